@@ -1,0 +1,101 @@
+package health
+
+import (
+	"math"
+	"slices"
+)
+
+const (
+	// A median of five keeps a shock of one or two snapshots out of the
+	// correction PSD, where it would stay for good.
+	medianSnapshots = 5
+	// averagingSnapshots is the time constant that follows the median. Longer
+	// scores a better trendability, but reports damage later.
+	averagingSnapshots = 32
+)
+
+// indicator follows one channel's departure from its reference (Algorithm 3).
+// Every slice has one value a segment. Spectra are kept as shares of energy.
+type indicator struct {
+	Reference reference `json:"reference"`
+	// Recent holds the last spectra, oldest first.
+	Recent   [medianSnapshots][]float64 `json:"recent"`
+	Smoothed []float64                  `json:"smoothed"`
+	// Correction is the correction PSD: each segment as it was when furthest
+	// from the reference. Damage peaks in different bands at different times.
+	Correction []float64 `json:"correction"`
+	// Highest is the largest sum of both distances so far. The plain sum drops
+	// whenever a new record moves the correction PSD.
+	Highest []float64 `json:"highest"`
+
+	scratch []float64
+}
+
+// departure holds one snapshot's distances, each a mean over segments.
+type departure struct {
+	held   float64 // to the reference plus to the correction PSD; never falls
+	now    float64 // of the median spectrum to the reference; falls when it heals
+	jitter float64 // from the snapshot before
+}
+
+func newIndicator(mean []float64) *indicator {
+	r := newReference(mean)
+	in := &indicator{
+		Reference:  r,
+		Smoothed:   slices.Clone(r.Shares),
+		Correction: slices.Clone(r.Shares),
+		Highest:    make([]float64, len(r.Shares)),
+	}
+	for i := range in.Recent {
+		in.Recent[i] = slices.Clone(r.Shares)
+	}
+	return in
+}
+
+func (in *indicator) add(spectrum []float64) departure {
+	if in.scratch == nil {
+		in.scratch = make([]float64, len(spectrum))
+	}
+	newest := in.Recent[0]
+	copy(in.Recent[:], in.Recent[1:])
+	in.Recent[medianSnapshots-1] = newest
+	in.Reference.segment(newest, spectrum, in.scratch)
+
+	var d departure
+	weight := 1 / float64(len(newest))
+	for i, median := range in.median(in.scratch[:len(newest)]) {
+		healthy := in.Reference.Shares[i]
+		in.Smoothed[i] += (median - in.Smoothed[i]) / averagingSnapshots
+		current := in.Smoothed[i]
+		if distance(current, healthy) > distance(in.Correction[i], healthy) {
+			in.Correction[i] = current
+		}
+		in.Highest[i] = max(in.Highest[i], distance(current, healthy)+distance(current, in.Correction[i]))
+
+		d.held += weight * in.Highest[i]
+		d.now += weight * distance(median, healthy)
+		d.jitter += weight * distance(newest[i], in.Recent[medianSnapshots-2][i])
+	}
+	return d
+}
+
+func (in *indicator) median(dst []float64) []float64 {
+	var values [medianSnapshots]float64
+	for i := range dst {
+		for j, spectrum := range in.Recent {
+			values[j] = spectrum[i]
+		}
+		slices.Sort(values[:])
+		dst[i] = values[medianSnapshots/2]
+	}
+	normalise(dst)
+	return dst
+}
+
+// distance is the absolute difference of two shares, scaled into 0..1. Weak
+// segments, where damage first shows, count as much as the drive's lines.
+func distance(a, b float64) float64 { return math.Abs(a-b) / (a + b) }
+
+// scaleHI maps a held departure into 0..1. Squaring keeps the estimate's own
+// noise, which any held maximum collects, close to 0.
+func scaleHI(held float64) float64 { return math.Tanh(held * held) }
