@@ -1,0 +1,122 @@
+package simrig
+
+import (
+	"math"
+	"math/cmplx"
+	"math/rand/v2"
+
+	"gonum.org/v1/gonum/floats"
+)
+
+// The rig's frequencies in Hz, at 30 rpm with 61 rollers of 12 mm on a 234 mm
+// pitch circle at 45 degrees, and a 78-tooth ring.
+const (
+	rotationHz  = 0.5
+	cageHz      = 0.241
+	rollerHz    = 4.87
+	outerRaceHz = 14.70
+	innerRaceHz = 15.80
+	motorHz     = 17.0
+	gearMeshHz  = 39.0
+)
+
+// lines are the tones of a healthy rig, with their radial and axial peaks in g.
+var lines = [...]struct {
+	hz float64
+	g  [Channels]float64
+}{
+	{rotationHz, [Channels]float64{0.002, 0.001}},
+	{cageHz, [Channels]float64{0.0005, 0.0005}},
+	{rollerHz, [Channels]float64{0.001, 0.001}},
+	{outerRaceHz, [Channels]float64{0.001, 0.0015}},
+	{innerRaceHz, [Channels]float64{0.001, 0.001}},
+	{motorHz, [Channels]float64{0.030, 0.018}},
+	{2 * motorHz, [Channels]float64{0.015, 0.010}},
+	{3 * motorHz, [Channels]float64{0.006, 0.004}},
+	{gearMeshHz, [Channels]float64{0.012, 0.006}},
+	{2 * gearMeshHz, [Channels]float64{0.004, 0.002}},
+}
+
+var (
+	noiseFloorG = [Channels]float64{0.008, 0.006}
+	impactShare = [Channels]float64{1, 0.7}
+)
+
+const (
+	sensorNoiseG = 0.0005
+	ringSeconds  = 0.006
+)
+
+// synth makes the signal. Each block depends only on the seed and its place,
+// so that a restarted rig goes on exactly as an uninterrupted one.
+type synth struct {
+	seed   uint64
+	random rand.PCG
+	wave   [blockFrames]float64
+}
+
+// fill writes the block that starts at the given second of the life.
+func (s *synth) fill(samples [][]float64, second int64, lifeShare float64) {
+	s.random.Seed(s.seed, uint64(second))
+	rng := rand.New(&s.random)
+	seized, w := lifeShare >= 1, wearAt(lifeShare)
+	for c, channel := range samples {
+		level := noiseFloorG[c] * w.noiseGain
+		if seized {
+			level = sensorNoiseG
+		}
+		for i := range channel {
+			channel[i] = level * rng.NormFloat64()
+		}
+	}
+	if seized {
+		return
+	}
+	start := float64(second)
+	for _, line := range lines {
+		oscillate(s.wave[:], complex(0, 2*math.Pi*line.hz), start)
+		for c, channel := range samples {
+			floats.AddScaled(channel, line.g[c], s.wave[:])
+		}
+	}
+	if w.impactG > 0 {
+		s.addImpacts(samples, start, w)
+	}
+}
+
+// addImpacts rings the resonance each time a roller passes an outer-race defect.
+func (s *synth) addImpacts(samples [][]float64, start float64, w wear) {
+	const ringFrames = 10 * ringSeconds * RateHz
+	pole := complex(-1/ringSeconds, 2*math.Pi*w.resonanceHz)
+	// The impact before the block may still be ringing.
+	for n := math.Floor(start*outerRaceHz) - 1; n < (start+1)*outerRaceHz+1; n++ {
+		s.random.Seed(^s.seed, uint64(n+1))
+		rng := rand.New(&s.random)
+		// Rollers slip, so neither the moment nor the force repeats exactly.
+		at := (n+0.01*rng.NormFloat64())/outerRaceHz - start
+		peak := w.impactG * (0.7 + 0.6*rng.Float64())
+		first := int(math.Ceil(at * RateHz))
+		from, to := max(first, 0), min(first+ringFrames, blockFrames)
+		if from >= to {
+			continue
+		}
+		ring := s.wave[from:to]
+		oscillate(ring, pole, float64(from)/RateHz-at)
+		for c, channel := range samples {
+			floats.AddScaled(channel[from:to], peak*impactShare[c], ring)
+		}
+	}
+}
+
+// oscillate writes Im(exp(pole·t)) for t from start on, by the recurrence of a
+// two-pole resonator, which is far cheaper than a sine for each sample.
+func oscillate(dst []float64, pole complex128, start float64) {
+	step := cmplx.Exp(pole / RateHz)
+	a, b := 2*real(step), real(step*cmplx.Conj(step))
+	first := cmplx.Exp(pole * complex(start, 0))
+	now, next := imag(first), imag(first*step)
+	for i := range dst {
+		dst[i] = now
+		now, next = next, a*next-b*now
+	}
+}
