@@ -1,0 +1,44 @@
+// Package infer loads a model bundle and runs it with ONNX Runtime, one
+// streaming step a snapshot.
+package infer
+
+import (
+	"fmt"
+	"os"
+
+	ort "github.com/yalue/onnxruntime_go"
+)
+
+// LoadRuntime loads the ONNX Runtime library, once for the process.
+func LoadRuntime(library string) error {
+	if ort.IsInitialized() {
+		return nil
+	}
+	if _, err := os.Stat(library); err != nil {
+		return fmt.Errorf("the ONNX Runtime library is missing: %w; `make build` fetches it, or give its path with --onnxruntime", err)
+	}
+	// Some releases report home by default, and users may bring their own.
+	if err := os.Setenv("ORT_DISABLE_TELEMETRY", "1"); err != nil {
+		return err
+	}
+	ort.SetSharedLibraryPath(library)
+	// Errors come back as values; the library's own log would repeat them.
+	if err := ort.InitializeEnvironment(ort.WithLogLevelFatal()); err != nil {
+		return fmt.Errorf("cannot load %s as ONNX Runtime 1.26 for this processor: %w", library, err)
+	}
+	return nil
+}
+
+// newSession makes a session on the calling thread alone. A thread pool spins
+// between runs, which costs far more than these small models do.
+func newSession(model []byte, inputs, outputs []ort.Value) (*ort.AdvancedSession, error) {
+	options, err := ort.NewSessionOptions()
+	if err != nil {
+		return nil, err
+	}
+	defer options.Destroy()
+	if err := options.SetIntraOpNumThreads(1); err != nil {
+		return nil, err
+	}
+	return ort.NewAdvancedSessionWithONNXData(model, InputNames, OutputNames, inputs, outputs, options)
+}

@@ -1,0 +1,165 @@
+package monitor
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"edged/acquire"
+	"edged/health"
+	"edged/infer"
+	"edged/internal/modelinput"
+)
+
+// Identity says where readings come from.
+type Identity struct{ Gateway, Source, Stream string }
+
+// Settings describes one bearing.
+type Settings struct {
+	acquire.Bearing
+	// StoppedBelowG is health.DefaultStoppedBelowG if 0.
+	StoppedBelowG float64
+}
+
+// State is all that a bearing remembers, apart from its closed model steps.
+// Its JSON form is stored, so a change to it needs a store migration.
+type State struct {
+	Seq        int64               `json:"seq"`
+	Life       int                 `json:"life"`
+	Age        time.Duration       `json:"age_ns"`
+	Unobserved time.Duration       `json:"unobserved_ns"`
+	OnsetHours *float64            `json:"onset_hours"`
+	Condition  health.Condition    `json:"condition"`
+	Health     health.Tracker      `json:"health"`
+	Baseline   modelinput.Baseline `json:"input_baseline"`
+	Pool       modelinput.Pool     `json:"input_pool"`
+	// RULHIWSAN is the last estimate, which stands while the machine is stopped.
+	RULHIWSAN *float32 `json:"rul_hiwsan"`
+}
+
+// Outcome is everything that came of one snapshot of one bearing.
+type Outcome struct {
+	Reading Reading
+	Events  []Event
+	// BandSpectra is nil for a sensor fault.
+	BandSpectra []float64
+	// Observation is nil unless the reading has an HI.
+	Observation *modelinput.Observation
+	// ClosedStep is the model's input, if this snapshot closed a step.
+	ClosedStep []float32
+	// ModelErr says why a reading with an HI has no RUL.
+	ModelErr error
+}
+
+// Bearing turns one bearing's features into readings.
+type Bearing struct {
+	Settings Settings
+	State    State
+
+	identity Identity
+	model    string
+	stream   *infer.Stream
+}
+
+// NewBearing returns the monitor of a new bearing. With a nil bundle, as when
+// the trainer collects its inputs, readings have no RUL.
+func NewBearing(identity Identity, settings Settings, bundle *infer.Bundle) *Bearing {
+	settings.StoppedBelowG = cmp.Or(settings.StoppedBelowG, health.DefaultStoppedBelowG)
+	b := &Bearing{Settings: settings, State: State{Life: 1}, identity: identity}
+	if bundle != nil {
+		b.model, b.stream = bundle.ID(), bundle.NewStream()
+	}
+	return b
+}
+
+// Resume makes a new Bearing go on from a stored state and its closed steps.
+func (b *Bearing) Resume(state State, steps [][]float32) error {
+	b.State = state
+	if _, err := b.stream.Rebuild(steps); err != nil {
+		return fmt.Errorf("the model fails on the history of %s: %w", b.Settings.Name, err)
+	}
+	return nil
+}
+
+// Assess takes the next snapshot.
+func (b *Bearing) Assess(f *Features) Outcome {
+	s, snapshot := &b.State, f.of(b.Settings.Channels)
+	stageBefore, conditionBefore := s.Health.Stage, s.Condition
+	verdict := s.Health.Add(snapshot, b.Settings.StoppedBelowG)
+
+	var out Outcome
+	s.Seq++
+	s.Condition = verdict.Condition
+	s.Unobserved += f.Unobserved
+	if s.Condition == health.SensorFault {
+		s.Unobserved += f.Span
+	} else {
+		out.BandSpectra = modelinput.BandSpectra(snapshot)
+	}
+	if s.Condition == health.Running {
+		s.Age += f.Span
+		b.predict(&out, snapshot.RMS(), verdict)
+	}
+	if s.OnsetHours == nil && s.Health.OnsetReached() {
+		s.OnsetHours = new(s.Age.Hours())
+	}
+
+	out.Reading = b.reading(f, snapshot, verdict)
+	if header := out.Reading.Header; s.Condition != conditionBefore {
+		reason := cmp.Or(verdict.Cause, fmt.Sprintf("vibration is %.3g g RMS", snapshot.RMS()))
+		out.Events = append(out.Events, Event{header, "condition", conditionBefore.String(), header.Condition, reason})
+	}
+	if header := out.Reading.Header; s.Health.Stage != stageBefore {
+		out.Events = append(out.Events, Event{header, "stage", stageBefore.String(), header.Stage, verdict.StageReason})
+	}
+	out.Reading.LatencyMS = float64(time.Since(f.Arrived).Microseconds()) / 1000
+	return out
+}
+
+func (b *Bearing) predict(out *Outcome, rms float64, verdict health.Verdict) {
+	s := &b.State
+	if !verdict.HIKnown {
+		s.Baseline.Learn(out.BandSpectra, rms)
+		return
+	}
+	out.Observation = new(s.Baseline.Observe(out.BandSpectra, rms, verdict.HI))
+	closes, input := s.Pool.Add(out.Observation), s.Pool.Input()
+	if closes {
+		out.ClosedStep = input
+	}
+	s.RULHIWSAN = nil
+	if b.stream != nil {
+		var rul float32
+		if rul, out.ModelErr = b.stream.Step(input, closes); out.ModelErr == nil {
+			s.RULHIWSAN = &rul
+		}
+	}
+}
+
+func (b *Bearing) reading(f *Features, snapshot health.Snapshot, verdict health.Verdict) Reading {
+	s := &b.State
+	r := Reading{
+		Header: Header{
+			Schema: Schema, Gateway: b.identity.Gateway, Bearing: b.Settings.Name,
+			Source: b.identity.Source, Stream: b.identity.Stream, Seq: s.Seq, Life: s.Life,
+			Time: f.End.UTC().Format(timeLayout), RunningHours: s.Age.Hours(),
+			Stage: s.Health.Stage.String(), StageCode: int(s.Health.Stage),
+			Condition: s.Condition.String(), ConditionCode: int(s.Condition),
+		},
+		Model: b.model, OnsetHours: s.OnsetHours,
+		Coverage: f.Coverage, UnobservedHours: s.Unobserved.Hours(),
+	}
+	if verdict.Cause != "" {
+		r.Cause = &verdict.Cause
+	}
+	if verdict.HIKnown {
+		r.HI = &verdict.HI
+	}
+	if threshold, known := s.Health.Threshold(); known {
+		r.HIThreshold = &threshold
+	}
+	if s.Condition != health.SensorFault {
+		r.RULHIWSAN, r.RMSG = s.RULHIWSAN, new(snapshot.RMS())
+	}
+	return r
+}
