@@ -1,0 +1,23 @@
+// Command edged watches bearings and publishes their health over MQTT.
+package main
+
+import (
+	"os"
+
+	"edged/internal/cli"
+)
+
+// configFlag is shared by the commands that need the daemon's config.
+type configFlag struct {
+	Config string `type:"path" default:"/etc/edged/edged.toml" placeholder:"FILE" help:"TOML config (default: ${default})."`
+}
+
+func main() {
+	var commands struct {
+		Run     runCommand    `cmd:"" help:"Run the daemon."`
+		Replay  replayCommand `cmd:"" help:"Run a recording through the monitor, and print one JSON reading a line."`
+		Status  statusCommand `cmd:"" help:"Show the running daemon's bearings and broker."`
+		Version cli.Version   `cmd:"" help:"Print the version."`
+	}
+	os.Exit(cli.Main("edged", "Watches bearings and publishes their health and remaining life over MQTT.", &commands))
+}

@@ -1,0 +1,94 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"edged/internal/cli"
+	"edged/internal/config"
+	"edged/internal/gateway"
+	"edged/internal/install"
+	"edged/internal/monitor"
+	"edged/internal/recording"
+	"edged/publish"
+	"edged/systemd"
+)
+
+type replayCommand struct {
+	Path     string        `arg:"" help:"A PRONOSTIA, IMS or XJTU-SY folder, or a folder of numbered tables."`
+	Channels []int         `placeholder:"1,2" help:"Vibration columns, counted from 1, to watch as one bearing."`
+	Rate     float64       `placeholder:"HZ" help:"Sample rate, for plain tables or a resampled data set."`
+	Period   time.Duration `placeholder:"10s" help:"Running time that each file stands for."`
+	Models   string        `placeholder:"DIR" help:"Model bundle (default: the one shipped)."`
+	Broker   string        `placeholder:"URL" help:"Also publish to this MQTT broker, as in tcp://localhost:1883."`
+	Name     string        `help:"Publish as gateway replay-NAME, not as replay."`
+	State    string        `placeholder:"DIR" help:"Keep state here, and resume after the last stored file."`
+
+	cli.Runtime `embed:""`
+}
+
+func (*replayCommand) Help() string {
+	return `Examples:
+
+	edged replay pronostia/Full_Test_Set/Bearing1_3
+	edged replay ims/2nd_test --channels 1 --broker tcp://localhost:1883`
+}
+
+func (c *replayCommand) Run(ctx context.Context) (err error) {
+	opts, err := c.gatewayOpts()
+	if err != nil {
+		return err
+	}
+	out, last := json.NewEncoder(os.Stdout), map[string]monitor.Reading{}
+	opts.Stored = func(r monitor.Reading) error {
+		last[r.Bearing] = r
+		return out.Encode(r)
+	}
+	g, err := gateway.Open(opts)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, g.Close()) }()
+	if err := g.RequireBroker(ctx); err != nil {
+		return fmt.Errorf("%w; check --broker, and that the broker is running", err)
+	}
+	if err := g.Run(ctx); err != nil {
+		return err
+	}
+	for _, b := range opts.Bearings {
+		if r, ok := last[b.Name]; ok {
+			opts.Log.Info(fmt.Sprintf("The recording ends after %d readings. %s", r.Seq, r.Summary()))
+		}
+	}
+	return nil
+}
+
+func (c *replayCommand) gatewayOpts() (opts gateway.Opts, err error) {
+	opts = gateway.Opts{
+		Name: config.ReplayPrefix, Library: c.Library, Models: cmp.Or(c.Models, install.Models()),
+		StateDir: c.State, Log: systemd.NewLogger(),
+	}
+	if c.Name != "" {
+		opts.Name += "-" + c.Name
+	}
+	if err := publish.CheckName(opts.Name); err != nil {
+		return opts, fmt.Errorf("--name %q: %w", c.Name, err)
+	}
+	if opts.Broker, err = publish.ParseBroker(c.Broker); err != nil {
+		return opts, fmt.Errorf("--broker: %w", err)
+	}
+	rec, err := recording.Open(c.Path, recording.Opts{Channels: c.Channels, RateHz: c.Rate, Period: c.Period})
+	if err != nil {
+		return opts, err
+	}
+	opts.Source = rec
+	for _, bearing := range rec.Bearings() {
+		opts.Bearings = append(opts.Bearings, monitor.Settings{Bearing: bearing})
+	}
+	return opts, nil
+}

@@ -1,0 +1,68 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"edged/internal/cli"
+	"edged/internal/config"
+	"edged/internal/control"
+	"edged/internal/gateway"
+	"edged/internal/install"
+	"edged/systemd"
+)
+
+const (
+	summaryEvery = time.Hour
+	// drainTimeout is short enough for a failed daemon to be restarted soon.
+	// What is unsent by then stays in the outbox.
+	drainTimeout = 30 * time.Second
+)
+
+type runCommand struct {
+	configFlag  `embed:""`
+	cli.Runtime `embed:""`
+}
+
+func (*runCommand) Help() string {
+	return `Example:
+
+	edged run --config examples/simulated.toml`
+}
+
+func (c *runCommand) Run(ctx context.Context) (err error) {
+	cfg, err := config.Load(c.Config)
+	if err != nil {
+		return err
+	}
+	log := systemd.NewLogger()
+	g, err := gateway.Open(gateway.Opts{
+		Name: cfg.Gateway, Source: cfg.Source, Bearings: cfg.Bearings, Library: c.Library, Models: cfg.Models,
+		StateDir: cfg.StateDir, Broker: cfg.Broker, Log: log, SummaryEvery: summaryEvery, DrainTimeout: drainTimeout,
+	})
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, g.Close()) }()
+	stopServing, err := control.Serve(cfg.StateDir, g)
+	if err != nil {
+		return err
+	}
+	defer stopServing()
+
+	log.Info(fmt.Sprintf("edged %s on gateway %s is watching %s.", install.Version(), cfg.Gateway, cfg.Source.Format().Origin))
+	if !cfg.Broker.IsSet() {
+		log.Info("The config has no mqtt.broker, so readings are stored and not published.")
+	}
+	switch err := g.Run(ctx); {
+	case ctx.Err() != nil:
+		log.Info("edged was asked to exit. Bearings are not watched until it starts again.")
+	case err != nil:
+		return err
+	default:
+		log.Info("The source has ended, so edged exits.")
+	}
+	return nil
+}

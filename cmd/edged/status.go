@@ -1,0 +1,50 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+
+	"edged/internal/config"
+	"edged/internal/control"
+)
+
+type statusCommand struct {
+	configFlag `embed:""`
+	JSON       bool `name:"json" help:"Print JSON, with each bearing's newest reading."`
+}
+
+func (c *statusCommand) Run() error {
+	cfg, err := config.Load(c.Config)
+	if err != nil {
+		return err
+	}
+	status, err := control.GetStatus(cfg.StateDir)
+	if err != nil {
+		return err
+	}
+	if c.JSON {
+		return json.NewEncoder(os.Stdout).Encode(status)
+	}
+	fmt.Printf("Gateway  %s, edged %s, model %s\nSource   %s\nBroker   %s\n\n",
+		status.Gateway, status.Version, status.Model, status.Source, describeBroker(status))
+	for _, b := range status.Bearings {
+		if b.Latest == nil {
+			fmt.Printf("%s: no reading yet.\n", b.Name)
+		} else {
+			fmt.Printf("%s Read at %s.\n", b.Latest.Summary(), b.Latest.Time)
+		}
+	}
+	return nil
+}
+
+func describeBroker(status control.Status) string {
+	if status.Broker == "" {
+		return "none"
+	}
+	link := "unreachable"
+	if status.Connected {
+		link = "connected"
+	}
+	return fmt.Sprintf("%s, %s, %d messages waiting", status.Broker, link, status.Backlog)
+}

@@ -1,0 +1,197 @@
+// Package config reads the daemon's TOML file. docs/configuration.md describes
+// each key.
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"edged/acquire"
+	"edged/acquire/simrig"
+	"edged/health"
+	"edged/internal/install"
+	"edged/internal/monitor"
+	"edged/publish"
+)
+
+// ReplayPrefix starts the gateway name of every replay, and of no daemon.
+const ReplayPrefix = "replay"
+
+const (
+	maxBearings = 64
+	// Under a second resolves no defect frequency; over ten minutes, a failure
+	// can run its course between two readings.
+	shortestSnapshot = time.Second
+	longestSnapshot  = 10 * time.Minute
+	longestLife      = 100_000 * time.Hour
+)
+
+// Config is a checked configuration.
+type Config struct {
+	Gateway  string
+	StateDir string
+	Models   string
+	Broker   publish.Broker
+	Source   acquire.Source
+	Bearings []monitor.Settings
+}
+
+// file is the TOML as written.
+type file struct {
+	Gateway  string `toml:"gateway"`
+	StateDir string `toml:"state_dir"`
+	Models   string `toml:"models"`
+	Snapshot string `toml:"snapshot"`
+	MQTT     struct {
+		Broker string `toml:"broker"`
+	} `toml:"mqtt"`
+	Source struct {
+		Kind      string `toml:"kind"`
+		Simulated struct {
+			Seed    uint64  `toml:"seed"`
+			Life    string  `toml:"life"`
+			Speedup float64 `toml:"speedup"`
+		} `toml:"simulated"`
+	} `toml:"source"`
+	Bearings []bearing `toml:"bearing"`
+}
+
+type bearing struct {
+	Name          string   `toml:"name"`
+	Channels      []int    `toml:"channels"`
+	StoppedBelowG *float64 `toml:"stopped_below_g"`
+}
+
+func defaults() file {
+	f := file{StateDir: "/var/lib/edged", Models: install.Models(), Snapshot: "50s"}
+	f.Gateway, _ = os.Hostname() // an empty name is refused later
+	f.Source.Simulated.Seed, f.Source.Simulated.Life, f.Source.Simulated.Speedup = 1, "72h", 1
+	return f
+}
+
+// Load reads and checks a config. Its errors name the file and the key.
+func Load(path string) (*Config, error) {
+	r, err := os.Open(path)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the config: %w; give its path with --config", err)
+	}
+	defer r.Close()
+	c, err := parse(r, filepath.Dir(path))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return c, nil
+}
+
+func parse(r io.Reader, dir string) (c *Config, err error) {
+	f := defaults()
+	if err := decode(r, &f); err != nil {
+		return nil, err
+	}
+	c = &Config{Gateway: f.Gateway}
+	if err := publish.CheckName(f.Gateway); err != nil {
+		return nil, fmt.Errorf("gateway = %q: %w", f.Gateway, err)
+	}
+	if f.Gateway == ReplayPrefix || strings.HasPrefix(f.Gateway, ReplayPrefix+"-") {
+		return nil, fmt.Errorf("gateway = %q: this name is kept for `edged replay`; choose another", f.Gateway)
+	}
+	if c.Broker, err = publish.ParseBroker(f.MQTT.Broker); err != nil {
+		return nil, fmt.Errorf("mqtt.broker: %w", err)
+	}
+	var stateErr, modelsErr error
+	c.StateDir, stateErr = folder("state_dir", f.StateDir, dir)
+	c.Models, modelsErr = folder("models", f.Models, dir)
+	if err := cmp.Or(stateErr, modelsErr); err != nil {
+		return nil, err
+	}
+	if c.Source, err = f.source(); err != nil {
+		return nil, err
+	}
+	c.Bearings, err = f.bearings(c.Source.Format().Channels)
+	return c, err
+}
+
+// folder resolves a path against the config's own folder.
+func folder(key, path, dir string) (string, error) {
+	switch {
+	case path == "":
+		return "", fmt.Errorf(`%s = "": give a folder, or leave the key out for its default`, key)
+	case filepath.IsAbs(path):
+		return path, nil
+	}
+	return filepath.Join(dir, path), nil
+}
+
+func wholeSeconds(key, text string, least, most time.Duration) (time.Duration, error) {
+	d, err := time.ParseDuration(text)
+	if err != nil || d < least || d > most || d%time.Second != 0 {
+		return 0, fmt.Errorf(`%s = %q: must be whole seconds from %s to %s, written as in "50s" or "72h"`, key, text, least, most)
+	}
+	return d, nil
+}
+
+func (f file) source() (acquire.Source, error) {
+	snapshot, err := wholeSeconds("snapshot", f.Snapshot, shortestSnapshot, longestSnapshot)
+	if err != nil {
+		return nil, err
+	}
+	// There is no default, so that nobody takes a simulation for their machine.
+	if f.Source.Kind != "simulated" {
+		return nil, fmt.Errorf(`source.kind = %q: must be "simulated"; recordings go through `+"`edged replay`", f.Source.Kind)
+	}
+	sim := f.Source.Simulated
+	life, err := wholeSeconds("source.simulated.life", sim.Life, snapshot, longestLife)
+	if err != nil {
+		return nil, err
+	}
+	if !(sim.Speedup >= 1) {
+		return nil, fmt.Errorf("source.simulated.speedup = %g: must be 1 or more, or inf", sim.Speedup)
+	}
+	return simrig.New(simrig.Opts{Seed: sim.Seed, Life: life, Snapshot: snapshot, Speedup: sim.Speedup}), nil
+}
+
+func (f file) bearings(available []int) ([]monitor.Settings, error) {
+	if len(f.Bearings) == 0 {
+		return nil, errors.New("no bearing: add a [[bearing]] table with its name and channels")
+	}
+	if len(f.Bearings) > maxBearings {
+		return nil, fmt.Errorf("%d [[bearing]] tables, over the limit of %d", len(f.Bearings), maxBearings)
+	}
+	var all []monitor.Settings
+	for i, b := range f.Bearings {
+		settings, err := b.settings(available)
+		if slices.ContainsFunc(f.Bearings[:i], func(earlier bearing) bool { return earlier.Name == b.Name }) {
+			err = fmt.Errorf("name = %q: an earlier bearing has that name", b.Name)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("[[bearing]] %d: %w", i+1, err)
+		}
+		all = append(all, settings)
+	}
+	return all, nil
+}
+
+func (b bearing) settings(available []int) (monitor.Settings, error) {
+	s := monitor.Settings{
+		Bearing:       acquire.Bearing{Name: b.Name, Channels: slices.Compact(slices.Sorted(slices.Values(b.Channels)))},
+		StoppedBelowG: *cmp.Or(b.StoppedBelowG, new(health.DefaultStoppedBelowG)),
+	}
+	if err := publish.CheckName(b.Name); err != nil {
+		return s, fmt.Errorf("name = %q: %w", b.Name, err)
+	}
+	unknown := slices.ContainsFunc(b.Channels, func(c int) bool { return !slices.Contains(available, c) })
+	if unknown || len(b.Channels) == 0 || len(s.Channels) < len(b.Channels) {
+		return s, fmt.Errorf("channels = %v: list one or more of the source's channels %v, each once", b.Channels, available)
+	}
+	if !(s.StoppedBelowG > 0 && s.StoppedBelowG <= 1) {
+		return s, fmt.Errorf("stopped_below_g = %g: must be above 0 and at most 1", s.StoppedBelowG)
+	}
+	return s, nil
+}

@@ -1,0 +1,122 @@
+// Package control is the Unix socket through which commands reach a running
+// daemon: HTTP with JSON bodies, guarded by the socket's file permissions.
+package control
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"edged/internal/monitor"
+)
+
+const (
+	socketName = "control.sock"
+	timeout    = 5 * time.Second
+)
+
+// Status is a daemon's account of itself.
+type Status struct {
+	Gateway string `json:"gateway"`
+	Version string `json:"version"`
+	Source  string `json:"source"`
+	Model   string `json:"model"`
+	// Broker is empty when nothing is published.
+	Broker    string    `json:"broker"`
+	Connected bool      `json:"connected"`
+	Backlog   int64     `json:"backlog"`
+	Bearings  []Bearing `json:"bearings"`
+}
+
+// Bearing holds a bearing's newest reading, or nil before its first.
+type Bearing struct {
+	Name   string           `json:"name"`
+	Latest *monitor.Reading `json:"latest"`
+}
+
+// Daemon is what commands can ask of the process behind the socket.
+type Daemon interface {
+	Status() (Status, error)
+}
+
+// atSocket calls use with the socket's address. That goes through the folder's
+// descriptor, because an address has room for only 107 bytes of path.
+func atSocket(stateDir string, use func(address string) error) error {
+	dir, err := os.Open(stateDir)
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	return use(fmt.Sprintf("/proc/self/fd/%d/%s", dir.Fd(), socketName))
+}
+
+// Serve answers on the socket in stateDir until stop is called. The caller must
+// hold that folder's store, which proves that any socket left there is stale.
+func Serve(stateDir string, daemon Daemon) (stop func(), err error) {
+	path := filepath.Join(stateDir, socketName)
+	_ = os.Remove(path) // listening reports what is still in the way
+	var listener *net.UnixListener
+	err = atSocket(stateDir, func(address string) (err error) {
+		listener, err = net.ListenUnix("unix", &net.UnixAddr{Name: address})
+		return err
+	})
+	if err != nil {
+		return nil, fmt.Errorf("cannot open the control socket %s: %w", path, err)
+	}
+	listener.SetUnlinkOnClose(false)
+	if err := os.Chmod(path, 0o660); err != nil {
+		return nil, errors.Join(err, listener.Close())
+	}
+
+	routes := http.NewServeMux()
+	routes.HandleFunc("GET /status", func(w http.ResponseWriter, _ *http.Request) {
+		status, err := daemon.Status()
+		if err != nil {
+			http.Error(w, err.Error(), http.StatusInternalServerError)
+			return
+		}
+		_ = json.NewEncoder(w).Encode(status) // fails only if the client has gone
+	})
+	server := &http.Server{Handler: routes, ReadTimeout: timeout, WriteTimeout: timeout}
+	go func() { _ = server.Serve(listener) }()
+	return func() {
+		_ = server.Close()
+		_ = os.Remove(path)
+	}, nil
+}
+
+// GetStatus asks the daemon that uses stateDir.
+func GetStatus(stateDir string) (status Status, err error) {
+	dial := func(ctx context.Context, _, _ string) (conn net.Conn, err error) {
+		err = atSocket(stateDir, func(address string) (err error) {
+			conn, err = new(net.Dialer).DialContext(ctx, "unix", address)
+			return err
+		})
+		return conn, err
+	}
+	client := http.Client{Timeout: timeout, Transport: &http.Transport{DialContext: dial, DisableKeepAlives: true}}
+	response, err := client.Get("http://edged/status")
+	path := filepath.Join(stateDir, socketName)
+	if errors.Is(err, fs.ErrPermission) {
+		return status, fmt.Errorf("no permission to use %s: run this as the daemon's user or group, or as root", path)
+	}
+	if err != nil {
+		return status, fmt.Errorf("no daemon answers at %s: is `edged run` running with this config?", path)
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		reason, _ := io.ReadAll(response.Body)
+		return status, fmt.Errorf("the daemon answers: %s", strings.TrimSpace(string(reason)))
+	}
+	err = json.NewDecoder(response.Body).Decode(&status)
+	return status, err
+}

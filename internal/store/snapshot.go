@@ -1,0 +1,132 @@
+package store
+
+import (
+	"database/sql"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"edged/internal/monitor"
+	"edged/publish"
+)
+
+// Entry is one bearing's part of a snapshot.
+type Entry struct {
+	// Setup says how the bearing is sampled; its state is valid for no other.
+	Setup string
+	State *monitor.State
+	monitor.Outcome
+}
+
+// Commit stores a snapshot whole or not at all. With send, its readings and
+// events also join the outbox.
+func (s *Store) Commit(entries []Entry, send bool) error {
+	return s.fail(s.transact(func(tx *sql.Tx) error {
+		w := writer{tx: tx, send: send}
+		for _, e := range entries {
+			w.add(e)
+		}
+		w.exec(`UPDATE store SET snapshots = snapshots + 1`)
+		return w.err
+	}))
+}
+
+// writer keeps the first error of a transaction, and does nothing after it.
+type writer struct {
+	tx   *sql.Tx
+	send bool
+	err  error
+}
+
+func (w *writer) add(e Entry) {
+	name, seq, reading := e.Reading.Bearing, e.Reading.Seq, w.text(e.Reading)
+	w.exec(`INSERT INTO bearings VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET state = ?3`, name, e.Setup, w.text(e.State))
+	w.exec(`INSERT INTO history VALUES (?, ?, ?, ?, ?, ?)`, name, seq, e.Reading.Life, reading, pack(e.BandSpectra), pack(e.ClosedStep))
+	w.queue(name, publish.Readings, reading)
+	for _, event := range e.Events {
+		text := w.text(event)
+		w.exec(`INSERT INTO events VALUES (?, ?, ?)`, name, seq, text)
+		w.queue(name, publish.Events, text)
+	}
+}
+
+func (w *writer) queue(bearing, topic, payload string) {
+	if w.send {
+		w.exec(`INSERT INTO outbox (bearing, topic, payload) VALUES (?, ?, ?)`, bearing, topic, payload)
+	}
+}
+
+func (w *writer) text(value any) string {
+	data, err := json.Marshal(value)
+	w.err = errors.Join(w.err, err)
+	return string(data)
+}
+
+func (w *writer) exec(query string, args ...any) {
+	if w.err == nil {
+		_, w.err = w.tx.Exec(query, args...)
+	}
+}
+
+// pack returns values as little-endian float32, or NULL for none.
+func pack[T float32 | float64](values []T) any {
+	if values == nil {
+		return nil
+	}
+	narrow := make([]float32, len(values))
+	for i, value := range values {
+		narrow[i] = float32(value)
+	}
+	blob, _ := binary.Append(nil, binary.LittleEndian, narrow) // fails only for other types
+	return blob
+}
+
+// Snapshots returns how many snapshots have been committed.
+func (s *Store) Snapshots() (count int64, err error) {
+	err = s.db.QueryRow(`SELECT snapshots FROM store`).Scan(&count)
+	return count, s.fail(err)
+}
+
+// Load returns a bearing's state and the closed model steps of its present
+// life, or a nil state if the store has never seen it.
+func (s *Store) Load(bearing, setup string) (*monitor.State, [][]float32, error) {
+	var storedSetup, text string
+	err := s.db.QueryRow(`SELECT setup, state FROM bearings WHERE name = ?`, bearing).Scan(&storedSetup, &text)
+	switch {
+	case errors.Is(err, sql.ErrNoRows):
+		return nil, nil, nil
+	case err != nil:
+		return nil, nil, s.fail(err)
+	case storedSetup != setup:
+		return nil, nil, s.fail(fmt.Errorf("%s was learned with %s, and now has %s: undo the change, or use another bearing name or state folder to learn afresh",
+			bearing, storedSetup, setup))
+	}
+	state := new(monitor.State)
+	if err := json.Unmarshal([]byte(text), state); err != nil {
+		return nil, nil, s.fail(fmt.Errorf("the state of %s is damaged: %w", bearing, err))
+	}
+	steps, err := collect(s, scanStep,
+		`SELECT model_step FROM history INDEXED BY model_steps WHERE bearing = ? AND life = ? AND model_step IS NOT NULL ORDER BY seq`,
+		bearing, state.Life)
+	return state, steps, err
+}
+
+func scanStep(rows *sql.Rows, step *[]float32) error {
+	var blob []byte
+	if err := rows.Scan(&blob); err != nil {
+		return err
+	}
+	*step = make([]float32, len(blob)/4)
+	_, err := binary.Decode(blob, binary.LittleEndian, *step)
+	return err
+}
+
+// Latest returns a bearing's newest reading as JSON, or nil before its first.
+func (s *Store) Latest(bearing string) (reading []byte, err error) {
+	err = s.db.QueryRow(`SELECT reading FROM history WHERE bearing = ? ORDER BY seq DESC LIMIT 1`, bearing).Scan(&reading)
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil, nil
+	}
+	return reading, s.fail(err)
+}
