@@ -15,8 +15,6 @@ const (
 	minBaselineSnapshots = 20
 	// More would leave over a fifth of a 200-snapshot life without an HI.
 	maxBaselineSnapshots = 40
-	// leastShare keeps ratios finite in bins that hold no energy at all.
-	leastShare = 1e-14
 )
 
 // baseline averages the first unit-sum spectra of each channel (Algorithm 1).
@@ -44,10 +42,9 @@ func (b *baseline) add(spectra [][]float64) bool {
 	return b.Count >= maxBaselineSnapshots || settled && b.Count >= minBaselineSnapshots
 }
 
-// normalise scales a spectrum to sum 1, with no share at exactly 0.
+// normalise scales a spectrum to sum 1.
 func normalise(spectrum []float64) {
 	if sum := floats.Sum(spectrum); sum > 0 {
 		floats.Scale(1/sum, spectrum)
 	}
-	floats.AddConst(leastShare, spectrum)
 }

@@ -12,6 +12,8 @@ const (
 	// averagingSnapshots is the time constant that follows the median. Longer
 	// scores a better trendability, but reports damage later.
 	averagingSnapshots = 32
+	// leastShare is where a segment holds only rounding error, and stops counting.
+	leastShare = 1e-14
 )
 
 // indicator follows one channel's departure from its reference (Algorithm 3).
@@ -94,7 +96,7 @@ func (in *indicator) median(dst []float64) []float64 {
 
 // distance is the absolute difference of two shares, scaled into 0..1. Weak
 // segments, where damage first shows, count as much as the drive's lines.
-func distance(a, b float64) float64 { return math.Abs(a-b) / (a + b) }
+func distance(a, b float64) float64 { return math.Abs(a-b) / (a + b + leastShare) }
 
 // scaleHI maps a held departure into 0..1. Squaring keeps the estimate's own
 // noise, which any held maximum collects, close to 0.

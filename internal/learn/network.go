@@ -42,7 +42,7 @@ type network struct {
 
 type dense struct{ weights, bias *model.Variable }
 
-func newNetwork(backend compute.Backend, inputWidth int, rng *rand.Rand) *network {
+func newNetwork(backend compute.Backend, rng *rand.Rand) *network {
 	n := &network{backend: backend, store: model.NewStore()}
 	newDense := func(name string, in, out int) dense {
 		uniform := func(part string, shape ...int) *model.Variable {
@@ -54,7 +54,7 @@ func newNetwork(backend compute.Backend, inputWidth int, rng *rand.Rand) *networ
 		}
 		return dense{uniform("weights", in, out), uniform("bias", 1, out)}
 	}
-	n.embed = newDense("embed", inputWidth, hiddenWidth)
+	n.embed = newDense("embed", modelinput.Width, hiddenWidth)
 	for block := range blocks {
 		out := hiddenWidth
 		if block == blocks-1 {

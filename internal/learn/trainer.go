@@ -17,14 +17,13 @@ import (
 	"github.com/gomlx/gomlx/ml/train/optimizer"
 
 	"edged/infer"
-	"edged/internal/modelinput"
 )
 
 // Settings are the choices of one training run.
 type Settings struct {
 	Seed           uint64  `json:"seed"            default:"1"    help:"Seed of the weights and of every random draw."`
 	Variants       int     `json:"variants"        default:"64"   help:"Stretched and distorted variants of each life."`
-	EncoderSteps   int     `json:"encoder_steps"   default:"600"  help:"Steps of stage 1, the contrastive pre-training."`
+	EncoderSteps   int     `json:"encoder_steps"   default:"300"  help:"Steps of stage 1, the contrastive pre-training."`
 	PredictorSteps int     `json:"predictor_steps" default:"1000" help:"Steps of stage 2, the predictor and its alignment."`
 	Lambda         float64 `json:"lambda"          default:"0.01" help:"Weight of the LMMD in stage 2."`
 }
@@ -71,7 +70,7 @@ func newBackend(library string) (compute.Backend, error) {
 
 func newTrainer(ctx context.Context, backend compute.Backend, settings Settings, progress Progress) *trainer {
 	rng := rand.New(rand.NewPCG(settings.Seed, 0))
-	return &trainer{ctx, settings, progress, rng, newNetwork(backend, modelinput.Width, rng)}
+	return &trainer{ctx, settings, progress, rng, newNetwork(backend, rng)}
 }
 
 // train runs both stages. Without unlabelled lives, the labelled ones are each

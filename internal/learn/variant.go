@@ -16,6 +16,10 @@ const (
 	longestVariant  = 2_000_000
 	maxFrequencyLog = 0.7
 	maxGainLog      = 0.4
+	// Bench tests wear from the first minute; in service, a bearing is often
+	// unchanged for most of its life. Some variants start with such a stretch.
+	quietVariants = 0.3
+	maxQuietShare = 0.8
 )
 
 // sequence is a variant of a life, pooled into the model's steps.
@@ -29,6 +33,10 @@ func drawVariant(life *Life, rng *rand.Rand) sequence {
 	spread := func(limit float64) float64 { return math.Exp(limit * (2*rng.Float64() - 1)) }
 	length := int(shortestVariant * math.Pow(longestVariant/shortestVariant, rng.Float64()))
 	frequency, gain := spread(maxFrequencyLog), spread(maxGainLog)
+	quiet := 0
+	if rng.Float64() < quietVariants {
+		quiet = int(maxQuietShare * rng.Float64() * float64(length))
+	}
 
 	var (
 		seq     sequence
@@ -37,13 +45,14 @@ func drawVariant(life *Life, rng *rand.Rand) sequence {
 	)
 	previous := -1
 	for n := range length {
-		i := n * len(life.observations) / length
-		if i != previous {
+		i := max(n-quiet, 0) * len(life.observations) / (length - quiet)
+		if n >= quiet && i != previous {
 			changed, previous = distort(life.observations[i], frequency, gain), i
 		}
 		if pool.Add(&changed) || n == length-1 {
 			seq.inputs = append(seq.inputs, pool.Input())
-			seq.left = append(seq.left, life.left[i])
+			left := float64(max(quiet-n, 0)) + life.left[i]*float64(length-quiet)
+			seq.left = append(seq.left, left/float64(length))
 		}
 	}
 	return seq

@@ -13,7 +13,7 @@ import (
 
 // Recipe names this recipe in manifests. Any change to the inputs needs a new
 // name, and a store migration that rebuilds the stored steps.
-const Recipe = "log-bands-64/log-time-32"
+const Recipe = "sorted-log-bands-64/log-time-32"
 
 // Bands is the number of equal bands from 0 Hz to the Nyquist frequency.
 const Bands = 64

@@ -1,21 +1,27 @@
 package modelinput
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
-// Width is the length of a model's input: the pooled bands, the pooled level,
-// the recent level and the root of the HI.
-const Width = Bands + 3
+// Width is the length of a model's input: the pooled bands, the lowest level,
+// the largest rise above it, the HI and its root.
+const Width = Bands + 4
 
 const (
 	// A step lasts 1/32 of the age at its start. Ten years of 50 s snapshots
 	// then fit the encoder's 509 steps, nothing is ever pooled again, and a
 	// slower life is the same sequence, shifted.
 	stepsPerAge = 32
-	// recentSnapshots is the shortest time constant of any average.
-	recentSnapshots = 4
-	// bandScale and bandLimit bring log powers to the size of the other inputs.
-	bandScale = 0.25
+	// shortestAverage is the least time constant of the pooling, in snapshots.
+	shortestAverage = 4
+	// medianSnapshots keeps a knock or a run-up out of the held levels.
+	medianSnapshots = 5
+	// The bands are scaled down, so that 64 of them do not drown the other inputs.
+	bandScale = 0.075
 	bandLimit = 12
+	hiScale   = 2
 )
 
 // Pool folds observations into steps that lengthen with the bearing's age.
@@ -23,11 +29,15 @@ const (
 type Pool struct {
 	Count int64 `json:"count"`
 	// StepStart is the Count at which the last step closed.
-	StepStart   int64          `json:"step_start"`
-	Bands       [Bands]float64 `json:"bands"`
-	Level       float64        `json:"level"`
-	RecentLevel float64        `json:"recent_level"`
-	HI          float64        `json:"hi"`
+	StepStart    int64                    `json:"step_start"`
+	Bands        [Bands]float64           `json:"bands"`
+	RecentLevels [medianSnapshots]float64 `json:"recent_levels"`
+	Level        float64                  `json:"level"`
+	// Lowest and Rise are held, like the HI. Given the level itself, a model
+	// takes self-healing for a new lease of life.
+	Lowest float64 `json:"lowest"`
+	Rise   float64 `json:"rise"`
+	HI     float64 `json:"hi"`
 }
 
 // Add takes the next observation, and reports whether it closes a step. An
@@ -35,13 +45,19 @@ type Pool struct {
 // noisier early in a step than at its end.
 func (p *Pool) Add(o *Observation) (closes bool) {
 	length := max(p.StepStart/stepsPerAge, 1)
-	weight := 1 / float64(max(length, recentSnapshots))
+	weight := 1 / float64(max(length, shortestAverage))
 	for i, band := range &o.Bands {
 		p.Bands[i] += weight * (band - p.Bands[i])
 	}
-	p.Level += weight * (o.Level - p.Level)
-	p.RecentLevel += (o.Level - p.RecentLevel) / recentSnapshots
+	p.RecentLevels[p.Count%medianSnapshots] = o.Level
+	sorted := p.RecentLevels
+	slices.Sort(sorted[:])
+	level := sorted[medianSnapshots/2]
+	p.Level += weight * (level - p.Level)
+	p.Lowest = min(p.Lowest, p.Level)
+	p.Rise = max(p.Rise, level-p.Lowest)
 	p.HI = o.HI
+
 	p.Count++
 	if closes = p.Count-p.StepStart >= length; closes {
 		p.StepStart = p.Count
@@ -49,11 +65,13 @@ func (p *Pool) Add(o *Observation) (closes bool) {
 	return closes
 }
 
-// Input returns the model's input for the step under way.
+// Input returns the model's input for the step under way. The bands are sorted
+// by their change: which of them a defect excites differs from rig to rig.
 func (p *Pool) Input() []float32 {
 	input := make([]float32, 0, Width)
 	for _, band := range &p.Bands {
 		input = append(input, float32(bandScale*min(max(band, -bandLimit), bandLimit)))
 	}
-	return append(input, float32(p.Level), float32(p.RecentLevel), float32(math.Sqrt(p.HI)))
+	slices.Sort(input)
+	return append(input, float32(p.Lowest), float32(p.Rise), float32(hiScale*math.Sqrt(p.HI)), float32(hiScale*p.HI))
 }

@@ -1,0 +1,206 @@
+package health
+
+import (
+	"encoding/json"
+	"math"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+)
+
+const testBins = 256
+
+// machine makes noisy spectra with a peak, and a fault in the top quarter.
+type machine struct {
+	rng     *rand.Rand
+	noise   float64
+	tracker Tracker
+}
+
+func newMachine(seed uint64) *machine {
+	return &machine{rng: rand.New(rand.NewPCG(seed, 0)), noise: 0.3}
+}
+
+func (m *machine) snapshot(fault, gain float64) Snapshot {
+	psd := make([]float64, testBins)
+	for i := range psd {
+		psd[i] = gain * gain * (1 + 50*math.Exp(-math.Pow(float64(i-20)/4, 2))) * math.Exp(m.noise*m.rng.NormFloat64())
+		if i >= testBins*3/4 {
+			psd[i] *= 1 + fault
+		}
+	}
+	return Snapshot{Channels: []Channel{{Number: 1, PSD: psd, RMS: 0.1 * gain}}, Coverage: 1}
+}
+
+func (m *machine) run(count int, fault, gain float64) (last Verdict) {
+	for range count {
+		last = m.tracker.Add(m.snapshot(fault, gain), DefaultStoppedBelowG)
+	}
+	return last
+}
+
+func (m *machine) wantStage(t *testing.T, want Stage) {
+	t.Helper()
+	if m.tracker.Stage != want {
+		t.Fatalf("stage %s, want %s", m.tracker.Stage, want)
+	}
+}
+
+func TestBaselineStopsBetweenItsBounds(t *testing.T) {
+	count := func(noise float64) (n int) {
+		m := newMachine(1)
+		for m.noise = noise; !m.run(1, 0, 1).HIKnown; {
+			n++
+		}
+		return n
+	}
+	quiet, middling, wild := count(0.01), count(0.4), count(2)
+	if quiet != minBaselineSnapshots || wild != maxBaselineSnapshots || middling <= quiet || middling >= wild {
+		t.Errorf("baselines of %d, %d and %d snapshots", quiet, middling, wild)
+	}
+}
+
+func TestSkewnessIsEquationFive(t *testing.T) {
+	// Mean 4, sample variance 50/3, cubed deviations summing to 180.
+	want := 4.0 / (3 * 2) * 180 / math.Pow(50.0/3, 1.5)
+	if got := skewness([]float64{1, 2, 3, 10}); math.Abs(got-want) > 1e-12 || skewness([]float64{2, 2, 2}) != 0 {
+		t.Errorf("got %g, want %g", got, want)
+	}
+}
+
+func TestSearchesFollowTheSkewness(t *testing.T) {
+	// With one peak in each 32nd part, finer segments would hold no peak and
+	// coarser ones would be fewer.
+	comb, ramp := make([]float64, 2048), make([]float64, 2048)
+	for i := range comb {
+		comb[i], ramp[i] = 1, float64(i)
+		if i%64 == 32 {
+			comb[i] = 100
+		}
+	}
+	if got := chooseSegments(comb); got != 32 {
+		t.Errorf("%d segments, want 32", got)
+	}
+	if settled, unsettled := chooseSmoothing(ramp), chooseSmoothing(comb); settled != 2 || unsettled != 32 {
+		t.Errorf("smoothing %d and %d, want 2 and the bound of 32", settled, unsettled)
+	}
+}
+
+func TestStagesOfALife(t *testing.T) {
+	m := newMachine(2)
+	m.run(LeastLearningSnapshots-1, 0, 1)
+	m.wantStage(t, Learning)
+	healthy := m.run(300, 0, 1)
+	m.wantStage(t, Healthy)
+	worn := m.run(200, 5, 1)
+	m.wantStage(t, Degrading)
+	if healthy.HI > 0.01 || worn.HI < 20*healthy.HI {
+		t.Errorf("HI %g when healthy and %g when worn", healthy.HI, worn.HI)
+	}
+	if healed := m.run(200, 0, 1); healed.HI < worn.HI {
+		t.Errorf("HI fell from %g to %g on healing", worn.HI, healed.HI)
+	}
+	m.run(violentPersistence-1, 5, 4)
+	m.wantStage(t, Degrading)
+	if v := m.run(1, 5, 4); !strings.Contains(v.StageReason, "0.4 g RMS") {
+		t.Errorf("reason %q lacks the level", v.StageReason)
+	}
+	m.run(50, 0, 1)
+	m.wantStage(t, Critical)
+}
+
+func TestViolenceIsCriticalWhileLearningAndDuringAFault(t *testing.T) {
+	m := newMachine(3)
+	m.run(50, 0, 1)
+	for range violentPersistence {
+		s := m.snapshot(0, 10)
+		s.Coverage = 0.1
+		m.tracker.Add(s, DefaultStoppedBelowG)
+	}
+	m.wantStage(t, Critical)
+}
+
+func TestAKnockLeavesNoMark(t *testing.T) {
+	calm, knocked := newMachine(4), newMachine(4)
+	calm.run(302, 0, 1)
+	knocked.run(300, 0, 1)
+	knocked.run(2, 1000, 20)
+	if want, got := calm.run(200, 0, 1).HI, knocked.run(200, 0, 1).HI; math.Abs(got-want) > 0.001 {
+		t.Errorf("HI %g after a knock, %g without", got, want)
+	}
+	knocked.wantStage(t, Healthy)
+}
+
+func TestOnsetNeedsPersistence(t *testing.T) {
+	m := newMachine(5)
+	m.run(300, 0, 1)
+	m.run(6, 100, 1)
+	threshold, _ := m.tracker.Threshold()
+	if hi := m.run(300, 0, 1).HI; hi <= threshold {
+		t.Fatalf("the burst took HI only to %g, under the threshold %g", hi, threshold)
+	}
+	m.wantStage(t, Healthy)
+}
+
+func TestGate(t *testing.T) {
+	for _, c := range []struct {
+		rms      [2]float64
+		coverage float64
+		want     Condition
+		cause    string
+	}{
+		{[2]float64{0.001, 0.006}, 1, Running, ""},
+		{[2]float64{0.001, 0.004}, 1, Stopped, "0.004 g"},
+		{[2]float64{0.1, 0}, 1, SensorFault, "channel 7 is a flat line"},
+		{[2]float64{math.NaN(), 0.1}, 1, SensorFault, "channel 3"},
+		{[2]float64{0.1, 0.1}, 0.4, SensorFault, "40%"},
+	} {
+		s := Snapshot{Channels: []Channel{{Number: 3, RMS: c.rms[0]}, {Number: 7, RMS: c.rms[1]}}, Coverage: c.coverage}
+		if got, cause := s.gate(DefaultStoppedBelowG); got != c.want || !strings.Contains(cause, c.cause) {
+			t.Errorf("%v: got %s (%s), want %s (%s)", c, got, cause, c.want, c.cause)
+		}
+	}
+}
+
+func TestStopsAndRestartsChangeNothing(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		m, idle := newMachine(rapid.Uint64().Draw(t, "seed")), newMachine(0)
+		stops := rapid.SliceOfN(rapid.IntRange(0, 299), 1, 5).Draw(t, "stops")
+		var interrupted Tracker
+		previous := 0.0
+		for i := range 300 {
+			if slices.Contains(stops, i) {
+				if v := interrupted.Add(idle.snapshot(50, 0.01), DefaultStoppedBelowG); v.Condition != Stopped || v.HIKnown {
+					t.Fatalf("a stop gave %+v", v)
+				}
+				stored, err := json.Marshal(&interrupted)
+				interrupted = Tracker{}
+				if err != nil || json.Unmarshal(stored, &interrupted) != nil {
+					t.Fatalf("the state does not round-trip: %v", err)
+				}
+			}
+			s := m.snapshot(max(float64(i-240), 0), 1)
+			want, got := m.tracker.Add(s, DefaultStoppedBelowG), interrupted.Add(s, DefaultStoppedBelowG)
+			if !reflect.DeepEqual(got, want) || !(got.HI >= previous && got.HI <= 1) {
+				t.Fatalf("snapshot %d: got %+v after HI %g, want %+v", i, got, previous, want)
+			}
+			previous = got.HI
+		}
+	})
+}
+
+func TestAPureToneStaysFinite(t *testing.T) {
+	var tracker Tracker
+	psd := make([]float64, 16)
+	psd[3] = 1
+	for range 300 {
+		v := tracker.Add(Snapshot{Channels: []Channel{{PSD: psd, RMS: 1}}, Coverage: 1}, DefaultStoppedBelowG)
+		if !(v.HI < 0.01) || tracker.Stage > Healthy {
+			t.Fatalf("HI %g, stage %s", v.HI, tracker.Stage)
+		}
+	}
+}
