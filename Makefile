@@ -7,7 +7,8 @@ LIBRARY := lib/libonnxruntime.so.1
 LINT_VERSION := v2.15.0
 LINT := .cache/golangci-lint-$(LINT_VERSION)/golangci-lint
 
-.PHONY: build demo test lint bench models setup clean
+.PHONY: build setup demo test lint bench data figures leave-one-out models clean
+.DEFAULT_GOAL := build
 
 setup: $(LIBRARY)
 	@scripts/need gcc:build-essential
@@ -38,9 +39,18 @@ $(LINT):
 bench: setup
 	go test -p 1 -run '^$$' -bench . -benchmem ./...
 
-# Retrains the default bundle.
-models: build
+data:
 	@test -n "$$EDGED_DATA" || { echo "Set EDGED_DATA to the folder that holds pronostia/ and ims/." >&2; exit 1; }
+
+# The figures of docs/health.md and of the model card.
+figures: data setup
+	go test -count=1 -v -run Figure ./internal/monitor
+
+leave-one-out: data build
+	scripts/leave-one-out "$$EDGED_DATA"
+
+# Retrains the default bundle.
+models: data build
 	rm -rf .cache/bundle
 	bin/train fit "$$EDGED_DATA/pronostia/Learning_set" "$$EDGED_DATA/ims/2nd_test:1" \
 		--hold-out "$$EDGED_DATA/pronostia/Full_Test_Set" --out .cache/bundle

@@ -61,6 +61,7 @@ func (t *table) scan(path string, row func(cells [][]byte) error) (int, error) {
 	}
 	lines := bufio.NewScanner(decoded(f))
 	lines.Buffer(t.buffer, maxLineBytes)
+	lines.Split(scanLines)
 
 	rows, number := 0, 0
 	for lines.Scan() {
@@ -93,6 +94,20 @@ func (t *table) scan(path string, row func(cells [][]byte) error) (int, error) {
 		return 0, fmt.Errorf("%s: no rows of numbers; the file is empty, cut off or not a table", path)
 	}
 	return rows, nil
+}
+
+// scanLines is bufio.ScanLines, except that a lone CR also ends a line, as in
+// Excel's "CSV (Macintosh)".
+func scanLines(data []byte, atEOF bool) (int, []byte, error) {
+	advance, line, err := bufio.ScanLines(data, atEOF)
+	rest := line
+	if advance == 0 {
+		rest = bytes.TrimSuffix(data, []byte("\r")) // its LF may be yet to come
+	}
+	if end := bytes.IndexByte(rest, '\r'); end >= 0 {
+		return end + 1, data[:end], nil
+	}
+	return advance, line, err
 }
 
 func (t *table) checkRow(rows int) error {

@@ -1,0 +1,79 @@
+package acquire
+
+import (
+	"context"
+	"errors"
+	"io"
+	"testing"
+)
+
+// counter gives blocks of one frame that hold their own number.
+type counter struct {
+	live        bool
+	next, total int
+	end         error
+	reached     func(n int)
+}
+
+func (c *counter) Format() Format { return Format{Live: c.live} }
+func (c *counter) Skip(int64)     {}
+
+func (c *counter) Read(_ context.Context, b *Block) error {
+	if c.reached != nil {
+		c.reached(c.next)
+	}
+	if c.next == c.total {
+		return c.end
+	}
+	b.Reset(1, 1)
+	b.Samples[0][0] = float64(c.next)
+	c.next++
+	return nil
+}
+
+func TestBlocksBeforeAFailureAreDelivered(t *testing.T) {
+	broken, taken := errors.New("broken"), 0
+	err := Stream(t.Context(), &counter{total: 100, end: broken}, func(b *Block) error {
+		if b.Samples[0][0] != float64(taken) || b.Missed != 0 || b.Arrived.IsZero() {
+			t.Errorf("block %d is %+v", taken, b)
+		}
+		taken++
+		return nil
+	})
+	if !errors.Is(err, broken) || taken != 100 {
+		t.Errorf("took %d blocks and ended with %v", taken, err)
+	}
+}
+
+func TestAFailingConsumerStopsTheSource(t *testing.T) {
+	full := errors.New("full")
+	if err := Stream(t.Context(), &counter{total: -1}, func(*Block) error { return full }); !errors.Is(err, full) {
+		t.Errorf("ended with %v", err)
+	}
+}
+
+func TestALiveSourceNeverWaitsAndCountsWhatWasLost(t *testing.T) {
+	const stallUntil = 3 * liveDepth
+	stalled, drained := make(chan struct{}), make(chan struct{})
+	src := &counter{live: true, total: stallUntil + 5, end: io.EOF, reached: func(n int) {
+		if n == stallUntil {
+			close(stalled)
+			<-drained
+		}
+	}}
+	position, missed := 0, 0
+	err := Stream(t.Context(), src, func(b *Block) error {
+		<-stalled
+		position, missed = position+b.Missed, missed+b.Missed
+		if b.Samples[0][0] != float64(position) {
+			t.Errorf("frame %g arrived at position %d", b.Samples[0][0], position)
+		}
+		if position++; position == liveDepth {
+			close(drained)
+		}
+		return nil
+	})
+	if err != nil || position != src.total || missed < stallUntil-liveDepth {
+		t.Errorf("ended at %d with %d missed: %v", position, missed, err)
+	}
+}

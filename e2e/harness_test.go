@@ -1,0 +1,158 @@
+// Package e2e tests the built binaries as users run them, with a real Mosquitto.
+package e2e
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"edged/acquire"
+	"edged/internal/testkit"
+)
+
+// installed is a folder laid out as a user's checkout after `make build`.
+var installed string
+
+func TestMain(m *testing.M) {
+	if err := install(); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+	defer os.RemoveAll(installed)
+	m.Run()
+}
+
+func install() (err error) {
+	if installed, err = os.MkdirTemp("", "edged-e2e-"); err != nil {
+		return err
+	}
+	for _, name := range []string{"lib", "models"} {
+		if err := os.Symlink(testkit.Root(name), filepath.Join(installed, name)); err != nil {
+			return err
+		}
+	}
+	build := exec.Command("go", "build", "-tags=onnx", "-o", filepath.Join(installed, "bin")+"/", "edged/cmd/...")
+	build.Stderr = os.Stderr
+	return build.Run()
+}
+
+// output collects what a process writes, for reading while it runs.
+type output struct {
+	mu   sync.Mutex
+	text bytes.Buffer
+}
+
+func (o *output) Write(p []byte) (int, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.text.Write(p)
+}
+
+func (o *output) String() string {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.text.String()
+}
+
+func (o *output) waitFor(t *testing.T, text string) {
+	t.Helper()
+	testkit.Eventually(t, text, func() bool { return strings.Contains(o.String(), text) })
+}
+
+type process struct {
+	*exec.Cmd
+	stdout, stderr output
+}
+
+// launch starts a program in an empty folder and with no variable set.
+func launch(t *testing.T, path string, args ...string) *process {
+	t.Helper()
+	p := &process{Cmd: exec.CommandContext(t.Context(), path, args...)}
+	p.Dir, p.Env, p.Stdout, p.Stderr = t.TempDir(), []string{}, &p.stdout, &p.stderr
+	testkit.Check(t, p.Start())
+	t.Cleanup(func() { _ = p.Wait() })
+	return p
+}
+
+func binary(name string) string { return filepath.Join(installed, "bin", name) }
+
+func (p *process) succeeds(t *testing.T) *process {
+	t.Helper()
+	if err := p.Wait(); err != nil {
+		t.Fatalf("%v: %v\n%s", p.Args, err, &p.stderr)
+	}
+	return p
+}
+
+func (p *process) stop(t *testing.T, signal os.Signal) {
+	t.Helper()
+	testkit.Check(t, p.Process.Signal(signal))
+	_ = p.Wait()
+}
+
+func edged(t *testing.T, args ...string) *process {
+	t.Helper()
+	return launch(t, binary("edged"), args...)
+}
+
+// reading is decoded without the product's own types, to check the real keys.
+type reading map[string]any
+
+func parseReadings(t *testing.T, lines string) (all []reading) {
+	t.Helper()
+	for line := range strings.Lines(lines) {
+		var r reading
+		testkit.Check(t, json.Unmarshal([]byte(line), &r))
+		all = append(all, r)
+	}
+	return all
+}
+
+// wantSame compares readings, apart from the latency and the given keys.
+func wantSame(t *testing.T, got, want []reading, except ...string) {
+	t.Helper()
+	if len(got) != len(want) || len(want) == 0 {
+		t.Fatalf("%d readings, want %d", len(got), len(want))
+	}
+	for i := range want {
+		for key, value := range want[i] {
+			if got[i][key] != value && key != "latency_ms" && !slices.Contains(except, key) {
+				t.Fatalf("reading %d: %s is %v, want %v", i+1, key, got[i][key], value)
+			}
+		}
+	}
+}
+
+// simulatedRecording writes a life of the simulated rig as numbered tables at 2 kHz.
+func simulatedRecording(t *testing.T, seed uint64, snapshots int) string {
+	t.Helper()
+	dir, number := t.TempDir(), 0
+	testkit.Check(t, acquire.Stream(t.Context(), testkit.Rig(seed, snapshots), func(b *acquire.Block) error {
+		var text []byte
+		for i := range b.Frames() {
+			text = fmt.Appendf(text, "%.5f,%.5f\n", b.Samples[0][i], b.Samples[1][i])
+		}
+		number++
+		return os.WriteFile(filepath.Join(dir, fmt.Sprintf("%04d.csv", number)), text, 0o644)
+	}))
+	return dir
+}
+
+// firstFiles returns a folder that holds only the first files of a recording.
+func firstFiles(t *testing.T, recording string, count int) string {
+	t.Helper()
+	entries, err := os.ReadDir(recording)
+	testkit.Check(t, err)
+	dir := t.TempDir()
+	for _, entry := range entries[:count] {
+		testkit.Check(t, os.Symlink(filepath.Join(recording, entry.Name()), filepath.Join(dir, entry.Name())))
+	}
+	return dir
+}

@@ -1,0 +1,83 @@
+package e2e
+
+import (
+	"fmt"
+	"net"
+	"os/exec"
+	"strconv"
+	"strings"
+	"testing"
+
+	"edged/internal/testkit"
+)
+
+// broker is a Mosquitto with its default settings, which listens on loopback only.
+type broker struct {
+	port string
+	*process
+}
+
+// newBroker picks a free port, and does not start the broker yet.
+func newBroker(t *testing.T) *broker {
+	t.Helper()
+	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+	testkit.Check(t, err)
+	defer listener.Close()
+	return &broker{port: strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)}
+}
+
+func (b *broker) url() string { return "tcp://127.0.0.1:" + b.port }
+
+func (b *broker) start(t *testing.T) *broker {
+	t.Helper()
+	path, err := exec.LookPath("mosquitto")
+	if err != nil {
+		path = "/usr/sbin/mosquitto" // not on an ordinary user's PATH
+	}
+	b.process = launch(t, path, "-p", b.port)
+	b.stderr.waitFor(t, "running")
+	return b
+}
+
+func (b *broker) client(t *testing.T, program string, args ...string) *process {
+	t.Helper()
+	return launch(t, program, append([]string{"-h", "127.0.0.1", "-p", b.port, "-q", "1"}, args...)...)
+}
+
+// subscriber is mosquitto_sub on every topic.
+type subscriber struct{ *process }
+
+func (b *broker) subscribe(t *testing.T) subscriber {
+	t.Helper()
+	b.client(t, "mosquitto_pub", "-t", "ready", "-m", "yes", "-r").succeeds(t)
+	s := subscriber{b.client(t, "mosquitto_sub", "-v", "-t", "#")}
+	s.stdout.waitFor(t, "ready yes")
+	return s
+}
+
+func (s subscriber) received(t *testing.T, topic string) []reading {
+	t.Helper()
+	var payloads strings.Builder
+	for line := range strings.Lines(s.stdout.String()) {
+		if payload, ok := strings.CutPrefix(line, topic+" "); ok && strings.HasSuffix(line, "\n") {
+			payloads.WriteString(payload)
+		}
+	}
+	return parseReadings(t, payloads.String())
+}
+
+func (b *broker) retained(t *testing.T, topic string) string {
+	t.Helper()
+	return b.client(t, "mosquitto_sub", "-t", topic, "-C", "1", "-W", "30", "--retained-only").succeeds(t).stdout.String()
+}
+
+// valuesOf lists the values of a key, leaving out repeats.
+func valuesOf(all []reading, key string) string {
+	var values []string
+	for i, r := range all {
+		if i == 0 || r[key] != all[i-1][key] {
+			values = append(values, fmt.Sprint(r[key]))
+		}
+	}
+	return strings.Join(values, " ")
+}
