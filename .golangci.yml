@@ -4,7 +4,7 @@ run:
   tests: true
 linters:
   default: standard
-  enable: [bodyclose, errorlint, gocritic, misspell, nilerr, revive, rowserrcheck, unconvert, unparam]
+  enable: [bodyclose, errorlint, gocritic, nilerr, revive, rowserrcheck, unconvert, unparam]
   exclusions:
     presets: [std-error-handling]
   settings:

@@ -175,10 +175,10 @@ func (g *Gateway) take(f *monitor.Features) error {
 	if g.publisher != nil {
 		g.publisher.Wake()
 	}
+	if g.opts.Stored == nil {
+		return nil
+	}
 	for _, e := range entries {
-		if g.opts.Stored == nil {
-			break
-		}
 		if err := g.opts.Stored(e.Reading); err != nil {
 			return err
 		}

@@ -27,7 +27,7 @@ func testBackend(t *testing.T) compute.Backend {
 
 func wantLoss(t *testing.T, loss func(a, b *graph.Node) *graph.Node, a, b any, want float64) {
 	t.Helper()
-	value, err := graph.ExecOnce(testBackend(t), loss, a, b)
+	value, err := graph.CallOnce(testBackend(t), loss, a, b)
 	testkit.Check(t, err)
 	if got := float64(value.Value().(float32)); !(math.Abs(got-want) < lossTolerance) {
 		t.Errorf("got %g, want %g", got, want)

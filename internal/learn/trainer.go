@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"os"
 
 	"github.com/gomlx/compute"
 	onnxbackend "github.com/gomlx/compute-onnx"
@@ -64,8 +65,12 @@ func newBackend(library string) (compute.Backend, error) {
 	if err := infer.LoadRuntime(library); err != nil {
 		return nil, err
 	}
+	// The backend's own option for the path cannot hold a comma.
+	if err := os.Setenv("ONNXRUNTIME_SHARED_LIBRARY_PATH", library); err != nil {
+		return nil, err
+	}
 	onnxbackend.EnableAutoInstall(false)
-	return onnxbackend.New("cpu," + library)
+	return onnxbackend.New("cpu")
 }
 
 func newTrainer(ctx context.Context, backend compute.Backend, settings Settings, progress Progress) *trainer {

@@ -160,7 +160,7 @@ func TestFilesAsUsersSaveThem(t *testing.T) {
 		"UTF-16":                utf16,
 		"empty rows":            replace("\n", "\n\n,,,,,\n"),
 		"trailing separator":    replace("\n", ",\n"),
-		"title and header":      "Rig 2, test 7\n\nh,m,s,us,horizontal,vertical\n" + clean,
+		"title and header":      "2027 test 7\nRate,25600\n\nh,m,s,us,horizontal,vertical\n" + clean,
 		"no final line end":     strings.TrimSpace(clean),
 	} {
 		if _, got, err := readAll(t, folder(t, map[string]string{"acc_00001.csv": content}), Opts{}); err != nil || !reflect.DeepEqual(got, want) {
@@ -189,6 +189,7 @@ func TestBadInputIsNamed(t *testing.T) {
 		"first file cut":     {map[string]string{"acc_00001.csv": strings.Join(lines[:900], "")}, Opts{}, "only 900 of 2560 rows"},
 		"empty file":         {second(), Opts{}, "acc_00002.csv: no rows"},
 		"NaN":                {second(lines[0], "8,8,0,4,0.1,NaN\n"), Opts{}, `line 2: column 6 holds "NaN"`},
+		"damaged first row":  {second("8,8,0,4,n/a,0.1\n"), Opts{}, `line 1: column 5 holds "n/a"`},
 		"empty cell":         {second(lines[0], "8,8,0,4,,0.1\n"), Opts{}, `line 2: column 5 holds ""`},
 		"extra column":       {second(lines[0], "8,8,0,4,0,1,0,2\n"), Opts{}, "line 2: 8 columns"},
 		"extra rows":         {second(pronostia(2), lines[0]), Opts{}, "line 2561: more than the 2560 rows"},

@@ -23,6 +23,9 @@ const (
 	maxG = 1e6
 )
 
+// readBytes saves system calls: the decoder asks for only 4 KiB at a time.
+const readBytes = 128 << 10
+
 // table reads delimited numbers as people and spreadsheets save them.
 type table struct {
 	// columns is how many cells a row has. If 0, the first row sets it.
@@ -31,6 +34,7 @@ type table struct {
 	separator byte
 	cells     [][]byte
 	buffer    []byte
+	file      *bufio.Reader
 }
 
 func decoded(r io.Reader) io.Reader {
@@ -57,9 +61,10 @@ func (t *table) scan(path string, row func(cells [][]byte) error) (int, error) {
 	}
 	defer f.Close()
 	if t.buffer == nil {
-		t.buffer = make([]byte, maxLineBytes)
+		t.buffer, t.file = make([]byte, maxLineBytes), bufio.NewReaderSize(nil, readBytes)
 	}
-	lines := bufio.NewScanner(decoded(f))
+	t.file.Reset(f)
+	lines := bufio.NewScanner(decoded(t.file))
 	lines.Buffer(t.buffer, maxLineBytes)
 	lines.Split(scanLines)
 
@@ -125,23 +130,33 @@ func (t *table) checkRow(rows int) error {
 	return nil
 }
 
-// startsData looks for a separator that makes line a row of numbers. The comma
-// comes after those that leave it free to be a decimal mark.
+// separators has the comma after those that leave it free to be a decimal mark.
+const separators = "\t;|, "
+
+// startsData looks for a separator that makes line a row of numbers. Failing
+// that, mostly numbers are a damaged row, which must not pass for a header.
 func (t *table) startsData(line []byte) bool {
-	separators := []byte("\t;|, ")
-	for _, t.separator = range separators {
+	damaged := byte(0)
+	for _, t.separator = range []byte(separators) {
 		t.split(line)
-		numbers := 0
-		for _, cell := range t.cells {
+		// The first cell breaks a tie: "0.1,n/a" is data and "Rate,2000" is not.
+		numbers, lead := 0, 0
+		for i, cell := range t.cells {
 			if _, err := parseNumber(cell); err == nil {
 				numbers++
+				lead = max(lead, 1-i)
 			}
 		}
-		if numbers == len(t.cells) && (numbers > 1 || numbers == 1 && t.separator == ' ') {
+		spaced := t.separator == ' '
+		if numbers == len(t.cells) && (numbers > 1 || numbers == 1 && spaced) {
 			return true
 		}
+		if damaged == 0 && !spaced && len(t.cells) > 1 && 2*numbers+lead > len(t.cells) {
+			damaged = t.separator
+		}
 	}
-	return false
+	t.separator = damaged
+	return damaged != 0
 }
 
 // split fills t.cells, leaving out empty cells at the end.
