@@ -144,7 +144,8 @@ func (l *layout) times(files []file, period time.Duration) ([]time.Time, error) 
 		if l != plainTables && l.timeLayout == "" {
 			number, err = strconv.Atoi(f.label)
 		}
-		times[i] = time.UnixMilli(int64(number) * period.Milliseconds()).UTC()
+		// In two parts, because a Duration holds only 292 years.
+		times[i] = time.Unix(int64(number)*int64(period/time.Second), int64(number)*int64(period%time.Second)).UTC()
 		if l.timeLayout != "" {
 			times[i], err = time.Parse(l.timeLayout, f.label)
 		}

@@ -4,11 +4,9 @@ package recording
 
 import (
 	"cmp"
-	"context"
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
-	"io"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -43,8 +41,10 @@ type Recording struct {
 	retimed  bool
 	format   acquire.Format
 	bearings []acquire.Bearing
-	table    table
+	table    table // as the first file left it
 	next     int
+	// ahead holds the files from next on that are already parsed.
+	ahead, readers []*reader
 }
 
 // Open opens the one recording at or below path, and checks its first file.
@@ -99,7 +99,7 @@ func (r *Recording) inspect(opts Opts) error {
 		return err
 	}
 	var block acquire.Block
-	if err := r.readFile(first, &block); err != nil {
+	if err := r.readFile(&r.table, first, &block); err != nil {
 		return err
 	}
 	digest := sha256.New()
@@ -178,46 +178,4 @@ func (r *Recording) StopsShort() bool {
 func (r *Recording) absolute() string {
 	dir, _ := filepath.Abs(r.dir) // fails only without a working directory
 	return cmp.Or(dir, r.dir)
-}
-
-// Skip implements acquire.Source.
-func (r *Recording) Skip(snapshots int64) { r.next = int(snapshots) }
-
-// Read implements acquire.Source.
-func (r *Recording) Read(_ context.Context, b *acquire.Block) error {
-	if r.next >= len(r.files) {
-		return io.EOF
-	}
-	if err := r.readFile(r.files[r.next].path, b); err != nil {
-		return err
-	}
-	b.Stamp = acquire.Stamp{End: r.times[r.next], Span: r.period}
-	if r.next > 0 && (!r.retimed || r.layout.timeLayout == "") && r.layout != plainTables {
-		gap := b.Stamp.End.Sub(r.times[r.next-1])
-		b.Stamp.Span = min(gap, r.period)
-		b.Stamp.Unobserved = gap - b.Stamp.Span
-	}
-	r.next++
-	return nil
-}
-
-func (r *Recording) readFile(path string, b *acquire.Block) error {
-	want, row := r.format.SnapshotFrames, 0
-	b.Reset(len(r.format.Channels), want)
-	rows, err := r.table.scan(path, func(cells [][]byte) (err error) {
-		if row == want {
-			return fmt.Errorf("more than the %d rows of this recording's snapshots; if it was resampled, give --rate", want)
-		}
-		for c, channel := range r.format.Channels {
-			if b.Samples[c][row], err = parseSample(cells, r.layout.clockColumns+channel-1); err != nil {
-				return err
-			}
-		}
-		row++
-		return nil
-	})
-	if err == nil && rows < want {
-		return fmt.Errorf("%s: only %d of %d rows; the file is cut off: copy it again or remove it", path, rows, want)
-	}
-	return err
 }
