@@ -22,6 +22,11 @@ type Format struct {
 	Live bool
 }
 
+// SnapshotLength returns how long one snapshot's signal lasts.
+func (f Format) SnapshotLength() time.Duration {
+	return time.Duration(float64(f.SnapshotFrames) / f.RateHz * float64(time.Second))
+}
+
 // Stamp places a snapshot that was recorded earlier.
 type Stamp struct {
 	End time.Time

@@ -9,6 +9,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
+	"slices"
 
 	"github.com/gomlx/compute"
 	onnxbackend "github.com/gomlx/compute-onnx"
@@ -81,17 +82,16 @@ func newTrainer(ctx context.Context, backend compute.Backend, settings Settings,
 // train runs both stages. Without unlabelled lives, the labelled ones are each
 // other's targets.
 func (t *trainer) train(labelled, unlabelled []*Life) error {
-	tick := t.progress("making variants", (len(labelled)+len(unlabelled))*t.settings.Variants)
+	lives := slices.Concat(labelled, unlabelled)
+	tick := t.progress("making variants", len(lives)*t.settings.Variants)
 	var sequences []sequence
-	for _, lives := range [][]*Life{labelled, unlabelled} {
-		for _, life := range lives {
-			for range t.settings.Variants {
-				if err := t.ctx.Err(); err != nil {
-					return err
-				}
-				sequences = append(sequences, drawVariant(life, t.rng))
-				tick()
+	for _, life := range lives {
+		for range t.settings.Variants {
+			if err := t.ctx.Err(); err != nil {
+				return err
 			}
+			sequences = append(sequences, drawVariant(life, t.rng))
+			tick()
 		}
 	}
 	if err := t.pretrain(sequences); err != nil {

@@ -129,8 +129,7 @@ func (e *Extractor) advance(b *acquire.Block, samples [][]float64, frames int, m
 func (e *Extractor) finish(b *acquire.Block) *Features {
 	f := &Features{Stamp: b.Stamp, Arrived: b.Arrived}
 	if f.End.IsZero() {
-		f.End = b.Arrived
-		f.Span = time.Duration(float64(e.frames) / e.format.RateHz * float64(time.Second))
+		f.End, f.Span = b.Arrived, e.format.SnapshotLength()
 	}
 	f.Coverage = min(float64(e.sampled)/float64(e.frames), float64(e.welch[0].Segments())/float64(e.segments))
 	for c, w := range e.welch {

@@ -132,26 +132,33 @@ func recognise(dir string, entries []fs.DirEntry) (*layout, []file) {
 	return nil, nil
 }
 
-// times returns when each file was recorded. Numbered files count from the Unix
-// epoch: they hold no date, and PRONOSTIA's clock columns jump.
-func (l *layout) times(files []file, period time.Duration) ([]time.Time, error) {
-	times := make([]time.Time, len(files))
+// times returns when each file was recorded.
+func (l *layout) times(files []file, period time.Duration) (times []time.Time, err error) {
+	times = make([]time.Time, len(files))
 	for i, f := range files {
 		if i > 0 && f.order == files[i-1].order {
 			return nil, fmt.Errorf("%s and %s are the same snapshot: remove one", files[i-1].path, f.path)
 		}
-		number, err := i+1, error(nil)
-		if l != plainTables && l.timeLayout == "" {
-			number, err = strconv.Atoi(f.label)
-		}
-		// In two parts, because a Duration holds only 292 years.
-		times[i] = time.Unix(int64(number)*int64(period/time.Second), int64(number)*int64(period%time.Second)).UTC()
-		if l.timeLayout != "" {
-			times[i], err = time.Parse(l.timeLayout, f.label)
-		}
-		if err != nil {
+		if times[i], err = l.timeOf(f, i, period); err != nil {
 			return nil, fmt.Errorf("%s: cannot read the file's name: %w", f.path, err)
 		}
 	}
 	return times, nil
+}
+
+func (l *layout) timeOf(f file, index int, period time.Duration) (time.Time, error) {
+	switch {
+	case l.timeLayout != "":
+		return time.Parse(l.timeLayout, f.label)
+	case l == plainTables:
+		return sinceEpoch(int64(index+1), period), nil
+	}
+	number, err := strconv.ParseInt(f.label, 10, 64)
+	return sinceEpoch(number, period), err
+}
+
+// sinceEpoch times a numbered file: it holds no date, and PRONOSTIA's clock
+// columns jump. The product is in two parts, as a Duration holds only 292 years.
+func sinceEpoch(number int64, period time.Duration) time.Time {
+	return time.Unix(number*int64(period/time.Second), number*int64(period%time.Second)).UTC()
 }

@@ -11,7 +11,7 @@ import (
 )
 
 // maxReaders is how many files are parsed at once. Parsing is most of a
-// replay's work, and with more readers the monitor becomes the limit.
+// replay's work, but each reader holds a whole snapshot in memory.
 const maxReaders = 4
 
 // reader parses one file at a time, reusing its memory.

@@ -73,8 +73,7 @@ func Open(path string, opts Opts) (*Recording, error) {
 	if err := r.inspect(opts); err != nil {
 		return nil, err
 	}
-	length := time.Duration(float64(r.format.SnapshotFrames) / r.format.RateHz * float64(time.Second))
-	r.period = cmp.Or(opts.Period, r.layout.period, length)
+	r.period = cmp.Or(opts.Period, r.layout.period, r.format.SnapshotLength())
 	r.times, err = r.layout.times(r.files, r.period)
 	return r, err
 }
