@@ -42,7 +42,7 @@ bench: setup
 data:
 	@test -n "$$EDGED_DATA" || { echo "Set EDGED_DATA to the folder that holds pronostia/ and ims/." >&2; exit 1; }
 
-# The figures of docs/health.md and of the model card.
+# The figures of docs/health.md.
 figures: data setup
 	go test -count=1 -v -run Figure ./internal/monitor
 
