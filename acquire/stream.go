@@ -1,6 +1,7 @@
 package acquire
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -8,15 +9,17 @@ import (
 )
 
 // How many blocks a source may run ahead. A live one must ride out a stalled
-// SD card; any other only needs to keep a second core busy.
+// SD card, here for some 25 s; any other only needs to keep a second core busy.
 const (
-	liveDepth  = 64
+	liveDepth  = 256
 	otherDepth = 4
 )
 
+const overflowOutage = "edged fell behind its samples: look for a stalled disk or an overloaded CPU"
+
 // Stream reads src on a goroutine of its own and calls take with each block,
 // in order, until the source ends, either of them fails or ctx is done. The
-// block is valid only during the call.
+// block is valid only during the call. At the end it closes src, if it can.
 //
 // A live source never waits for take: what does not fit in the queue is
 // reported as missed frames. Any other source waits and loses nothing.
@@ -35,6 +38,9 @@ func Stream(ctx context.Context, src Source, take func(*Block) error) error {
 	var readErr error
 	go func() {
 		defer close(q.full)
+		if device, ok := src.(io.Closer); ok {
+			defer device.Close()
+		}
 		readErr = q.fill(ctx, src, live)
 	}()
 	for block := range q.full {
@@ -60,7 +66,7 @@ func Stream(ctx context.Context, src Source, take func(*Block) error) error {
 type queue struct{ free, full chan *Block }
 
 func (q queue) fill(ctx context.Context, src Source, live bool) error {
-	overflow, missed := new(Block), 0
+	overflow, missed, link := new(Block), 0, Link{}
 	for ctx.Err() == nil {
 		block := overflow
 		if !live || len(q.free) > 0 {
@@ -69,11 +75,16 @@ func (q queue) fill(ctx context.Context, src Source, live bool) error {
 		if err := src.Read(ctx, block); err != nil {
 			return err
 		}
+		link.Add(block.Link)
 		if block == overflow {
 			missed += block.Missed + block.Frames()
 			continue
 		}
+		if missed > 0 {
+			block.Outage = cmp.Or(block.Outage, overflowOutage)
+		}
 		block.Missed, missed = block.Missed+missed, 0
+		block.Link, link = link, Link{}
 		block.Arrived = time.Now()
 		q.full <- block
 	}

@@ -17,29 +17,24 @@ const (
 	maxBaselineSnapshots = 40
 )
 
-// baseline averages the first unit-sum spectra of each channel (Algorithm 1).
+// baseline averages a channel's first unit-sum spectra (Algorithm 1).
 type baseline struct {
-	Count int         `json:"count"`
-	Mean  [][]float64 `json:"mean"`
+	Count int       `json:"count"`
+	Mean  []float64 `json:"mean"`
 }
 
-// add takes one snapshot's spectra and reports whether the average has settled.
-func (b *baseline) add(spectra [][]float64) bool {
-	b.Count++
-	settled := true
-	for c, spectrum := range spectra {
-		if c == len(b.Mean) {
-			b.Mean = append(b.Mean, make([]float64, len(spectrum)))
-		}
-		mean, shares := b.Mean[c], slices.Clone(spectrum)
-		normalise(shares)
-		previous := slices.Clone(mean)
-		for i, share := range shares {
-			mean[i] += (share - mean[i]) / float64(b.Count)
-		}
-		settled = settled && stat.KullbackLeibler(previous, mean) < baselineTolerance
+// add takes one snapshot's spectrum and reports whether the average has settled.
+func (b *baseline) add(spectrum []float64) bool {
+	if b.Count++; b.Count == 1 {
+		b.Mean = make([]float64, len(spectrum))
 	}
-	return b.Count >= maxBaselineSnapshots || settled && b.Count >= minBaselineSnapshots
+	previous, shares := slices.Clone(b.Mean), slices.Clone(spectrum)
+	normalise(shares)
+	for i, share := range shares {
+		b.Mean[i] += (share - b.Mean[i]) / float64(b.Count)
+	}
+	return b.Count >= maxBaselineSnapshots ||
+		b.Count >= minBaselineSnapshots && stat.KullbackLeibler(previous, b.Mean) < baselineTolerance
 }
 
 // normalise scales a spectrum to sum 1.

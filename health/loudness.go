@@ -9,29 +9,49 @@ const (
 	violentPersistence = 3
 )
 
-// loudness watches the absolute level, which unit-sum spectra hide.
-type loudness struct {
+// level is one channel's usual RMS.
+type level struct {
 	Count int `json:"count"`
 	// MeanLog is the mean of ln(RMS) while learning: a knock barely moves it.
 	MeanLog float64 `json:"mean_log"`
-	Streak  int     `json:"streak"`
 }
 
-func (l *loudness) usualRMS() float64 { return math.Exp(l.MeanLog) }
+func (l *level) known() bool { return l.Count >= minBaselineSnapshots }
 
-// watch reports whether the vibration has now been violent for long enough.
-func (l *loudness) watch(rms float64) bool {
-	if l.Count >= minBaselineSnapshots && rms > violentMultiple*l.usualRMS() {
-		l.Streak++
+func (l *level) usualRMS() float64 {
+	if l.Count == 0 {
+		return 0
+	}
+	return math.Exp(l.MeanLog)
+}
+
+func (l *level) learn(rms float64) {
+	l.Count++
+	l.MeanLog += (math.Log(rms) - l.MeanLog) / float64(l.Count)
+}
+
+// watchLoudness follows the absolute level, which unit-sum spectra hide. It
+// returns the present and the usual RMS of the channels that it could compare.
+func (t *Tracker) watchLoudness(s Snapshot, faults []string) (rms, usual float64) {
+	var now, learned meanSquare
+	for i, c := range s.Channels {
+		// Clipping out of the blue is a fault. After a rise it is the same failure, only louder.
+		if l := &t.Channels[i].Level; l.known() && (faults[i] == "" || c.overloaded() && t.LoudStreak > 0) {
+			now.add(c.RMS)
+			learned.add(l.usualRMS())
+		}
+	}
+	if now.root() > violentMultiple*learned.root() {
+		t.LoudStreak++
 	} else {
-		l.Streak = 0
+		t.LoudStreak = 0
 	}
-	return l.Streak >= violentPersistence
+	return now.root(), learned.root()
 }
 
-func (l *loudness) learn(rms float64) {
-	if l.Streak == 0 {
-		l.Count++
-		l.MeanLog += (math.Log(rms) - l.MeanLog) / float64(l.Count)
-	}
-}
+// meanSquare joins the RMS levels of channels.
+type meanSquare struct{ sum, count float64 }
+
+func (m *meanSquare) add(rms float64) { m.sum, m.count = m.sum+rms*rms, m.count+1 }
+
+func (m *meanSquare) root() float64 { return math.Sqrt(m.sum / max(m.count, 1)) }

@@ -4,7 +4,10 @@
 // Algorithm and section numbers refer to Sensors 25(12):3662, 2025.
 package health
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // Stage is how far the wear has gone. Its value is the published code.
 type Stage int
@@ -30,18 +33,43 @@ const (
 // Tracker follows one bearing. The zero value is a new bearing, and its JSON
 // form is its whole state.
 type Tracker struct {
-	Stage      Stage        `json:"stage"`
-	Baseline   baseline     `json:"baseline,omitzero"`
-	Indicators []*indicator `json:"indicators"`
-	Onset      onset        `json:"onset"`
-	Loudness   loudness     `json:"loudness"`
+	Stage      Stage     `json:"stage"`
+	Channels   []channel `json:"channels"`
+	Onset      onset     `json:"onset"`
+	LoudStreak int       `json:"loud_streak"`
 }
+
+// channel is what the tracker knows of one sensor. Each learns by itself, so
+// that any of them can drop out or join late.
+type channel struct {
+	Baseline  baseline   `json:"baseline,omitzero"`
+	Indicator *indicator `json:"indicator"`
+	// Held is the channel's part in the HI. While it cannot be measured, it
+	// rises with those that can: they then count in full, and nothing jumps.
+	Held  float64 `json:"held"`
+	Level level   `json:"level"`
+}
+
+// Use is what became of one channel's spectrum.
+type Use int
+
+// The uses.
+const (
+	Ignored Use = iota
+	Learned
+	Measured
+)
 
 // Verdict is what one snapshot showed.
 type Verdict struct {
 	Condition Condition
-	// Cause explains a condition other than Running.
+	// Cause explains a condition other than Running, and names each faulty channel.
 	Cause string
+	// Faults has a sentence for each channel that was left out, and "" for the others.
+	Faults []string
+	Uses   []Use
+	// RMS is in g, over the channels without a fault.
+	RMS float64
 	// HI is 0 to 1. It is known once the baseline is learned, while Running.
 	HI      float64
 	HIKnown bool
@@ -51,26 +79,33 @@ type Verdict struct {
 
 // Add takes the next snapshot. All must have the same channels and bins.
 func (t *Tracker) Add(s Snapshot, stoppedBelowG float64) Verdict {
-	var v Verdict
-	v.Condition, v.Cause = s.gate(stoppedBelowG)
-	rms := s.RMS()
-	violent := t.Loudness.watch(rms)
-	if v.Condition == Running {
-		if t.Onset.learning() {
-			t.Loudness.learn(rms)
+	if t.Channels == nil {
+		t.Channels = make([]channel, len(s.Channels))
+	}
+	v := Verdict{Faults: s.faults(stoppedBelowG), Uses: make([]Use, len(s.Channels))}
+	v.Condition, v.Cause = t.gate(s, v.Faults, stoppedBelowG)
+	rms, usual := t.watchLoudness(s, v.Faults)
+	var sound meanSquare
+	for i, c := range s.Channels {
+		if v.Faults[i] != "" {
+			continue
 		}
-		if t.Indicators == nil {
-			t.learnBaseline(s)
-		} else {
-			v.HI, v.HIKnown = t.measure(s), true
+		sound.add(c.RMS)
+		if v.Condition == Running {
+			v.Uses[i] = t.use(&t.Channels[i], c.RMS)
 		}
+	}
+	v.RMS = sound.root()
+	t.learnBaselines(s, v.Uses)
+	if v.HIKnown = slices.Contains(v.Uses, Measured); v.HIKnown {
+		v.HI = t.measure(s, v.Uses)
 	}
 
 	switch {
-	case t.Stage < Critical && violent:
+	case t.Stage < Critical && t.LoudStreak >= violentPersistence:
 		t.Stage = Critical
 		v.StageReason = fmt.Sprintf("vibration is %.3g g RMS, and has been over %d times the learned %.3g g for %d snapshots",
-			rms, violentMultiple, t.Loudness.usualRMS(), violentPersistence)
+			rms, violentMultiple, usual, violentPersistence)
 	case t.Stage < Degrading && t.Onset.reached():
 		t.Stage = Degrading
 		v.StageReason = fmt.Sprintf("the spectrum has moved away from its baseline: HI is %.3g, and has been over the onset threshold of %.3g for %d snapshots",
@@ -78,7 +113,7 @@ func (t *Tracker) Add(s Snapshot, stoppedBelowG float64) Verdict {
 	case t.Stage < Healthy && !t.Onset.learning():
 		t.Stage = Healthy
 		v.StageReason = fmt.Sprintf("learning is complete: the usual vibration is %.3g g RMS and the onset threshold is HI %.3g",
-			t.Loudness.usualRMS(), scaleHI(t.Onset.Threshold))
+			usual, scaleHI(t.Onset.Threshold))
 	}
 	return v
 }
@@ -91,28 +126,53 @@ func (t *Tracker) Threshold() (hi float64, known bool) {
 // OnsetReached reports whether the first predicting time has passed.
 func (t *Tracker) OnsetReached() bool { return t.Onset.reached() }
 
-func (t *Tracker) learnBaseline(s Snapshot) {
-	spectra := make([][]float64, len(s.Channels))
-	for i, c := range s.Channels {
-		spectra[i] = c.PSD
+// use learns a sound channel's level while that is due, and says what its spectrum is for.
+func (t *Tracker) use(c *channel, rms float64) Use {
+	if t.LoudStreak == 0 && (t.Onset.learning() || !c.Level.known()) {
+		c.Level.learn(rms)
 	}
-	if !t.Baseline.add(spectra) {
-		return
+	if c.Indicator == nil {
+		return Learned
 	}
-	for _, mean := range t.Baseline.Mean {
-		t.Indicators = append(t.Indicators, newIndicator(mean))
-	}
-	t.Baseline = baseline{}
+	return Measured
 }
 
-func (t *Tracker) measure(s Snapshot) float64 {
+// learnBaselines lets the channels that learn together finish together.
+func (t *Tracker) learnBaselines(s Snapshot, uses []Use) {
+	settled := true
+	for i, use := range uses {
+		if use == Learned && !t.Channels[i].Baseline.add(s.Channels[i].PSD) {
+			settled = false
+		}
+	}
+	for i, use := range uses {
+		if c := &t.Channels[i]; use == Learned && settled {
+			c.Indicator, c.Baseline = newIndicator(c.Baseline.Mean), baseline{}
+		}
+	}
+}
+
+func (t *Tracker) measure(s Snapshot, uses []Use) float64 {
 	var mean departure
-	weight := 1 / float64(len(s.Channels))
-	for i, c := range s.Channels {
-		d := t.Indicators[i].add(c.PSD)
-		mean.held += weight * d.held
-		mean.now += weight * d.now
-		mean.jitter += weight * d.jitter
+	rise, measured := 0.0, 0.0
+	for i, use := range uses {
+		if c := &t.Channels[i]; use == Measured {
+			d := c.Indicator.add(s.Channels[i].PSD)
+			rise += max(d.held-c.Held, 0)
+			c.Held = max(c.Held, d.held)
+			mean.now += d.now
+			mean.jitter += d.jitter
+			measured++
+		}
+	}
+	mean.now /= measured
+	mean.jitter /= measured
+	for i, use := range uses {
+		c := &t.Channels[i]
+		if use != Measured {
+			c.Held += rise / measured
+		}
+		mean.held += c.Held / float64(len(uses))
 	}
 	t.Onset.add(mean)
 	return scaleHI(mean.held)

@@ -146,26 +146,6 @@ func TestOnsetNeedsPersistence(t *testing.T) {
 	m.wantStage(t, Healthy)
 }
 
-func TestGate(t *testing.T) {
-	for _, c := range []struct {
-		rms      [2]float64
-		coverage float64
-		want     Condition
-		cause    string
-	}{
-		{[2]float64{0.001, 0.006}, 1, Running, ""},
-		{[2]float64{0.001, 0.004}, 1, Stopped, "0.004 g"},
-		{[2]float64{0.1, 0}, 1, SensorFault, "channel 7 is a flat line"},
-		{[2]float64{math.NaN(), 0.1}, 1, SensorFault, "channel 3"},
-		{[2]float64{0.1, 0.1}, 0.4, SensorFault, "40%"},
-	} {
-		s := Snapshot{Channels: []Channel{{Number: 3, RMS: c.rms[0]}, {Number: 7, RMS: c.rms[1]}}, Coverage: c.coverage}
-		if got, cause := s.gate(DefaultStoppedBelowG); got != c.want || !strings.Contains(cause, c.cause) {
-			t.Errorf("%v: got %s (%s), want %s (%s)", c, got, cause, c.want, c.cause)
-		}
-	}
-}
-
 func TestStopsAndRestartsChangeNothing(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		m, idle := newMachine(rapid.Uint64().Draw(t, "seed")), newMachine(0)

@@ -36,13 +36,18 @@ type Opts struct {
 type Rig struct {
 	opts  Opts
 	synth synth
-	// second is the start of the next block, which is due at a real time.
+	pacer acquire.Pacer
+	// second is the start of the next block.
 	second int64
-	due    time.Time
 }
 
 // New returns a rig with a new bearing.
-func New(opts Opts) *Rig { return &Rig{opts: opts, synth: synth{seed: opts.Seed}} }
+func New(opts Opts) *Rig {
+	return &Rig{opts: opts, synth: synth{seed: opts.Seed}, pacer: acquire.Pacer{Speedup: opts.Speedup}}
+}
+
+// End returns how long the signal lasts.
+func (o Opts) End() time.Duration { return o.Life + seizedSnapshots*o.Snapshot }
 
 // Format implements acquire.Source.
 func (r *Rig) Format() acquire.Format {
@@ -52,7 +57,6 @@ func (r *Rig) Format() acquire.Format {
 		RateHz:         RateHz,
 		Channels:       []int{1, 2},
 		SnapshotFrames: int(r.opts.Snapshot/time.Second) * RateHz,
-		Live:           r.opts.Speedup == 1,
 	}
 }
 
@@ -61,27 +65,16 @@ func (r *Rig) Skip(snapshots int64) { r.second = snapshots * int64(r.opts.Snapsh
 
 // Read implements acquire.Source.
 func (r *Rig) Read(ctx context.Context, b *acquire.Block) error {
-	age := time.Duration(r.second) * time.Second
-	if age >= r.opts.Life+seizedSnapshots*r.opts.Snapshot {
+	if time.Duration(r.second)*time.Second >= r.opts.End() {
 		return io.EOF
 	}
-	b.Reset(Channels, blockFrames)
-	r.synth.fill(b.Samples, r.second, age.Seconds()/r.opts.Life.Seconds())
+	r.Second(b, r.second)
 	r.second++
-	return r.pace(ctx)
+	return r.pacer.Wait(ctx, time.Second)
 }
 
-// pace waits on absolute deadlines, so that late wake-ups do not add up.
-func (r *Rig) pace(ctx context.Context) error {
-	if r.due.IsZero() {
-		r.due = time.Now()
-	}
-	r.due = r.due.Add(time.Duration(float64(time.Second) / r.opts.Speedup))
-	if wait := time.Until(r.due); wait > 0 {
-		select {
-		case <-time.After(wait):
-		case <-ctx.Done():
-		}
-	}
-	return ctx.Err()
+// Second fills b with any one second of the signal.
+func (r *Rig) Second(b *acquire.Block, second int64) {
+	b.Reset(Channels, blockFrames)
+	r.synth.fill(b.Samples, second, float64(second)/r.opts.Life.Seconds())
 }

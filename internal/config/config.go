@@ -14,7 +14,6 @@ import (
 	"time"
 
 	"edged/acquire"
-	"edged/acquire/simrig"
 	"edged/health"
 	"edged/internal/install"
 	"edged/internal/monitor"
@@ -30,7 +29,6 @@ const (
 	// can run its course between two readings.
 	shortestSnapshot = time.Second
 	longestSnapshot  = 10 * time.Minute
-	longestLife      = 100_000 * time.Hour
 )
 
 // Config is a checked configuration.
@@ -52,14 +50,9 @@ type file struct {
 	MQTT     struct {
 		Broker string `toml:"broker"`
 	} `toml:"mqtt"`
-	Source struct {
-		Kind      string `toml:"kind"`
-		Simulated struct {
-			Seed    uint64  `toml:"seed"`
-			Life    string  `toml:"life"`
-			Speedup float64 `toml:"speedup"`
-		} `toml:"simulated"`
-	} `toml:"source"`
+	Source   source    `toml:"source"`
+	Sensors  sensors   `toml:"sensors"`
+	Channels []channel `toml:"channel"`
 	Bearings []bearing `toml:"bearing"`
 }
 
@@ -70,9 +63,8 @@ type bearing struct {
 }
 
 func defaults() file {
-	f := file{StateDir: "/var/lib/edged", Models: install.Models(), Snapshot: "50s"}
+	f := file{StateDir: "/var/lib/edged", Models: install.Models(), Snapshot: "50s", Source: defaultSource(), Sensors: defaultSensors()}
 	f.Gateway, _ = os.Hostname() // an empty name is refused later
-	f.Source.Simulated.Seed, f.Source.Simulated.Life, f.Source.Simulated.Speedup = 1, "72h", 1
 	return f
 }
 
@@ -106,23 +98,28 @@ func parse(r io.Reader, dir string) (c *Config, err error) {
 		return nil, fmt.Errorf("mqtt.broker: %w", err)
 	}
 	var stateErr, modelsErr error
-	c.StateDir, stateErr = folder("state_dir", f.StateDir, dir)
-	c.Models, modelsErr = folder("models", f.Models, dir)
+	c.StateDir, stateErr = resolve("state_dir", f.StateDir, dir)
+	c.Models, modelsErr = resolve("models", f.Models, dir)
 	if err := cmp.Or(stateErr, modelsErr); err != nil {
 		return nil, err
 	}
-	if c.Source, err = f.source(); err != nil {
+	snapshot, err := wholeSeconds("snapshot", f.Snapshot, shortestSnapshot, longestSnapshot)
+	if err != nil {
 		return nil, err
 	}
-	c.Bearings, err = f.bearings(c.Source.Format().Channels)
+	if f.Source.Kind = strings.ToLower(f.Source.Kind); f.Source.Kind == "simulated" {
+		err = f.useRig(c, snapshot)
+	} else {
+		err = f.useConverter(c, snapshot, dir)
+	}
 	return c, err
 }
 
-// folder resolves a path against the config's own folder.
-func folder(key, path, dir string) (string, error) {
+// resolve counts a path from the config's own folder.
+func resolve(key, path, dir string) (string, error) {
 	switch {
 	case path == "":
-		return "", fmt.Errorf(`%s = "": give a folder, or leave the key out for its default`, key)
+		return "", fmt.Errorf(`%s = "": give a path, or leave the key out for its default`, key)
 	case filepath.IsAbs(path):
 		return path, nil
 	}
@@ -137,27 +134,15 @@ func wholeSeconds(key, text string, least, most time.Duration) (time.Duration, e
 	return d, nil
 }
 
-func (f file) source() (acquire.Source, error) {
-	snapshot, err := wholeSeconds("snapshot", f.Snapshot, shortestSnapshot, longestSnapshot)
-	if err != nil {
-		return nil, err
+// within returns an error unless a key's value lies in a range. NaN never does.
+func within[T int | float64](key string, value, least, most T) error {
+	if value >= least && value <= most {
+		return nil
 	}
-	// There is no default, so that nobody takes a simulation for their machine.
-	if f.Source.Kind != "simulated" {
-		return nil, fmt.Errorf(`source.kind = %q: must be "simulated"; recordings go through `+"`edged replay`", f.Source.Kind)
-	}
-	sim := f.Source.Simulated
-	life, err := wholeSeconds("source.simulated.life", sim.Life, snapshot, longestLife)
-	if err != nil {
-		return nil, err
-	}
-	if !(sim.Speedup >= 1) {
-		return nil, fmt.Errorf("source.simulated.speedup = %g: must be 1 or more, or inf", sim.Speedup)
-	}
-	return simrig.New(simrig.Opts{Seed: sim.Seed, Life: life, Snapshot: snapshot, Speedup: sim.Speedup}), nil
+	return fmt.Errorf("%s = %v: must be from %v to %v", key, value, least, most)
 }
 
-func (f file) bearings(available []int) ([]monitor.Settings, error) {
+func (f file) bearings(inputs int) ([]monitor.Settings, error) {
 	if len(f.Bearings) == 0 {
 		return nil, errors.New("no bearing: add a [[bearing]] table with its name and channels")
 	}
@@ -166,7 +151,7 @@ func (f file) bearings(available []int) ([]monitor.Settings, error) {
 	}
 	var all []monitor.Settings
 	for i, b := range f.Bearings {
-		settings, err := b.settings(available)
+		settings, err := b.settings(inputs)
 		if slices.ContainsFunc(f.Bearings[:i], func(earlier bearing) bool { return earlier.Name == b.Name }) {
 			err = fmt.Errorf("name = %q: an earlier bearing has that name", b.Name)
 		}
@@ -178,7 +163,7 @@ func (f file) bearings(available []int) ([]monitor.Settings, error) {
 	return all, nil
 }
 
-func (b bearing) settings(available []int) (monitor.Settings, error) {
+func (b bearing) settings(inputs int) (monitor.Settings, error) {
 	s := monitor.Settings{
 		Bearing:       acquire.Bearing{Name: b.Name, Channels: slices.Compact(slices.Sorted(slices.Values(b.Channels)))},
 		StoppedBelowG: *cmp.Or(b.StoppedBelowG, new(health.DefaultStoppedBelowG)),
@@ -186,9 +171,9 @@ func (b bearing) settings(available []int) (monitor.Settings, error) {
 	if err := publish.CheckName(b.Name); err != nil {
 		return s, fmt.Errorf("name = %q: %w", b.Name, err)
 	}
-	unknown := slices.ContainsFunc(b.Channels, func(c int) bool { return !slices.Contains(available, c) })
+	unknown := slices.ContainsFunc(b.Channels, func(c int) bool { return c < 1 || c > inputs })
 	if unknown || len(b.Channels) == 0 || len(s.Channels) < len(b.Channels) {
-		return s, fmt.Errorf("channels = %v: list one or more of the source's channels %v, each once", b.Channels, available)
+		return s, fmt.Errorf("channels = %v: list one or more of the source's channels, 1 to %d, each once", b.Channels, inputs)
 	}
 	if !(s.StoppedBelowG > 0 && s.StoppedBelowG <= 1) {
 		return s, fmt.Errorf("stopped_below_g = %g: must be above 0 and at most 1", s.StoppedBelowG)

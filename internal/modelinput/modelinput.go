@@ -6,6 +6,9 @@ package modelinput
 
 import (
 	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"edged/dsp"
 	"edged/health"
@@ -27,40 +30,61 @@ type Observation struct {
 	HI    float64
 }
 
-// BandSpectra returns the mean PSD in each band, channel after channel.
-func BandSpectra(s health.Snapshot) []float64 {
-	spectra := make([]float64, len(s.Channels)*Bands)
+// BandSpectra returns the mean PSD in each band, channel after channel, and NaN
+// for a channel with a fault.
+func BandSpectra(s health.Snapshot, v health.Verdict) []float64 {
+	spectra := slices.Repeat([]float64{math.NaN()}, len(s.Channels)*Bands)
 	for c, channel := range s.Channels {
-		dsp.BandMeans(spectra[c*Bands:(c+1)*Bands], channel.PSD)
+		if v.Faults[c] == "" {
+			dsp.BandMeans(spectra[c*Bands:(c+1)*Bands], channel.PSD)
+		}
 	}
 	return spectra
 }
 
-// Baseline is the mean of the snapshots from which the HI learned its own.
-type Baseline struct {
+// Baseline holds, for each channel, the mean of the snapshots from which the HI
+// learned its own.
+type Baseline []channelBaseline
+
+type channelBaseline struct {
 	Count int            `json:"count"`
 	Bands [Bands]float64 `json:"bands"`
 	Level float64        `json:"level"`
 }
 
-// Learn adds a snapshot's band spectra and RMS to the baseline.
-func (b *Baseline) Learn(spectra []float64, rms float64) {
-	o := b.Observe(spectra, rms, 0)
-	b.Count++
-	for i, change := range o.Bands {
-		b.Bands[i] += change / float64(b.Count)
+// Observe learns from the channels that the HI learned from, and compares those
+// that it measured with their baselines. It returns nil if there were none.
+func (b *Baseline) Observe(s health.Snapshot, spectra []float64, v health.Verdict) *Observation {
+	if *b == nil {
+		*b = make(Baseline, len(s.Channels))
 	}
-	b.Level += o.Level / float64(b.Count)
+	o := &Observation{HI: v.HI}
+	var measured, power, usualPower float64
+	for c, use := range v.Uses {
+		base, rms := &(*b)[c], s.Channels[c].RMS
+		switch bands := spectra[c*Bands:][:Bands]; use {
+		case health.Learned:
+			base.Count++
+			base.addChange(&base.Bands, 1/float64(base.Count), bands, rms)
+			base.Level += (math.Log(rms) - base.Level) / float64(base.Count)
+		case health.Measured:
+			base.addChange(&o.Bands, 1, bands, rms)
+			measured, power, usualPower = measured+1, power+rms*rms, usualPower+math.Exp(2*base.Level)
+		}
+	}
+	if measured == 0 {
+		return nil
+	}
+	floats.Scale(1/measured, o.Bands[:])
+	o.Level = math.Log(power/usualPower) / 2
+	return o
 }
 
-// Observe compares a snapshot with the baseline.
-func (b *Baseline) Observe(spectra []float64, rms, hi float64) Observation {
+// addChange adds each band's ln(power / baseline power), times weight, to dst.
+func (b *channelBaseline) addChange(dst *[Bands]float64, weight float64, bands []float64, rms float64) {
 	// An empty band counts as this far below the rest, whatever the gain.
 	floor := 1e-18 * rms * rms
-	o := Observation{Level: math.Log(rms) - b.Level, HI: hi}
-	perChannel := float64(Bands) / float64(len(spectra))
-	for i, power := range spectra {
-		o.Bands[i%Bands] += perChannel * (math.Log(power+floor) - b.Bands[i%Bands])
+	for i, power := range bands {
+		dst[i] += weight * (math.Log(power+floor) - b.Bands[i])
 	}
-	return o
 }

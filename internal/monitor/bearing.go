@@ -3,6 +3,7 @@ package monitor
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"edged/acquire"
@@ -24,15 +25,17 @@ type Settings struct {
 // State is all that a bearing remembers, apart from its closed model steps.
 // Its JSON form is stored, so a change to it needs a store migration.
 type State struct {
-	Seq        int64               `json:"seq"`
-	Life       int                 `json:"life"`
-	Age        time.Duration       `json:"age_ns"`
-	Unobserved time.Duration       `json:"unobserved_ns"`
-	OnsetHours *float64            `json:"onset_hours"`
-	Condition  health.Condition    `json:"condition"`
-	Health     health.Tracker      `json:"health"`
-	Baseline   modelinput.Baseline `json:"input_baseline"`
-	Pool       modelinput.Pool     `json:"input_pool"`
+	Seq        int64            `json:"seq"`
+	Life       int              `json:"life"`
+	Age        time.Duration    `json:"age_ns"`
+	Unobserved time.Duration    `json:"unobserved_ns"`
+	OnsetHours *float64         `json:"onset_hours"`
+	Condition  health.Condition `json:"condition"`
+	// Faulty lists the channels that were out when the bearing was last watched.
+	Faulty   []int               `json:"faulty_channels"`
+	Health   health.Tracker      `json:"health"`
+	Baseline modelinput.Baseline `json:"input_baseline"`
+	Pool     modelinput.Pool     `json:"input_pool"`
 	// RULHIWSAN is the last estimate, which stands while the machine is stopped.
 	RULHIWSAN *float32 `json:"rul_hiwsan"`
 }
@@ -41,6 +44,8 @@ type State struct {
 type Outcome struct {
 	Reading Reading
 	Events  []Event
+	// Channels is nil if too little was sampled to tell.
+	Channels []Channel
 	// BandSpectra is nil for a sensor fault.
 	BandSpectra []float64
 	// Observation is nil unless the reading has an HI.
@@ -94,35 +99,74 @@ func (b *Bearing) Assess(f *Features) Outcome {
 	if s.Condition == health.SensorFault {
 		s.Unobserved += f.Span
 	} else {
-		out.BandSpectra = modelinput.BandSpectra(snapshot)
+		out.BandSpectra = modelinput.BandSpectra(snapshot, verdict)
 	}
 	if s.Condition == health.Running {
 		s.Age += f.Span
-		b.predict(&out, snapshot.RMS(), verdict)
+		if out.Observation = s.Baseline.Observe(snapshot, out.BandSpectra, verdict); out.Observation != nil {
+			b.predict(&out)
+		}
 	}
 	if s.OnsetHours == nil && s.Health.OnsetReached() {
 		s.OnsetHours = new(s.Age.Hours())
 	}
 
-	out.Reading = b.reading(f, snapshot, verdict)
-	if header := out.Reading.Header; s.Condition != conditionBefore {
-		reason := cmp.Or(verdict.Cause, fmt.Sprintf("vibration is %.3g g RMS", snapshot.RMS()))
-		out.Events = append(out.Events, Event{header, "condition", conditionBefore.String(), header.Condition, reason})
+	out.Channels = describeChannels(f, snapshot, verdict)
+	out.Reading = b.reading(f, verdict)
+	header := out.Reading.Header
+	if s.Condition != conditionBefore {
+		reason := verdict.Cause
+		if s.Condition == health.Running {
+			reason = fmt.Sprintf("vibration is %.3g g RMS", verdict.RMS)
+		}
+		out.Events = append(out.Events, Event{header, ConditionChanged, nil, conditionBefore.String(), header.Condition, reason})
 	}
-	if header := out.Reading.Header; s.Health.Stage != stageBefore {
-		out.Events = append(out.Events, Event{header, "stage", stageBefore.String(), header.Stage, verdict.StageReason})
+	if s.Condition != health.SensorFault {
+		out.Events = append(out.Events, b.channelEvents(header, out.Channels)...)
+	}
+	if s.Health.Stage != stageBefore {
+		out.Events = append(out.Events, Event{header, StageChanged, nil, stageBefore.String(), header.Stage, verdict.StageReason})
 	}
 	out.Reading.LatencyMS = float64(time.Since(f.Arrived).Microseconds()) / 1000
 	return out
 }
 
-func (b *Bearing) predict(out *Outcome, rms float64, verdict health.Verdict) {
-	s := &b.State
-	if !verdict.HIKnown {
-		s.Baseline.Learn(out.BandSpectra, rms)
-		return
+func describeChannels(f *Features, snapshot health.Snapshot, verdict health.Verdict) (all []Channel) {
+	if snapshot.SamplingFault() != "" {
+		return nil
 	}
-	out.Observation = new(s.Baseline.Observe(out.BandSpectra, rms, verdict.HI))
+	for i, c := range snapshot.Channels {
+		described := Channel{Number: c.Number, RMSG: &c.RMS}
+		if verdict.Faults[i] != "" {
+			described.RMSG, described.Fault = nil, &verdict.Faults[i]
+		}
+		if bias, measured := f.BiasV[c.Number]; measured {
+			described.BiasV = &bias
+		}
+		all = append(all, described)
+	}
+	return all
+}
+
+// channelEvents reports the channels that have dropped out or come back.
+func (b *Bearing) channelEvents(header Header, channels []Channel) (events []Event) {
+	states := map[bool]string{false: ChannelOK, true: health.SensorFault.String()}
+	before := b.State.Faulty
+	b.State.Faulty = nil
+	for _, c := range channels {
+		was, is := slices.Contains(before, c.Number), c.Fault != nil
+		if is {
+			b.State.Faulty = append(b.State.Faulty, c.Number)
+		}
+		if is != was {
+			events = append(events, Event{header, ChannelChanged, &c.Number, states[was], states[is], c.Summary()})
+		}
+	}
+	return events
+}
+
+func (b *Bearing) predict(out *Outcome) {
+	s := &b.State
 	closes, input := s.Pool.Add(out.Observation), s.Pool.Input()
 	if closes {
 		out.ClosedStep = input
@@ -136,7 +180,7 @@ func (b *Bearing) predict(out *Outcome, rms float64, verdict health.Verdict) {
 	}
 }
 
-func (b *Bearing) reading(f *Features, snapshot health.Snapshot, verdict health.Verdict) Reading {
+func (b *Bearing) reading(f *Features, verdict health.Verdict) Reading {
 	s := &b.State
 	r := Reading{
 		Header: Header{
@@ -147,7 +191,7 @@ func (b *Bearing) reading(f *Features, snapshot health.Snapshot, verdict health.
 			Condition: s.Condition.String(), ConditionCode: int(s.Condition),
 		},
 		Model: b.model, OnsetHours: s.OnsetHours,
-		Coverage: f.Coverage, UnobservedHours: s.Unobserved.Hours(),
+		FaultyChannels: len(verdict.Faults), Coverage: f.Coverage, Sampling: f.Sampling, UnobservedHours: s.Unobserved.Hours(),
 	}
 	if verdict.Cause != "" {
 		r.Cause = &verdict.Cause
@@ -159,7 +203,8 @@ func (b *Bearing) reading(f *Features, snapshot health.Snapshot, verdict health.
 		r.HIThreshold = &threshold
 	}
 	if s.Condition != health.SensorFault {
-		r.RULHIWSAN, r.RMSG = s.RULHIWSAN, new(snapshot.RMS())
+		r.RULHIWSAN, r.RMSG = s.RULHIWSAN, &verdict.RMS
+		r.FaultyChannels = len(slices.DeleteFunc(slices.Clone(verdict.Faults), func(fault string) bool { return fault == "" }))
 	}
 	return r
 }

@@ -4,6 +4,7 @@
 package monitor
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -13,21 +14,21 @@ import (
 	"edged/health"
 )
 
-// maxBridgedFrames is the longest gap that is bridged by a straight line. A
-// segment that restarted at every missed sample would never complete.
-const maxBridgedFrames = 8
-
 // Features is what a snapshot showed on every channel of a source.
 type Features struct {
 	health.Snapshot
 	acquire.Stamp
+	Sampling Sampling
+	// BiasV holds the sensors' bias by channel number, where it is measured.
+	BiasV map[int]float64
 	// Arrived is when the snapshot's last sample was at hand.
 	Arrived time.Time
 }
 
 // of returns the part of the snapshot that the numbered channels measured.
 func (f *Features) of(channels []int) health.Snapshot {
-	s := health.Snapshot{Coverage: f.Coverage}
+	s := f.Snapshot
+	s.Channels = nil
 	for _, c := range f.Channels {
 		if slices.Contains(channels, c.Number) {
 			s.Channels = append(s.Channels, c)
@@ -46,76 +47,91 @@ func Extract(ctx context.Context, src acquire.Source, take func(*Features) error
 type Extractor struct {
 	format   acquire.Format
 	take     func(*Features) error
-	welch    []*dsp.Welch
-	level    []dsp.Level
+	channels []channel
 	segments int // in a snapshot without gaps
+	// unbroken is true while the newest frames are samples, and not a long gap.
+	unbroken bool
+	tally
+}
 
-	frames, sampled int       // of the snapshot under way
-	last            []float64 // the newest frame; empty after a long gap
-	bridge          acquire.Block
+// tally describes the snapshot under way.
+type tally struct {
+	frames, sampled, bridged int
+	gap, longestGap          int
+	outage                   string
+	link                     acquire.Link
+}
+
+type channel struct {
+	bridge    dsp.Bridge
+	equaliser *dsp.FIR // nil if there is no droop
+	welch     *dsp.Welch
+	level     dsp.Level
+	// check sums up the snapshot under way; its Clipped counts frames.
+	check          acquire.Check
+	gap, equalised []float64
 }
 
 // NewExtractor returns an Extractor that gives each snapshot to take, to keep.
 func NewExtractor(format acquire.Format, take func(*Features) error) *Extractor {
 	segment := dsp.SegmentLength(format.SnapshotFrames)
-	e := &Extractor{
-		format:   format,
-		take:     take,
-		level:    make([]dsp.Level, len(format.Channels)),
-		segments: 2*format.SnapshotFrames/segment - 1,
-	}
+	e := &Extractor{format: format, take: take, segments: 2*format.SnapshotFrames/segment - 1}
 	for range format.Channels {
-		e.welch = append(e.welch, dsp.NewWelch(segment, format.RateHz))
+		c := channel{welch: dsp.NewWelch(segment, format.RateHz), gap: make([]float64, dsp.MaxBridged)}
+		if format.Equaliser != nil {
+			c.equaliser = dsp.NewFIR(format.Equaliser)
+		}
+		e.channels = append(e.channels, c)
 	}
 	return e
 }
 
 // Add takes the next block. It allocates only when a snapshot ends.
 func (e *Extractor) Add(b *acquire.Block) error {
+	e.link.Add(b.Link)
 	if b.Missed > 0 {
 		if err := e.addGap(b); err != nil {
 			return err
 		}
 	}
-	if b.Frames() == 0 {
-		return nil
-	}
-	e.last = e.last[:0]
-	for _, samples := range b.Samples {
-		e.last = append(e.last, samples[len(samples)-1])
-	}
-	return e.advance(b, b.Samples, b.Frames(), true)
+	return e.advance(b, b.Frames(), func(from, to int) {
+		for i := range e.channels {
+			c := &e.channels[i]
+			c.add(b.Samples[i][from:to])
+			c.note(b.Checks[i], to-from)
+		}
+		e.sampled, e.gap, e.unbroken = e.sampled+to-from, 0, true
+	})
 }
 
+// addGap bridges a short gap: a segment that restarted at every missed sample
+// would never complete.
 func (e *Extractor) addGap(b *acquire.Block) error {
-	if b.Missed > maxBridgedFrames || len(e.last) == 0 || b.Frames() == 0 {
-		e.last = e.last[:0]
-		for _, w := range e.welch {
-			w.Break()
-		}
-		return e.advance(b, nil, b.Missed, false)
-	}
-	e.bridge.Reset(len(e.last), b.Missed)
-	for c, from := range e.last {
-		slope := (b.Samples[c][0] - from) / float64(b.Missed+1)
-		for i := range b.Missed {
-			e.bridge.Samples[c][i] = from + slope*float64(i+1)
+	e.unbroken = e.unbroken && b.Missed <= dsp.MaxBridged && b.Frames() > 0
+	for i := range e.channels {
+		if c := &e.channels[i]; e.unbroken {
+			c.bridge.Fill(c.gap[:b.Missed], b.Samples[i])
+		} else {
+			c.welch.Break()
 		}
 	}
-	return e.advance(b, e.bridge.Samples, b.Missed, false)
+	return e.advance(b, b.Missed, func(from, to int) {
+		e.gap += to - from
+		e.longestGap, e.outage = max(e.longestGap, e.gap), cmp.Or(b.Outage, e.outage)
+		if e.unbroken {
+			e.bridged += to - from
+			for i := range e.channels {
+				e.channels[i].add(e.channels[i].gap[from:to])
+			}
+		}
+	})
 }
 
-// advance moves on by frames, whose samples are nil across a long gap.
-func (e *Extractor) advance(b *acquire.Block, samples [][]float64, frames int, measured bool) error {
+// advance moves on by frames, calling add for the part of them in each snapshot.
+func (e *Extractor) advance(b *acquire.Block, frames int, add func(from, to int)) error {
 	for from := 0; from < frames; {
 		n := min(frames-from, e.format.SnapshotFrames-e.frames)
-		for c, channel := range samples {
-			e.welch[c].Add(channel[from : from+n])
-			e.level[c].Add(channel[from : from+n])
-		}
-		if measured {
-			e.sampled += n
-		}
+		add(from, from+n)
 		from += n
 		if e.frames += n; e.frames == e.format.SnapshotFrames {
 			if err := e.take(e.finish(b)); err != nil {
@@ -126,19 +142,51 @@ func (e *Extractor) advance(b *acquire.Block, samples [][]float64, frames int, m
 	return nil
 }
 
+func (c *channel) add(samples []float64) {
+	c.bridge.Add(samples)
+	if c.equaliser != nil {
+		c.equalised = c.equaliser.Filter(c.equalised[:0], samples)
+		samples = c.equalised
+	}
+	c.welch.Add(samples)
+	c.level.Add(samples)
+}
+
+func (c *channel) note(check acquire.Check, frames int) {
+	check.Clipped = c.check.Clipped + check.Clipped*float64(frames)
+	check.Fault = cmp.Or(c.check.Fault, check.Fault)
+	c.check = check
+}
+
 func (e *Extractor) finish(b *acquire.Block) *Features {
-	f := &Features{Stamp: b.Stamp, Arrived: b.Arrived}
+	f := &Features{Stamp: b.Stamp, Arrived: b.Arrived, BiasV: map[int]float64{}}
 	if f.End.IsZero() {
 		f.End, f.Span = b.Arrived, e.format.SnapshotLength()
 	}
-	f.Coverage = min(float64(e.sampled)/float64(e.frames), float64(e.welch[0].Segments())/float64(e.segments))
-	for c, w := range e.welch {
-		psd := make([]float64, w.Bins())
-		w.PSD(psd)
-		f.Channels = append(f.Channels, health.Channel{Number: e.format.Channels[c], PSD: psd[1:], RMS: e.level[c].RMS()})
-		w.Reset()
+	sampled := float64(e.sampled) / float64(e.frames)
+	f.Coverage = min(sampled, float64(e.channels[0].welch.Segments())/float64(e.segments))
+	f.Bridged, f.Outage = float64(e.bridged)/float64(e.frames), e.outage
+	f.Sampling = Sampling{
+		MissedSamples: e.frames - e.sampled, LongestGapMS: 1000 * float64(e.longestGap) / e.format.RateHz,
+		CRCErrors: e.link.CRCErrors, ADCResets: e.link.Resets,
 	}
-	clear(e.level)
-	e.frames, e.sampled = 0, 0
+	if e.link.ClockHz > 0 {
+		f.Sampling.SampleRateHz = new(sampled * e.link.ClockHz)
+	}
+	for i, number := range e.format.Channels {
+		c := &e.channels[i]
+		psd := make([]float64, c.welch.Bins())
+		c.welch.PSD(psd)
+		f.Channels = append(f.Channels, health.Channel{
+			Number: number, PSD: psd[1:], RMS: c.level.RMS(), Clipped: c.check.Clipped / float64(max(e.sampled, 1)),
+			Fault: c.check.Fault, SilentBelowG: e.format.Sensors[number].SilentBelowG,
+		})
+		if c.check.HasBias {
+			f.BiasV[number] = c.check.BiasV
+		}
+		c.welch.Reset()
+		c.level, c.check = dsp.Level{}, acquire.Check{}
+	}
+	e.tally = tally{}
 	return f
 }

@@ -55,8 +55,8 @@ func TestSnapshotsDoNotDependOnBlocks(t *testing.T) {
 			t.Fatalf("%d snapshots, or other values", len(cut.features))
 		}
 	})
-	if f := whole.features[0]; f.Coverage != 1 || f.Span != 2*time.Second || math.Abs(f.RMS()-math.Sqrt(0.5)) > 1e-9 {
-		t.Errorf("coverage %g, span %s, RMS %g", f.Coverage, f.Span, f.RMS())
+	if f := whole.features[0]; f.Coverage != 1 || f.Span != 2*time.Second || math.Abs(f.Channels[0].RMS-math.Sqrt(0.5)) > 1e-9 {
+		t.Errorf("coverage %g, span %s, RMS %g", f.Coverage, f.Span, f.Channels[0].RMS)
 	}
 }
 

@@ -1,6 +1,10 @@
 package monitor
 
-import "fmt"
+import (
+	"fmt"
+
+	"edged/health"
+)
 
 // Schema is the format version of readings and events.
 const Schema = 1
@@ -28,21 +32,53 @@ type Header struct {
 // Reading is published for every snapshot. What is unknown is nil.
 type Reading struct {
 	Header
-	Cause           *string  `json:"cause"`
-	Model           string   `json:"model"`
-	HI              *float64 `json:"hi"`
-	HIThreshold     *float64 `json:"hi_threshold"`
-	HIEncoder       *float64 `json:"hi_encoder"`
-	OnsetHours      *float64 `json:"onset_hours"`
-	RULHIWSAN       *float32 `json:"rul_hiwsan"`
-	RULASH          *float32 `json:"rul_ash"`
-	RULHours        *float64 `json:"rul_hours"`
-	RULHoursLow     *float64 `json:"rul_hours_low"`
-	RULHoursHigh    *float64 `json:"rul_hours_high"`
-	RMSG            *float64 `json:"rms_g"`
-	Coverage        float64  `json:"coverage"`
-	UnobservedHours float64  `json:"unobserved_hours"`
-	LatencyMS       float64  `json:"latency_ms"`
+	Cause          *string  `json:"cause"`
+	Model          string   `json:"model"`
+	HI             *float64 `json:"hi"`
+	HIThreshold    *float64 `json:"hi_threshold"`
+	HIEncoder      *float64 `json:"hi_encoder"`
+	OnsetHours     *float64 `json:"onset_hours"`
+	RULHIWSAN      *float32 `json:"rul_hiwsan"`
+	RULASH         *float32 `json:"rul_ash"`
+	RULHours       *float64 `json:"rul_hours"`
+	RULHoursLow    *float64 `json:"rul_hours_low"`
+	RULHoursHigh   *float64 `json:"rul_hours_high"`
+	RMSG           *float64 `json:"rms_g"`
+	FaultyChannels int      `json:"faulty_channels"`
+	Coverage       float64  `json:"coverage"`
+	Sampling
+	UnobservedHours float64 `json:"unobserved_hours"`
+	LatencyMS       float64 `json:"latency_ms"`
+}
+
+// Sampling says how a snapshot's samples came in. All bearings share it.
+type Sampling struct {
+	MissedSamples int      `json:"missed_samples"`
+	LongestGapMS  float64  `json:"longest_gap_ms"`
+	CRCErrors     int      `json:"crc_errors"`
+	ADCResets     int      `json:"adc_resets"`
+	SampleRateHz  *float64 `json:"sample_rate_hz"`
+}
+
+// Channel describes one sensor over a snapshot, for `edged check` and `edged status`.
+type Channel struct {
+	Number int `json:"number"`
+	// RMSG is nil if there is a Fault.
+	RMSG  *float64 `json:"rms_g"`
+	BiasV *float64 `json:"bias_v"`
+	Fault *string  `json:"fault"`
+}
+
+// Summary returns the channel as one clause for people.
+func (c Channel) Summary() string {
+	if c.Fault != nil {
+		return *c.Fault
+	}
+	text := fmt.Sprintf("channel %d has %.3g g RMS", c.Number, *c.RMSG)
+	if c.BiasV != nil {
+		text += fmt.Sprintf(" and a bias of %.1f V", *c.BiasV)
+	}
+	return text
 }
 
 // Summary returns the reading as one sentence for people.
@@ -54,21 +90,31 @@ func (r Reading) Summary() string {
 	if r.RULHIWSAN != nil {
 		text += fmt.Sprintf(", about %.0f%% of its life left", 100**r.RULHIWSAN)
 	}
-	switch {
-	case r.Cause != nil:
-		text += "; " + *r.Cause
-	case r.RMSG != nil:
+	if r.ConditionCode == int(health.Running) && r.RMSG != nil {
 		text += fmt.Sprintf(", %.3g g RMS", *r.RMSG)
+	}
+	if r.Cause != nil {
+		text += "; " + *r.Cause
 	}
 	return text + "."
 }
 
-// Event reports a change of stage or condition. Its Header is that of the
-// reading which first showed the change.
+// What an Event can report a change of.
+const (
+	StageChanged     = "stage"
+	ConditionChanged = "condition"
+	ChannelChanged   = "channel"
+)
+
+// ChannelOK is the state of a channel that is not in sensor_fault.
+const ChannelOK = "ok"
+
+// Event reports a change. Its Header is that of the reading which first showed it.
 type Event struct {
 	Header
-	// Changed is "stage" or "condition".
 	Changed string `json:"changed"`
+	// Channel is set for a change of one channel.
+	Channel *int   `json:"channel"`
 	From    string `json:"from"`
 	To      string `json:"to"`
 	Reason  string `json:"reason"`

@@ -1,0 +1,46 @@
+// Package adc makes an acquire.Source of any converter. It turns volts into g at
+// 2 kHz, checks the sensors and the rate, and restarts a converter that fails.
+package adc
+
+import "edged/acquire"
+
+// RateHz is the rate that every converter's samples are brought to.
+const RateHz = 2000
+
+// Spec describes a converter.
+type Spec struct {
+	// Name fits into a sentence, as in "an ADS131M04".
+	Name   string
+	Inputs int
+	// RateHz is at least the package's RateHz.
+	RateHz int
+	// RateHint says what to do about another rate.
+	RateHint string
+	// MinV and MaxV are where it clips.
+	MinV, MaxV float64
+	// NoiseV is its own RMS noise, or 0 if that is unknown.
+	NoiseV float64
+	// PowersSensors is true if it is its own front end.
+	PowersSensors bool
+	// CouplingHz is the corner of its own AC coupling, if it has one.
+	CouplingHz float64
+	// Response is its filter's gain at a share of the rate; nil if flat.
+	Response func(share float64) float64
+}
+
+// Converter is a driver. It is used by one goroutine, and its errors say what to
+// do about them. After one, it is stopped and started again.
+type Converter interface {
+	Spec() Spec
+	// Start begins sampling the inputs, counted from 0. A notice is a warning.
+	Start(inputs []int) (notice string, err error)
+	// Read appends volts to the empty b, one slice for each of those inputs, and
+	// sets its Missed and Link. It returns within about the time that the frames
+	// take, perhaps with fewer or none.
+	Read(b *acquire.Block, frames int) error
+	// Stop releases the hardware, whether or not Start succeeded.
+	Stop()
+}
+
+// Int24 decodes a big-endian two's-complement sample of three bytes.
+func Int24(b []byte) int32 { return int32(int8(b[0]))<<16 | int32(b[1])<<8 | int32(b[2]) }

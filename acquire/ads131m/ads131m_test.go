@@ -1,0 +1,120 @@
+package ads131m
+
+import (
+	"fmt"
+	"math"
+	"testing"
+	"time"
+
+	"periph.io/x/conn/v3/conntest"
+	"periph.io/x/conn/v3/spi"
+	"periph.io/x/conn/v3/spi/spitest"
+	"pgregory.net/rapid"
+
+	"edged/acquire"
+	"edged/acquire/emulator"
+	"edged/internal/testkit"
+)
+
+func TestFramesMatchTheDataSheet(t *testing.T) {
+	port := &spitest.Playback{Playback: conntest.Playback{Ops: []conntest.IO{{
+		W: []byte{0x61, 0x80, 0, 0x03, 0x12, 0, 0x0A, 0x39, 0, 0, 0, 0},
+		R: []byte{0x01, 0x03, 0, 0, 0, 1, 0xFF, 0xFF, 0xFF, 0x9F, 0xFC, 0},
+	}}}}
+	d := New(nil, Opts{Channels: 2})
+	d.conn, _ = port.Connect(DefaultSpeed, spi.Mode1, 8)
+	clock := d.registers[1]
+	if status, err := d.exchange(cmdWrite|clock.address<<addressShift, clock.value); status != 0x0103 || err != nil {
+		t.Errorf("status %04X, %v", status, err)
+	}
+}
+
+// ramp rises by a volt a second on the bias path, so each sample tells its own time.
+type ramp struct{}
+
+func (ramp) G(_ int, at time.Duration) float64 { return at.Seconds() }
+
+func onRamp(chip *emulator.ADS131M0x, opts Opts, seed uint64, faults ...emulator.Fault) *Dev {
+	sensors := []emulator.Sensor{{Channel: 1, MVPerG: 10_000, Gain: 1, BiasChannel: 2, BiasGain: 0.05}}
+	opts.Speed = DefaultSpeed
+	return New(emulator.New(chip, emulator.Opts{Signal: ramp{}, Sensors: sensors, Faults: faults, Seed: seed}), opts)
+}
+
+func TestEverySampleLandsAtItsOwnTime(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		chip := &emulator.ADS131M0x{Channels: 4, DRDYPin: "GPIO25", DropNewest: rapid.Bool().Draw(t, "drop newest")}
+		microseconds := func(name string, most int) time.Duration {
+			return time.Duration(rapid.IntRange(1, most).Draw(t, name)) * time.Microsecond
+		}
+		const begin = 20 * time.Millisecond
+		d := onRamp(chip, Opts{Channels: 4, DRDYPin: "GPIO25"}, rapid.Uint64().Draw(t, "seed"),
+			emulator.Fault{Kind: emulator.Preempt, At: begin, Amount: 0.02},
+			emulator.Fault{Kind: emulator.Corrupt, At: begin, Amount: 0.004},
+			emulator.Fault{Kind: emulator.Stall, At: begin + microseconds("short at", 300_000), For: microseconds("short", 2000)},
+			emulator.Fault{Kind: emulator.Stall, At: begin + microseconds("long at", 300_000), For: microseconds("long", 200_000)},
+			emulator.Fault{Kind: emulator.Clock, Amount: rapid.Float64Range(0.9998, 1.0002).Draw(t, "clock")})
+		if _, err := d.Start([]int{1}); err != nil {
+			t.Fatal(err)
+		}
+		var b acquire.Block
+		position, first, sampled := 0, 0.0, 0
+		for position < 1600 {
+			b.Empty(1, 200)
+			if err := d.Read(&b, 200); err != nil {
+				t.Fatal(err)
+			}
+			position += b.Missed
+			for _, volts := range b.Samples[0] {
+				slot := volts / 0.5 / period.Seconds()
+				if sampled++; sampled == 1 {
+					first = slot - float64(position)
+				}
+				if math.Abs(slot-first-float64(position)) > 0.5 {
+					t.Fatalf("the sample of slot %.1f is at %d", slot-first, position)
+				}
+				position++
+			}
+		}
+		if sampled < 900 {
+			t.Fatalf("only %d sampled", sampled)
+		}
+	})
+}
+
+func TestStartNamesWhatIsWrong(t *testing.T) {
+	for want, c := range map[string]struct {
+		chip, driver int
+		pin          string
+	}{
+		`the chip is an ADS131M04: set source.kind = "ads131m04"`: {4, 2, "GPIO25"},
+		`the chip is an ADS131M02: set source.kind = "ads131m02"`: {2, 4, "GPIO25"},
+		"no pulses come from DRDY on GPIO24":                      {4, 4, "GPIO24"},
+	} {
+		_, err := onRamp(&emulator.ADS131M0x{Channels: c.chip, DRDYPin: "GPIO25"}, Opts{Channels: c.driver, DRDYPin: c.pin}, 1).Start([]int{0})
+		testkit.WantError(t, err, want)
+	}
+}
+
+func TestChangedRegistersAreRestored(t *testing.T) {
+	for _, r := range []register{{regGain, 0x0077}, {regMode, 0x1010}, {regMode, 0x1310}, {regChannel + 8, 0x4000}} {
+		t.Run(fmt.Sprint(r), func(t *testing.T) {
+			d := onRamp(&emulator.ADS131M0x{Channels: 2}, Opts{Channels: 2}, 1)
+			_, err := d.Start([]int{1})
+			testkit.Check(t, err)
+			corrupt := [12]byte{0x60 | byte(r.address>>1), byte(r.address << 7), 0, byte(r.value >> 8), byte(r.value)}
+			testkit.Check(t, d.conn.Tx(corrupt[:], nil))
+
+			var b acquire.Block
+			b.Empty(1, 10)
+			if d.Read(&b, 10) != nil {
+				d.Stop()
+				_, err := d.Start([]int{1})
+				testkit.Check(t, err)
+				testkit.Check(t, d.Read(&b, 10))
+			}
+			if want := 0.5 + d.board.Now().Seconds()/2; math.Abs(b.Samples[0][0]-want) > 0.01 {
+				t.Errorf("%g V, want %g", b.Samples[0][0], want)
+			}
+		})
+	}
+}

@@ -1,0 +1,66 @@
+package ads131m
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+
+	"github.com/sigurn/crc16"
+)
+
+// A frame is a command or response, one word for each channel, and a CRC. Items
+// of 16 bits lie in the first two bytes of their word.
+const wordBytes = 3
+
+// Commands.
+const (
+	cmdNull   = 0x0000
+	cmdReset  = 0x0011
+	cmdUnlock = 0x0655
+	cmdRead   = 0xA000
+	cmdWrite  = 0x6000
+	// addressShift places a register's address in cmdRead and cmdWrite.
+	addressShift = 7
+	// resetDone answers cmdReset, with the channel count in its low bits.
+	resetDone = 0xFF20
+)
+
+// Bits of STATUS, the response to cmdNull.
+const (
+	statusReady      = 0x000F
+	statusInputError = 0x1000
+	statusResynced   = 0x4000
+	// statusUsual is the rest: 24-bit words, and no reset since MODE was written.
+	statusUsual = 0x0100
+)
+
+var (
+	crcTable = crc16.MakeTable(crc16.CRC16_CCITT_FALSE)
+	errCRC   = errors.New("its frames fail their CRC: shorten the SPI wires, or lower source.spi_hz")
+)
+
+// transfer sends words in a frame of the given size, and returns the response to
+// the frame before. The samples are left in d.in.
+func (d *Dev) transfer(size int, words ...uint16) (uint16, error) {
+	out := d.out[:size]
+	clear(out)
+	for i, word := range words {
+		binary.BigEndian.PutUint16(out[i*wordBytes:], word)
+	}
+	sent := len(words) * wordBytes
+	binary.BigEndian.PutUint16(out[sent:], crc16.Checksum(out[:sent], crcTable))
+	if err := d.conn.Tx(out, d.in[:size]); err != nil {
+		return 0, fmt.Errorf("the SPI transfer failed: %w", err)
+	}
+	return binary.BigEndian.Uint16(d.in[:]), nil
+}
+
+// exchange is transfer for a frame of the usual size, whose CRC it checks.
+func (d *Dev) exchange(words ...uint16) (uint16, error) {
+	checked := (1 + d.opts.Channels) * wordBytes
+	response, err := d.transfer(checked+wordBytes, words...)
+	if err == nil && crc16.Checksum(d.in[:checked], crcTable) != binary.BigEndian.Uint16(d.in[checked:]) {
+		err = errCRC
+	}
+	return response, err
+}

@@ -1,0 +1,80 @@
+package emulator
+
+import (
+	"math"
+	"time"
+)
+
+const (
+	biasV = 10
+	// supplyV is where a current source goes with nothing to drive.
+	supplyV = 24
+	// boardCouplingHz is the corner of the front end in docs/commissioning.md.
+	boardCouplingHz = 0.15
+	couplingStep    = 500 * time.Microsecond
+)
+
+// Sensor is an IEPE accelerometer and its front end, which has no anti-alias filter.
+type Sensor struct {
+	// Channel is the converter's input, counted from 1.
+	Channel      int
+	MVPerG, Gain float64
+	// BiasChannel is the input that gets its DC level times BiasGain, or 0.
+	BiasChannel int
+	BiasGain    float64
+}
+
+type wiredSensor struct {
+	Sensor
+	// capacitorV is the coupling capacitor's voltage at the time chargedAt.
+	capacitorV float64
+	chargedAt  time.Duration
+	// unpowered is true while a converter that supplies the sensor does not.
+	unpowered bool
+}
+
+type frontEnd struct {
+	signal  Signal
+	sensors []wiredSensor
+	faults  faults
+}
+
+// volts returns the voltage at an input, counted from 0, behind a coupling with
+// the given corner. Time may go back by no more than a converter's filter is long.
+func (f *frontEnd) volts(input int, at time.Duration, couplingHz float64) float64 {
+	for i := range f.sensors {
+		switch s := &f.sensors[i]; input + 1 {
+		case s.Channel:
+			// After a long pause, only the last few time constants matter.
+			s.chargedAt = max(s.chargedAt, at-time.Minute)
+			for ; s.chargedAt+couplingStep/2 < at; s.chargedAt += couplingStep {
+				share := 2 * math.Pi * couplingHz * couplingStep.Seconds()
+				s.capacitorV += share / (1 + share/2) * (f.cableV(i, s.chargedAt+couplingStep/2) - s.capacitorV)
+			}
+			return s.Gain * (f.cableV(i, at) - s.capacitorV)
+		case s.BiasChannel:
+			return s.BiasGain * f.cableV(i, at)
+		}
+	}
+	return 0
+}
+
+func (f *frontEnd) cableV(sensor int, at time.Duration) float64 {
+	s := &f.sensors[sensor]
+	switch {
+	case s.unpowered || f.faults.active(Short, at, s.Channel) != nil:
+		return 0
+	case f.faults.active(Unplug, at, s.Channel) != nil:
+		return supplyV
+	}
+	g := f.signal.G(sensor, max(at, 0))
+	if shake := f.faults.active(Shake, at, s.Channel); shake != nil {
+		g *= shake.Amount
+	}
+	return min(max(biasV+g*s.MVPerG/1000, 0), supplyV)
+}
+
+// quantise returns the nearest of the codes from lowest to highest.
+func quantise(codes float64, lowest, highest int32) int32 {
+	return int32(min(max(math.Round(codes), float64(lowest)), float64(highest)))
+}

@@ -1,0 +1,49 @@
+package mcc172
+
+import (
+	"math"
+	"testing"
+	"time"
+
+	"gonum.org/v1/gonum/floats"
+
+	"edged/acquire"
+	"edged/acquire/emulator"
+	"edged/internal/testkit"
+)
+
+// peaks returns the notice, and each input's peak in volts after settling and a stall.
+func peaks(t *testing.T, chip *emulator.MCC172) (string, [channels]float64) {
+	board := emulator.New(chip, emulator.Opts{
+		Signal:  emulator.Tone{Hz: 101, PeakG: 1},
+		Sensors: []emulator.Sensor{{Channel: 1, MVPerG: 100, Gain: 1}, {Channel: 2, MVPerG: 500, Gain: 1}},
+		Faults:  []emulator.Fault{{Kind: emulator.Stall, At: 4 * time.Second, For: 7 * time.Second}},
+	})
+	d := New(board, Speed)
+	notice, err := d.Start([]int{0, 1})
+	testkit.Check(t, err)
+	defer d.Stop()
+	var b acquire.Block
+	// Blocks this long are cut at an odd sample by the emulator.
+	for frames := 0; frames < 12*rateHz || b.Frames() < 100; frames += b.Frames() {
+		b.Empty(channels, 600)
+		if testkit.Check(t, d.Read(&b, 600)); b.Missed > 0 {
+			t.Fatalf("%d frames missed", b.Missed)
+		}
+	}
+	return notice, [channels]float64{floats.Max(b.Samples[0]), floats.Max(b.Samples[1])}
+}
+
+func TestInputsStayApartAndCalibratedThroughAStall(t *testing.T) {
+	if notice, got := peaks(t, new(emulator.MCC172)); notice != "" || math.Abs(got[0]/0.1-1) > 0.005 || math.Abs(got[1]/0.5-1) > 0.005 {
+		t.Errorf("peaks %v; %s", got, notice)
+	}
+}
+
+func TestAMissingCalibrationIsOnlyAWarning(t *testing.T) {
+	notice, got := peaks(t, &emulator.MCC172{BlankEEPROM: true})
+	testkit.WantText(t, notice, "uncalibrated")
+	if off := math.Abs(got[1]/0.5 - 1); off < 0.01 || off > 0.03 {
+		t.Errorf("peaks %v", got)
+	}
+}

@@ -1,0 +1,141 @@
+// Package pipe takes interleaved samples from another program, through standard
+// input or a FIFO, so that any converter can feed the daemon.
+package pipe
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"edged/acquire"
+	"edged/acquire/adc"
+	"edged/acquire/board"
+)
+
+// Stdin is the path that stands for standard input.
+const Stdin = "-"
+
+// wait is how long one Read waits, so that the daemon can exit while nothing comes.
+const wait = 100 * time.Millisecond
+
+// Encoding is one sample's form.
+type Encoding struct {
+	Bytes int
+	// Integer is true if the codes span the full scale. Floats are volts.
+	Integer bool
+	decode  func([]byte) float64
+}
+
+// Encodings holds the encodings by name.
+var Encodings = map[string]Encoding{
+	"s16le": {2, true, func(b []byte) float64 { return float64(int16(binary.LittleEndian.Uint16(b))) / (1 << 15) }},
+	"s32le": {4, true, func(b []byte) float64 { return float64(int32(binary.LittleEndian.Uint32(b))) / (1 << 31) }},
+	"f32le": {4, false, func(b []byte) float64 { return float64(math.Float32frombits(binary.LittleEndian.Uint32(b))) }},
+}
+
+// Opts sets up a Reader.
+type Opts struct {
+	Path             string
+	Encoding         Encoding
+	Channels, RateHz int
+	FullScaleV       float64
+}
+
+// Reader is an adc.Converter.
+type Reader struct {
+	opts   Opts
+	inputs []int
+	// fd is -1 until the input is open. It stays open through an outage, because
+	// closing it would kill the writer.
+	fd   int
+	fifo bool
+	// data holds the start of a frame whose rest has not come yet.
+	data []byte
+}
+
+// New returns a Reader that has not opened its input yet.
+func New(opts Opts) *Reader { return &Reader{opts: opts, fd: -1} }
+
+// Spec implements adc.Converter.
+func (r *Reader) Spec() adc.Spec {
+	return adc.Spec{
+		Name: "a pipe", Inputs: r.opts.Channels, RateHz: r.opts.RateHz, MinV: -r.opts.FullScaleV, MaxV: r.opts.FullScaleV,
+		RateHint: "check format, channels and rate_hz under [source.pipe], or set live = false for a recording",
+	}
+}
+
+// Start implements adc.Converter. It opens the path anew, in case the writer has
+// replaced its FIFO.
+func (r *Reader) Start(inputs []int) (notice string, err error) {
+	r.inputs = inputs
+	if r.opts.Path == Stdin {
+		r.fd = unix.Stdin
+		return "", nil
+	}
+	return "", r.open()
+}
+
+func (r *Reader) open() error {
+	fd, err := unix.Open(r.opts.Path, unix.O_RDONLY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return fmt.Errorf("cannot open %s (%w): make the FIFO with mkfifo, readable by the daemon's user", r.opts.Path, err)
+	}
+	var now, before unix.Stat_t
+	err = unix.Fstat(fd, &now)
+	if unix.Fstat(r.fd, &before) != nil || before.Ino != now.Ino {
+		r.data = r.data[:0]
+	}
+	_ = r.Close()
+	r.fd, r.fifo = fd, now.Mode&unix.S_IFMT == unix.S_IFIFO
+	return err
+}
+
+// Stop implements adc.Converter.
+func (*Reader) Stop() {}
+
+// Close closes the input.
+func (r *Reader) Close() error {
+	if r.fd < 0 || r.opts.Path == Stdin {
+		return nil
+	}
+	return unix.Close(r.fd)
+}
+
+// Read implements adc.Converter. A FIFO never ends: it waits for its next writer.
+func (r *Reader) Read(b *acquire.Block, frames int) error {
+	var host board.Linux
+	if ready, err := host.AwaitInput(r.fd, host.Now()+wait); !ready {
+		return err
+	}
+	size := r.opts.Channels * r.opts.Encoding.Bytes
+	r.data = slices.Grow(r.data, frames*size)
+	n, err := unix.Read(r.fd, r.data[len(r.data):frames*size])
+	switch {
+	case errors.Is(err, unix.EAGAIN) || errors.Is(err, unix.EINTR):
+		return nil
+	case err != nil:
+		return fmt.Errorf("cannot read samples from %s: %w", r.opts.Path, err)
+	case n == 0 && r.fifo:
+		r.data = r.data[:0] // the next writer starts with a whole frame
+		return r.open()
+	case n == 0:
+		return io.EOF
+	}
+	scale, rest := 1.0, r.data[:len(r.data)+n]
+	if r.opts.Encoding.Integer {
+		scale = r.opts.FullScaleV
+	}
+	for ; len(rest) >= size; rest = rest[size:] {
+		for c, input := range r.inputs {
+			b.Samples[c] = append(b.Samples[c], scale*r.opts.Encoding.decode(rest[input*r.opts.Encoding.Bytes:]))
+		}
+	}
+	r.data = append(r.data[:0], rest...)
+	return nil
+}

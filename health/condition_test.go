@@ -1,0 +1,100 @@
+package health
+
+import (
+	"math"
+	"strings"
+	"testing"
+)
+
+func TestGate(t *testing.T) {
+	sound := Channel{RMS: 0.1}
+	for _, c := range []struct {
+		first, second Channel
+		sampling      Snapshot
+		want          Condition
+		cause         string
+	}{
+		{Channel{RMS: 0.001}, Channel{RMS: 0.006}, Snapshot{Coverage: 1}, Running, ""},
+		{Channel{RMS: 0.0001}, Channel{RMS: 0.004}, Snapshot{Coverage: 1}, Stopped, "vibration is 0.004 g"},
+		{sound, Channel{RMS: 0.1, Clipped: 0.0005}, Snapshot{Coverage: 0.96, Bridged: 0.04}, Running, ""},
+		{sound, Channel{}, Snapshot{Coverage: 1}, Running, "channel 7 is a flat line"},
+		{sound, Channel{RMS: 0.002}, Snapshot{Coverage: 1}, Running, "channel 7 is silent: 0.002 g RMS, while channel 3 has 0.1"},
+		{Channel{RMS: math.NaN()}, Channel{RMS: 9, Clipped: 0.02}, Snapshot{Coverage: 1}, SensorFault,
+			"channel 3 has samples that are not finite; channel 7 is clipping on 2%"},
+		{Channel{RMS: 4e-5, SilentBelowG: 1e-4}, Channel{RMS: 1, Fault: "is on fire"}, Snapshot{Coverage: 1}, SensorFault,
+			"channel 3 is silent: 4e-05 g RMS is only the converter's own noise; channel 7 is on fire"},
+		{Channel{RMS: 0.001}, Channel{}, Snapshot{Coverage: 1}, SensorFault, "channel 7 is a flat line"},
+		{sound, sound, Snapshot{Coverage: 0.4}, SensorFault, "only 40%"},
+		{sound, sound, Snapshot{Coverage: 0.9, Bridged: 0.1}, SensorFault, "10% of the samples were missed"},
+		{Channel{}, Channel{}, Snapshot{Outage: "no chip answers"}, SensorFault, "no chip answers"},
+	} {
+		c.first.Number, c.second.Number = 3, 7
+		c.sampling.Channels = []Channel{c.first, c.second}
+		v := new(Tracker).Add(c.sampling, DefaultStoppedBelowG)
+		if v.Condition != c.want || !strings.HasPrefix(v.Cause, c.cause) || (v.Cause == "") != (c.cause == "") {
+			t.Errorf("got %s (%s), want %s (%s)", v.Condition, v.Cause, c.want, c.cause)
+		}
+	}
+}
+
+// runPair feeds two channels, the second ten times as loud unless it is unplugged.
+func (m *machine) runPair(count int, fault, gain float64, unplugged bool) (last Verdict) {
+	for range count {
+		s := m.snapshot(fault, gain)
+		s.Channels = append(s.Channels, m.snapshot(fault, 10*gain).Channels...)
+		if unplugged {
+			s.Channels[1] = Channel{Number: 2, PSD: make([]float64, testBins)}
+		}
+		last = m.tracker.Add(s, DefaultStoppedBelowG)
+	}
+	return last
+}
+
+func TestASurvivingChannelKeepsWatch(t *testing.T) {
+	both, one := newMachine(6), newMachine(6)
+	both.runPair(600, 0, 1, false)
+	before := one.runPair(300, 0, 1, false)
+	if v := one.runPair(300, 0, 1, true); v.Condition != Running || v.HI < before.HI || v.HI > 2*before.HI {
+		t.Errorf("from HI %g to %+v", before.HI, v)
+	}
+	one.wantStage(t, Healthy)
+	if v := one.runPair(1, 0, 0.01, true); v.Condition != Stopped {
+		t.Errorf("a stop reads %s", v.Condition)
+	}
+
+	want, got := both.runPair(200, 5, 1, false).HI, one.runPair(200, 5, 1, true).HI
+	one.wantStage(t, Degrading)
+	if back := one.runPair(200, 5, 1, false).HI; math.Abs(got/want-1) > 0.1 || back < got || back > 1.1*want {
+		t.Errorf("HI %g with both channels, %g with one, and %g once the other is back", want, got, back)
+	}
+	one.runPair(violentPersistence, 5, 4, true)
+	one.wantStage(t, Critical)
+}
+
+func TestAChannelCanJoinLate(t *testing.T) {
+	m := newMachine(7)
+	m.runPair(300, 0, 1, true)
+	if v := m.runPair(300, 0, 1, false); v.Uses[1] != Measured {
+		t.Errorf("the second channel is not measured: %+v", v)
+	}
+	m.wantStage(t, Healthy)
+}
+
+func TestClippingIsAFaultUnlessItFollowsARise(t *testing.T) {
+	m := newMachine(8)
+	clip := func(count int) {
+		for range count {
+			s := m.snapshot(0, 20)
+			s.Channels[0].Clipped = 0.1
+			if v := m.tracker.Add(s, DefaultStoppedBelowG); v.Condition != SensorFault {
+				t.Fatalf("clipping reads %s", v.Condition)
+			}
+		}
+	}
+	m.run(300, 0, 1)
+	clip(50)
+	m.wantStage(t, Healthy)
+	m.run(1, 0, 4)
+	clip(violentPersistence - 1)
+	m.wantStage(t, Critical)
+}

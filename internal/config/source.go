@@ -1,0 +1,170 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"periph.io/x/conn/v3/physic"
+
+	"edged/acquire/adc"
+	"edged/acquire/ads131m"
+	"edged/acquire/board"
+	"edged/acquire/emulator"
+	"edged/acquire/mcc172"
+	"edged/acquire/mcp3x08"
+	"edged/acquire/pipe"
+)
+
+const (
+	slowestSPIHz    = 500_000
+	maxPipeChannels = 128
+	maxPipeRateHz   = 192_000
+	// floatFullScaleV is beyond any converter, so floats clip only if the config says where.
+	floatFullScaleV = 1000
+)
+
+// machineOrigin is one for all converters, so that a store outlives a change of board.
+const machineOrigin = "the machine"
+
+type source struct {
+	Kind       string     `toml:"kind"`
+	SPI        string     `toml:"spi"`
+	SPIHz      *int       `toml:"spi_hz"`
+	DRDY       string     `toml:"drdy"`
+	ReferenceV float64    `toml:"reference_v"`
+	Pipe       pipeSource `toml:"pipe"`
+	Emulated   bool       `toml:"emulated"`
+	Simulated  simulated  `toml:"simulated"`
+	Emulator   *emulation `toml:"emulator"`
+}
+
+type pipeSource struct {
+	Path       string   `toml:"path"`
+	Format     string   `toml:"format"`
+	Channels   int      `toml:"channels"`
+	RateHz     int      `toml:"rate_hz"`
+	FullScaleV *float64 `toml:"full_scale_v"`
+	Live       bool     `toml:"live"`
+}
+
+func defaultSource() source {
+	return source{
+		SPI: "/dev/spidev0.0", DRDY: "GPIO25", ReferenceV: 3.3,
+		Pipe:      pipeSource{Path: pipe.Stdin, RateHz: adc.RateHz, Live: true},
+		Simulated: simulated{Seed: 1, Life: "72h", Speedup: 1},
+	}
+}
+
+// chip is a kind of converter on the SPI port.
+type chip struct {
+	defaultSpeed, maxSpeed physic.Frequency
+	driver                 func(board.Board, physic.Frequency) adc.Converter
+	emulated               emulator.Chip
+}
+
+func (s source) chips() map[string]chip {
+	ads := func(channels int) chip {
+		return chip{ads131m.DefaultSpeed, ads131m.MaxSpeed, func(b board.Board, speed physic.Frequency) adc.Converter {
+			return ads131m.New(b, ads131m.Opts{Channels: channels, DRDYPin: s.DRDY, Speed: speed})
+		}, &emulator.ADS131M0x{Channels: channels, DRDYPin: s.DRDY}}
+	}
+	mcp := func(bits int) chip {
+		return chip{mcp3x08.DefaultSpeed, mcp3x08.MaxSpeed, func(b board.Board, speed physic.Frequency) adc.Converter {
+			return mcp3x08.New(b, mcp3x08.Opts{Bits: bits, ReferenceV: s.ReferenceV, Speed: speed})
+		}, &emulator.MCP3x08{Bits: bits, ReferenceV: s.ReferenceV}}
+	}
+	mcc := chip{mcc172.Speed, mcc172.Speed, func(b board.Board, speed physic.Frequency) adc.Converter {
+		return mcc172.New(b, speed)
+	}, new(emulator.MCC172)}
+	return map[string]chip{"ads131m02": ads(2), "ads131m04": ads(4), "mcc172": mcc, "mcp3208": mcp(12), "mcp3008": mcp(10)}
+}
+
+// useConverter gives c a source that samples sensors, real or emulated, and its bearings.
+func (f file) useConverter(c *Config, snapshot time.Duration, dir string) error {
+	s := f.Source
+	host, err := board.NewLinux(s.SPI)
+	if err != nil {
+		return fmt.Errorf("source.spi = %q: %w", s.SPI, err)
+	}
+	opts := adc.Opts{Kind: "adc", Origin: machineOrigin, Clock: host, Snapshot: snapshot, Live: true}
+	if s.Kind == "pipe" {
+		opts.Kind, opts.Live = s.Kind, s.Pipe.Live
+		opts.Converter, err = s.Pipe.converter(dir)
+	} else {
+		opts.Converter, err = s.driver(host)
+	}
+	if err != nil {
+		return err
+	}
+	if !opts.Live {
+		opts.Origin = "a recording"
+	}
+	if opts.Settle, err = wholeSeconds("sensors.settle", f.Sensors.Settle, 0, longestSettle); err != nil {
+		return err
+	}
+	spec := opts.Converter.Spec()
+	if c.Bearings, err = f.bearings(spec.Inputs); err != nil {
+		return err
+	}
+	wiring, err := f.wiring(spec)
+	if err != nil {
+		return err
+	}
+	for _, w := range wiring {
+		opts.Sensors = append(opts.Sensors, w.sensor)
+	}
+	switch {
+	case s.Emulated && s.Kind == "pipe":
+		return errors.New("source.emulated = true: a pipe has no emulator; write to it instead")
+	case s.Emulated:
+		c.Source, err = s.emulate(opts, wiring)
+	case s.Emulator != nil:
+		return errors.New("[source.emulator] needs source.emulated = true")
+	default:
+		c.Source = adc.New(opts)
+	}
+	return err
+}
+
+func (s source) driver(b board.Board) (adc.Converter, error) {
+	chips := s.chips()
+	chip, known := chips[s.Kind]
+	if !known {
+		// There is no default, so that nobody takes a simulation for their machine.
+		return nil, fmt.Errorf("source.kind = %q: name your converter, one of %s, pipe or simulated", s.Kind, names(chips))
+	}
+	hz := *cmp.Or(s.SPIHz, new(int(chip.defaultSpeed/physic.Hertz)))
+	return chip.driver(b, physic.Frequency(hz)*physic.Hertz), cmp.Or(
+		within("source.spi_hz", hz, slowestSPIHz, int(chip.maxSpeed/physic.Hertz)),
+		within("source.reference_v", s.ReferenceV, 1, 5.5))
+}
+
+func names[K ~string, V any](choices map[K]V) string {
+	return strings.ReplaceAll(strings.Trim(fmt.Sprint(slices.Sorted(maps.Keys(choices))), "[]"), " ", ", ")
+}
+
+func (p pipeSource) converter(dir string) (_ adc.Converter, err error) {
+	encoding, known := pipe.Encodings[strings.ReplaceAll(strings.ToLower(p.Format), "_", "")]
+	if !known {
+		return nil, fmt.Errorf("source.pipe.format = %q: must be one of %s", p.Format, names(pipe.Encodings))
+	}
+	if encoding.Integer && p.FullScaleV == nil {
+		return nil, errors.New("source.pipe.full_scale_v is missing: give the volts that the largest code stands for")
+	}
+	opts := pipe.Opts{
+		Path: p.Path, Encoding: encoding, Channels: p.Channels, RateHz: p.RateHz,
+		FullScaleV: *cmp.Or(p.FullScaleV, new(float64(floatFullScaleV))),
+	}
+	if p.Path != pipe.Stdin {
+		opts.Path, err = resolve("source.pipe.path", p.Path, dir)
+	}
+	return pipe.New(opts), cmp.Or(err,
+		within("source.pipe.channels", p.Channels, 1, maxPipeChannels),
+		within("source.pipe.rate_hz", p.RateHz, adc.RateHz, maxPipeRateHz),
+		within("source.pipe.full_scale_v", opts.FullScaleV, 0.001, floatFullScaleV))
+}
