@@ -6,8 +6,13 @@ export CGO_ENABLED := 1
 LIBRARY := lib/libonnxruntime.so.1
 LINT_VERSION := v2.15.0
 LINT := .cache/golangci-lint-$(LINT_VERSION)/golangci-lint
+PREFIX ?= /usr/local
+ARCHES ?= arm64 amd64
+PROGRAMS ?= edged train
+TRIPLE_arm64 := aarch64-linux-gnu
+TRIPLE_amd64 := x86_64-linux-gnu
 
-.PHONY: build setup demo test lint bench data figures leave-one-out models clean
+.PHONY: build setup demo install deb test test-packages test-boot lint bench data figures leave-one-out models clean
 .DEFAULT_GOAL := build
 
 setup: $(LIBRARY)
@@ -23,11 +28,35 @@ demo: setup
 	go build -trimpath -o bin/ ./cmd/edged ./cmd/demo
 	@bin/demo run
 
+install: build
+	packaging/install "$(DESTDIR)" "$(PREFIX)" $(LIBRARY)
+
+deb: $(ARCHES:%=deb-%)
+
+.PRECIOUS: .cache/%/libonnxruntime.so.1
+.cache/%/libonnxruntime.so.1: scripts/fetch-onnxruntime
+	@scripts/fetch-onnxruntime $* $@
+
+deb-%: .cache/%/libonnxruntime.so.1 setup
+	@scripts/need dpkg-deb:dpkg $(TRIPLE_$*)-gcc:crossbuild-essential-$*
+	GOARCH=$* CC=$(TRIPLE_$*)-gcc go build -trimpath -ldflags=-s -o .cache/$*/ $(PROGRAMS:%=./cmd/%)
+	for program in $(PROGRAMS); do packaging/deb $$program $* .cache/$*/$$program $< || exit; done
+
 # Tests on real recordings read EDGED_DATA, and skip without it.
 test: setup
-	@scripts/need mosquitto:mosquitto mosquitto_sub:mosquitto-clients
+	@scripts/need mosquitto:mosquitto mosquitto_sub:mosquitto-clients systemd-analyze:systemd
 	@test -n "$$EDGED_DATA" || echo "EDGED_DATA is not set, so the tests on real recordings are skipped."
 	go test -count=1 -timeout=20m ./...
+
+# Installs the packages in a private namespace, which needs root.
+test-packages: build deb
+	@scripts/need qemu-aarch64-static:qemu-user-static mosquitto:mosquitto systemd-analyze:systemd
+	go test -count=1 -timeout=20m -v ./e2e -run Package -packages
+
+# Boots the arm64 package on an emulated machine, with a real kernel and systemd.
+test-boot: deb-arm64
+	@scripts/need mmdebstrap:mmdebstrap qemu-system-aarch64:qemu-system-arm dtc:device-tree-compiler cpio:cpio
+	e2e/boot/run
 
 lint: $(LINT)
 	go vet ./...
@@ -58,4 +87,4 @@ models: data build
 	mv .cache/bundle/* models/default/
 
 clean:
-	rm -rf bin lib .cache
+	rm -rf bin lib dist .cache

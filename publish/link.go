@@ -2,6 +2,7 @@ package publish
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"net"
@@ -27,14 +28,7 @@ type link struct {
 
 func dial(ctx context.Context, opts Opts) (*link, error) {
 	l := &link{status: statusTopic(opts.Gateway), lost: make(chan error, 1)}
-	l.client = mqtt.NewClient(mqtt.NewClientOptions().
-		AddBroker(opts.Broker.url.String()).
-		SetClientID("edged-"+opts.Stream).
-		SetProtocolVersion(4).
-		SetCleanSession(true).
-		SetAutoReconnect(false).
-		SetConnectTimeout(connectTimeout).
-		SetWriteTimeout(connectTimeout).
+	l.client = mqtt.NewClient(clientOptions(opts.Broker, opts.Stream).
 		SetWill(l.status, "offline", 1, true).
 		SetConnectionLostHandler(func(_ mqtt.Client, err error) { l.lost <- err }))
 	err := wait(ctx, l.client.Connect(), 2*connectTimeout)
@@ -43,12 +37,37 @@ func dial(ctx context.Context, opts Opts) (*link, error) {
 	}
 	if err != nil {
 		l.client.Disconnect(0)
-		if network, ok := errors.AsType[*net.OpError](err); ok {
-			err = network.Err // the rest repeats the address
-		}
-		return nil, fmt.Errorf("cannot reach the MQTT broker at %s: %w", opts.Broker, err)
+		return nil, unreachable(opts.Broker, err)
 	}
 	return l, nil
+}
+
+// Probe connects and leaves again. It publishes nothing, and disturbs no daemon.
+func Probe(ctx context.Context, broker Broker) error {
+	client := mqtt.NewClient(clientOptions(broker, rand.Text()[:12]))
+	defer client.Disconnect(uint(farewellTimeout.Milliseconds()))
+	if err := wait(ctx, client.Connect(), 2*connectTimeout); err != nil {
+		return unreachable(broker, err)
+	}
+	return nil
+}
+
+func clientOptions(broker Broker, id string) *mqtt.ClientOptions {
+	return mqtt.NewClientOptions().
+		AddBroker(broker.url.String()).
+		SetClientID("edged-" + id).
+		SetProtocolVersion(4).
+		SetCleanSession(true).
+		SetAutoReconnect(false).
+		SetConnectTimeout(connectTimeout).
+		SetWriteTimeout(connectTimeout)
+}
+
+func unreachable(broker Broker, err error) error {
+	if network, ok := errors.AsType[*net.OpError](err); ok {
+		err = network.Err // the rest repeats the address
+	}
+	return fmt.Errorf("cannot reach the MQTT broker at %s: %w", broker, err)
 }
 
 func (l *link) send(topic string, retained bool, payload []byte) mqtt.Token {

@@ -17,6 +17,7 @@ func main() {
 		Run     runCommand    `cmd:"" help:"Run the daemon."`
 		Replay  replayCommand `cmd:"" help:"Run a recording through the monitor, and print one JSON reading a line."`
 		Status  statusCommand `cmd:"" help:"Show the running daemon's bearings and broker."`
+		Check   checkCommand  `cmd:"" help:"Check the config, models, converter, sensors and broker."`
 		Version cli.Version   `cmd:"" help:"Print the version."`
 	}
 	os.Exit(cli.Main("edged", "Watches bearings and publishes their health and remaining life over MQTT.", &commands))

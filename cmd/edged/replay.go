@@ -44,10 +44,15 @@ func (c *replayCommand) Run(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	out, last := json.NewEncoder(os.Stdout), map[string]monitor.Reading{}
-	opts.Stored = func(r monitor.Reading) error {
-		last[r.Bearing] = r
-		return out.Encode(r)
+	out, last := json.NewEncoder(os.Stdout), []monitor.Reading{}
+	opts.Stored = func(readings []monitor.Reading) error {
+		last = readings
+		for _, r := range readings {
+			if err := out.Encode(r); err != nil {
+				return err
+			}
+		}
+		return nil
 	}
 	g, err := gateway.Open(opts)
 	if err != nil {
@@ -60,10 +65,8 @@ func (c *replayCommand) Run(ctx context.Context) (err error) {
 	if err := g.Run(ctx); err != nil {
 		return err
 	}
-	for _, b := range opts.Bearings {
-		if r, ok := last[b.Name]; ok {
-			opts.Log.Info(fmt.Sprintf("The recording ends after %d readings. %s", r.Seq, r.Summary()))
-		}
+	for _, r := range last {
+		opts.Log.Info(fmt.Sprintf("The recording ends after %d readings. %s", r.Seq, r.Summary()))
 	}
 	return nil
 }

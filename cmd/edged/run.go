@@ -1,9 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"edged/internal/cli"
@@ -11,6 +14,7 @@ import (
 	"edged/internal/control"
 	"edged/internal/gateway"
 	"edged/internal/install"
+	"edged/internal/monitor"
 	"edged/systemd"
 )
 
@@ -37,10 +41,15 @@ func (c *runCommand) Run(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	log := systemd.NewLogger()
+	log, service := systemd.NewLogger(), systemd.NewNotifier()
 	g, err := gateway.Open(gateway.Opts{
 		Name: cfg.Gateway, Source: cfg.Source, Bearings: cfg.Bearings, Library: c.Library, Models: cfg.Models,
 		StateDir: cfg.StateDir, Broker: cfg.Broker, Log: log, SummaryEvery: summaryEvery, DrainTimeout: drainTimeout,
+		Progress: service.Progress,
+		Stored: func(readings []monitor.Reading) error {
+			service.Status(statusLine(readings))
+			return nil
+		},
 	})
 	if err != nil {
 		return err
@@ -52,10 +61,13 @@ func (c *runCommand) Run(ctx context.Context) (err error) {
 	}
 	defer stopServing()
 
-	log.Info(fmt.Sprintf("edged %s on gateway %s is watching %s.", install.Version(), cfg.Gateway, cfg.Source.Format().Origin))
+	log.Info(fmt.Sprintf("edged %s on gateway %s is watching %s.", install.Version(), cfg.Gateway, cfg.Source.Format().Describe()))
 	if !cfg.Broker.IsSet() {
 		log.Info("The config has no mqtt.broker, so readings are stored and not published.")
 	}
+	service.Status("Waiting for the first reading.")
+	service.Ready()
+	defer service.Stopping()
 	switch err := g.Run(ctx); {
 	case ctx.Err() != nil:
 		log.Info("edged was asked to exit. Bearings are not watched until it starts again.")
@@ -65,4 +77,19 @@ func (c *runCommand) Run(ctx context.Context) (err error) {
 		log.Info("The source has ended, so edged exits.")
 	}
 	return nil
+}
+
+// statusLine puts the most urgent bearing first, and stays within the 4096 bytes
+// that systemd takes.
+func statusLine(readings []monitor.Reading) string {
+	const mostBytes = 2000
+	slices.SortStableFunc(readings, func(a, b monitor.Reading) int {
+		return cmp.Or(b.StageCode-a.StageCode, b.FaultyChannels-a.FaultyChannels)
+	})
+	var summaries []string
+	for _, r := range readings {
+		summaries = append(summaries, r.Summary())
+	}
+	line := strings.Join(summaries, " ")
+	return strings.ToValidUTF8(line[:min(len(line), mostBytes)], "")
 }

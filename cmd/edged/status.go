@@ -27,15 +27,30 @@ func (c *statusCommand) Run() error {
 		return json.NewEncoder(os.Stdout).Encode(status)
 	}
 	fmt.Printf("Gateway  %s, edged %s, model %s\nSource   %s\nBroker   %s\n\n",
-		status.Gateway, status.Version, status.Model, status.Source, describeBroker(status))
+		status.Gateway, status.Version, status.Model, describeSource(status), describeBroker(status))
 	for _, b := range status.Bearings {
 		if b.Latest == nil {
 			fmt.Printf("%s: no reading yet.\n", b.Name)
 		} else {
 			fmt.Printf("%s Read at %s.\n", b.Latest.Summary(), b.Latest.Time)
 		}
+		for _, c := range b.Channels {
+			fmt.Printf("    %s\n", c.Summary())
+		}
 	}
 	return nil
+}
+
+func describeSource(status control.Status) string {
+	if status.Outage != nil {
+		return status.Source + ", no samples: " + *status.Outage
+	}
+	for _, b := range status.Bearings {
+		if b.Channels != nil && b.Latest != nil && b.Latest.SampleRateHz != nil {
+			return status.Source + ", " + b.Latest.Describe()
+		}
+	}
+	return status.Source
 }
 
 func describeBroker(status control.Status) string {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -71,6 +72,9 @@ func defaults() file {
 // Load reads and checks a config. Its errors name the file and the key.
 func Load(path string) (*Config, error) {
 	r, err := os.Open(path)
+	if errors.Is(err, fs.ErrPermission) {
+		return nil, fmt.Errorf("cannot read the config: %w; use sudo, or join the group edged", err)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the config: %w; give its path with --config", err)
 	}

@@ -24,12 +24,17 @@ const (
 	timeout    = 5 * time.Second
 )
 
+// ErrNoDaemon means that nothing listens on the socket.
+var ErrNoDaemon = errors.New("no daemon answers")
+
 // Status is a daemon's account of itself.
 type Status struct {
 	Gateway string `json:"gateway"`
 	Version string `json:"version"`
 	Source  string `json:"source"`
-	Model   string `json:"model"`
+	// Outage says why no samples come, and is nil while they do.
+	Outage *string `json:"outage"`
+	Model  string  `json:"model"`
 	// Broker is empty when nothing is published.
 	Broker    string    `json:"broker"`
 	Connected bool      `json:"connected"`
@@ -41,6 +46,8 @@ type Status struct {
 type Bearing struct {
 	Name   string           `json:"name"`
 	Latest *monitor.Reading `json:"latest"`
+	// Channels is nil until this run has sampled a snapshot, and while it cannot.
+	Channels []monitor.Channel `json:"channels"`
 }
 
 // Daemon is what commands can ask of the process behind the socket.
@@ -110,7 +117,7 @@ func GetStatus(stateDir string) (status Status, err error) {
 		return status, fmt.Errorf("no permission to use %s: run this as the daemon's user or group, or as root", path)
 	}
 	if err != nil {
-		return status, fmt.Errorf("no daemon answers at %s: is `edged run` running with this config?", path)
+		return status, fmt.Errorf("%w at %s: see `systemctl status edged`, or start `edged run` with this config", ErrNoDaemon, path)
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {

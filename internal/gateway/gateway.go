@@ -4,19 +4,18 @@ package gateway
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
+	"sync/atomic"
 	"time"
 
 	"edged/acquire"
 	"edged/infer"
-	"edged/internal/control"
-	"edged/internal/install"
 	"edged/internal/monitor"
 	"edged/internal/store"
 	"edged/publish"
+	"edged/systemd"
 )
 
 // unstoredStream stands in readings that are neither kept nor sent.
@@ -34,8 +33,10 @@ type Opts struct {
 	Log      *slog.Logger
 	// SummaryEvery is the signal time between a bearing's summary lines, or 0 for none.
 	SummaryEvery time.Duration
-	// Stored, if set, is called with each reading once it is stored.
-	Stored func(monitor.Reading) error
+	// Stored, if set, is called with each snapshot's readings once they are stored.
+	Stored func([]monitor.Reading) error
+	// Progress, if set, is called after each block, whether or not it had samples.
+	Progress func()
 	// DrainTimeout limits the wait for the broker after the source has ended
 	// or failed. With 0 there is no limit.
 	DrainTimeout time.Duration
@@ -48,12 +49,15 @@ type Gateway struct {
 	store     *store.Store       // nil if nothing is kept or sent
 	publisher *publish.Publisher // nil without a broker
 	bearings  []*watched
+	narrator  sourceNarrator
 }
 
 type watched struct {
 	*monitor.Bearing
 	setup    string
 	narrator narrator
+	// channels is for Status, which is called from other goroutines.
+	channels atomic.Pointer[[]monitor.Channel]
 }
 
 // Open loads the models and resumes from the store.
@@ -73,6 +77,7 @@ func (g *Gateway) open() (err error) {
 		return err
 	}
 	format := g.opts.Source.Format()
+	g.narrator = sourceNarrator{log: g.opts.Log, format: format}
 	identity := monitor.Identity{Gateway: g.opts.Name, Source: format.Kind, Stream: unstoredStream}
 	if g.opts.StateDir != "" || g.opts.Broker.IsSet() {
 		if g.store, err = store.Open(g.opts.StateDir, format.Origin); err != nil {
@@ -85,19 +90,34 @@ func (g *Gateway) open() (err error) {
 		names = append(names, settings.Name)
 		g.bearings = append(g.bearings, &watched{
 			Bearing:  monitor.NewBearing(identity, settings, g.bundle),
-			setup:    fmt.Sprintf("channels %v at %g Hz in snapshots of %d samples", settings.Channels, format.RateHz, format.SnapshotFrames),
+			setup:    describeSetup(format, settings.Channels),
 			narrator: narrator{log: g.opts.Log, summaryEvery: g.opts.SummaryEvery},
 		})
 	}
 	if g.opts.Broker.IsSet() {
 		g.publisher = publish.New(publish.Opts{
-			Broker: g.opts.Broker, Gateway: g.opts.Name, Bearings: names, Stream: identity.Stream, Log: g.opts.Log,
+			Broker: g.opts.Broker, Gateway: g.opts.Name, Bearings: names, Stream: identity.Stream,
+			Log: g.opts.Log.With(systemd.Subject("broker")),
 		}, g.store)
 	}
 	if g.store == nil {
 		return nil
 	}
 	return g.resume()
+}
+
+// describeSetup names all that a baseline depends on. Stores hold this text, so a
+// change to it needs a migration.
+func describeSetup(format acquire.Format, channels []int) string {
+	setup := fmt.Sprintf("channels %v at %g Hz in snapshots of %d samples", channels, format.RateHz, format.SnapshotFrames)
+	if format.Converter == "" {
+		return setup
+	}
+	var scales []float64
+	for _, number := range channels {
+		scales = append(scales, 1000*format.Sensors[number].VoltsPerG)
+	}
+	return fmt.Sprintf("%s from %s at %.6g mV/g", setup, format.Converter, scales)
 }
 
 func (g *Gateway) resume() error {
@@ -142,14 +162,14 @@ func (g *Gateway) Run(ctx context.Context) error {
 		b.narrator.start(b.Bearing)
 	}
 	if g.publisher == nil {
-		return monitor.Extract(ctx, g.opts.Source, g.take)
+		return g.watch(ctx)
 	}
 	sending, stopSending := context.WithCancel(ctx)
 	defer stopSending()
 	finish, sent := make(chan struct{}), make(chan error)
 	go func() { sent <- g.publisher.Run(sending, finish) }()
 
-	err := monitor.Extract(ctx, g.opts.Source, g.take)
+	err := g.watch(ctx)
 	close(finish)
 	if g.opts.DrainTimeout > 0 {
 		defer time.AfterFunc(g.opts.DrainTimeout, stopSending).Stop()
@@ -160,12 +180,26 @@ func (g *Gateway) Run(ctx context.Context) error {
 	return err
 }
 
+func (g *Gateway) watch(ctx context.Context) error {
+	extractor := monitor.NewExtractor(g.opts.Source.Format(), g.take)
+	return acquire.Stream(ctx, g.opts.Source, func(b *acquire.Block) error {
+		g.narrator.hear(b)
+		err := extractor.Add(b)
+		if g.opts.Progress != nil {
+			g.opts.Progress()
+		}
+		return err
+	})
+}
+
 func (g *Gateway) take(f *monitor.Features) error {
+	g.narrator.tell(f)
 	entries := make([]store.Entry, len(g.bearings))
 	for i, b := range g.bearings {
 		entries[i] = store.Entry{Setup: b.setup, State: &b.State, Outcome: b.Assess(f)}
 		// Before the store: an alarm must reach the journal even if the disk is full.
 		b.narrator.tell(entries[i].Outcome, f.Span)
+		b.channels.Store(new(entries[i].Channels))
 	}
 	if g.store != nil {
 		if err := g.store.Commit(entries, g.publisher != nil); err != nil {
@@ -178,32 +212,9 @@ func (g *Gateway) take(f *monitor.Features) error {
 	if g.opts.Stored == nil {
 		return nil
 	}
-	for _, e := range entries {
-		if err := g.opts.Stored(e.Reading); err != nil {
-			return err
-		}
+	readings := make([]monitor.Reading, len(entries))
+	for i, e := range entries {
+		readings[i] = e.Reading
 	}
-	return nil
-}
-
-// Status implements control.Daemon, for a gateway with a state folder. It reads
-// the store and not the monitor, so any goroutine may call it.
-func (g *Gateway) Status() (status control.Status, err error) {
-	status = control.Status{
-		Gateway: g.opts.Name, Version: install.Version(), Source: g.opts.Source.Format().Origin, Model: g.bundle.ID(),
-		Broker: g.opts.Broker.String(), Connected: g.publisher != nil && g.publisher.Connected(),
-	}
-	for _, settings := range g.opts.Bearings {
-		bearing := control.Bearing{Name: settings.Name}
-		reading, err := g.store.Latest(settings.Name)
-		if reading != nil {
-			err = json.Unmarshal(reading, &bearing.Latest)
-		}
-		if err != nil {
-			return status, err
-		}
-		status.Bearings = append(status.Bearings, bearing)
-	}
-	status.Backlog, err = g.store.Backlog()
-	return status, err
+	return g.opts.Stored(readings)
 }

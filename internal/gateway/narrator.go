@@ -18,11 +18,14 @@ type guidance struct {
 }
 
 var guidances = map[string]guidance{
-	health.Degrading.String():   {slog.LevelWarn, " Plan an inspection, and watch the trend."},
-	health.Critical.String():    {systemd.LevelCritical, " Stop the machine as soon as it is safe, and inspect the bearing."},
-	health.Stopped.String():     {slog.LevelInfo, " Age and HI are on hold until it turns again."},
-	health.SensorFault.String(): {slog.LevelError, " The bearing is not being watched: check the sensor, its cable and the converter."},
+	health.Degrading.String(): {slog.LevelWarn, " Plan an inspection, and watch the trend."},
+	health.Critical.String():  {systemd.LevelCritical, " Stop the machine as soon as it is safe, and inspect the bearing."},
+	health.Stopped.String():   {slog.LevelInfo, " Age and HI are on hold until it turns again."},
+	health.SensorFault.String(): {slog.LevelError,
+		" The bearing is not being watched: check the sensors, their cables and the converter, and that the machine is not shaking hard."},
 }
+
+var channelGuidance = guidance{slog.LevelWarn, " The other channels keep watch: check this sensor and its cable."}
 
 // narrator tells one bearing's story in the log.
 type narrator struct {
@@ -34,35 +37,84 @@ type narrator struct {
 
 func (n *narrator) start(b *monitor.Bearing) {
 	s := &b.State
+	log := n.log.With("BEARING", b.Settings.Name, "STAGE", s.Health.Stage.String())
 	if s.Seq == 0 {
-		n.say(slog.LevelInfo, "%s: new bearing. Learning its healthy vibration, which takes %d to %d running snapshots.",
+		say(log, slog.LevelInfo, "%s: new bearing. Learning its healthy vibration, which takes %d to %d running snapshots.",
 			b.Settings.Name, health.LeastLearningSnapshots, health.MostLearningSnapshots)
 		return
 	}
 	g := guidances[s.Health.Stage.String()]
-	n.say(g.level, "%s: resuming after reading %d, %s at %.1f running hours.%s", b.Settings.Name, s.Seq, s.Health.Stage, s.Age.Hours(), g.advice)
+	say(log, g.level, "%s: resuming after reading %d, %s at %.1f running hours.%s", b.Settings.Name, s.Seq, s.Health.Stage, s.Age.Hours(), g.advice)
 }
 
 func (n *narrator) tell(out monitor.Outcome, span time.Duration) {
 	r := out.Reading
 	for _, e := range out.Events {
-		g := guidances[e.To]
-		n.say(g.level, "%s: now %s (was %s) at %.1f running hours: %s.%s", e.Bearing, e.To, e.From, e.RunningHours, e.Reason, g.advice)
+		tellEvent(n.about(r), e)
 	}
 	if r.HI != nil {
 		if out.ModelErr != nil && !n.modelFailing {
-			n.say(slog.LevelError, "%s: model %s failed: %v. HI and stage go on without RUL; check the model bundle.", r.Bearing, r.Model, out.ModelErr)
+			say(n.about(r).With(systemd.Subject(r.Bearing+" model")), slog.LevelError,
+				"%s: model %s failed: %v. HI and stage go on without RUL; check the model bundle.", r.Bearing, r.Model, out.ModelErr)
 		}
 		n.modelFailing = out.ModelErr != nil
 	}
 	if n.summaryEvery > 0 && n.untilSummary <= 0 {
 		n.untilSummary = n.summaryEvery
-		level := max(guidances[r.Stage].level, guidances[r.Condition].level)
-		n.say(min(level, slog.LevelWarn), "%s", r.Summary())
+		g := mostUrgent(r)
+		say(n.about(r), min(g.level, slog.LevelWarn), "%s%s", r.Summary(), g.advice)
 	}
 	n.untilSummary -= span
 }
 
-func (n *narrator) say(level slog.Level, format string, args ...any) {
-	n.log.Log(context.Background(), level, fmt.Sprintf(format, args...))
+func tellEvent(log *slog.Logger, e monitor.Event) {
+	g, who := guidances[e.To], e.Bearing
+	switch e.Changed {
+	case monitor.ConditionChanged:
+		// Apart, so that a machine which often stops does not hold back a fault.
+		if fault := health.SensorFault.String(); e.To == fault || e.From == fault {
+			log = log.With(systemd.Subject(who + " sensors"))
+		} else {
+			log = log.With(systemd.Subject(who + " condition"))
+		}
+	case monitor.ChannelChanged:
+		who = fmt.Sprintf("%s channel %d", who, *e.Channel)
+		if log = log.With(systemd.Subject(who)); e.To != monitor.ChannelOK {
+			g = channelGuidance
+		}
+	}
+	say(log, g.level, "%s: now %s (was %s) at %.1f running hours: %s.%s", who, e.To, e.From, e.RunningHours, e.Reason, g.advice)
+}
+
+// mostUrgent returns the guidance for whatever alarm or fault stands.
+func mostUrgent(r monitor.Reading) (most guidance) {
+	standing := []guidance{guidances[r.Stage], guidances[r.Condition]}
+	if r.FaultyChannels > 0 {
+		standing = append(standing, channelGuidance)
+	}
+	for _, g := range standing {
+		if g.level > most.level {
+			most = g
+		}
+	}
+	return most
+}
+
+// about returns the log with a reading's journal fields. What is unknown is left out.
+func (n *narrator) about(r monitor.Reading) *slog.Logger {
+	fields := []any{"BEARING", r.Bearing, "STAGE", r.Stage, "CONDITION", r.Condition, "SEQ", r.Seq}
+	if r.HI != nil {
+		fields = append(fields, "HI", fmt.Sprintf("%.4f", *r.HI))
+	}
+	if r.RULHIWSAN != nil {
+		fields = append(fields, "RUL_HIWSAN", fmt.Sprintf("%.3f", *r.RULHIWSAN))
+	}
+	if r.RULHours != nil {
+		fields = append(fields, "RUL_HOURS", fmt.Sprintf("%.1f", *r.RULHours))
+	}
+	return n.log.With(fields...)
+}
+
+func say(log *slog.Logger, level slog.Level, format string, args ...any) {
+	log.Log(context.Background(), level, fmt.Sprintf(format, args...))
 }

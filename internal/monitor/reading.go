@@ -60,6 +60,15 @@ type Sampling struct {
 	SampleRateHz  *float64 `json:"sample_rate_hz"`
 }
 
+// Describe returns the sampling as one clause for people.
+func (s Sampling) Describe() string {
+	text := fmt.Sprintf("%d samples missed, %d CRC errors", s.MissedSamples, s.CRCErrors)
+	if s.SampleRateHz != nil {
+		text = fmt.Sprintf("%.1f samples a second, %s", *s.SampleRateHz, text)
+	}
+	return text
+}
+
 // Channel describes one sensor over a snapshot, for `edged check` and `edged status`.
 type Channel struct {
 	Number int `json:"number"`

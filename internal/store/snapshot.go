@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 
+	"edged/health"
 	"edged/internal/monitor"
 	"edged/publish"
 )
@@ -41,7 +42,7 @@ type writer struct {
 
 func (w *writer) add(e Entry) {
 	name, seq, reading := e.Reading.Bearing, e.Reading.Seq, w.text(e.Reading)
-	w.exec(`INSERT INTO bearings VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET state = ?3`, name, e.Setup, w.text(e.State))
+	w.exec(`INSERT INTO bearings VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET setup = ?2, state = ?3`, name, e.Setup, w.text(e.State))
 	w.exec(`INSERT INTO history VALUES (?, ?, ?, ?, ?, ?)`, name, seq, e.Reading.Life, reading, pack(e.BandSpectra), pack(e.ClosedStep))
 	w.queue(name, publish.Readings, reading)
 	for _, event := range e.Events {
@@ -98,13 +99,18 @@ func (s *Store) Load(bearing, setup string) (*monitor.State, [][]float32, error)
 		return nil, nil, nil
 	case err != nil:
 		return nil, nil, s.fail(err)
-	case storedSetup != setup:
-		return nil, nil, s.fail(fmt.Errorf("%s was learned with %s, and now has %s: undo the change, or use another bearing name or state folder to learn afresh",
-			bearing, storedSetup, setup))
 	}
 	state := new(monitor.State)
 	if err := json.Unmarshal([]byte(text), state); err != nil {
 		return nil, nil, s.fail(fmt.Errorf("the state of %s is damaged: %w", bearing, err))
+	}
+	if storedSetup != setup {
+		if state.Age > 0 {
+			return nil, nil, s.fail(fmt.Errorf("%s was learned with %s, and now has %s: undo the change, or use another bearing name or state folder to learn afresh",
+				bearing, storedSetup, setup))
+		}
+		// It has never run, as when the first config named the wrong converter.
+		state.Health = health.Tracker{}
 	}
 	steps, err := collect(s, scanStep,
 		`SELECT model_step FROM history INDEXED BY model_steps WHERE bearing = ? AND life = ? AND model_step IS NOT NULL ORDER BY seq`,

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"testing"
+	"time"
 
 	"edged/internal/monitor"
 	"edged/internal/testkit"
@@ -87,7 +88,12 @@ func TestNothingQueuesWithoutABroker(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	dir := t.TempDir()
 	s := open(t, dir)
-	testkit.Check(t, s.Commit([]Entry{entry("a", 1, nil)}, false))
+	aged := entry("a", 1, nil)
+	aged.State.Age = time.Minute
+	testkit.Check(t, s.Commit([]Entry{aged, entry("never ran", 1, nil)}, false))
+	if state, _, err := s.Load("never ran", "another rate"); err != nil || state.Seq != 1 {
+		t.Errorf("a bearing that has learned nothing must take a new setup: %v", err)
+	}
 	_, _, err := s.Load("a", "another rate")
 	testkit.WantError(t, err, "a was learned with setup, and now has another rate")
 	_, err = Open(dir, "rig")

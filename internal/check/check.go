@@ -1,0 +1,84 @@
+// Package check is `edged check`: it tries each thing that the daemon needs, and
+// says what to do about those that fail.
+package check
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"edged/infer"
+	"edged/internal/config"
+	"edged/internal/control"
+	"edged/publish"
+)
+
+// report prints a line for each finding as it is made.
+type report struct {
+	out    io.Writer
+	failed int
+}
+
+func (r *report) line(verdict, part, format string, args ...any) {
+	fmt.Fprintf(r.out, "%-4s  %-9s  %s\n", verdict, part, fmt.Sprintf(format, args...))
+}
+
+func (r *report) ok(part, format string, args ...any)   { r.line("ok", part, format, args...) }
+func (r *report) warn(part, format string, args ...any) { r.line("warn", part, format, args...) }
+
+func (r *report) fail(part, format string, args ...any) {
+	r.failed++
+	r.line("FAIL", part, format, args...)
+}
+
+// Run writes the report, and returns an error if any check failed.
+func Run(ctx context.Context, out io.Writer, configPath, library string) error {
+	r := &report{out: out}
+	cfg, err := config.Load(configPath)
+	if err != nil {
+		r.fail("config", "%v", err)
+		return errors.New("the other checks need a valid config")
+	}
+	r.ok("config", "%s: gateway %s watches %s", configPath, cfg.Gateway, cfg.Source.Format().Describe())
+	r.models(library, cfg.Models)
+	r.broker(ctx, cfg.Broker)
+	switch status, err := control.GetStatus(cfg.StateDir); {
+	case err == nil:
+		r.askDaemon(cfg, status)
+	case errors.Is(err, control.ErrNoDaemon):
+		r.sample(ctx, cfg)
+	default:
+		r.fail("daemon", "%v", err)
+	}
+	if r.failed > 0 && ctx.Err() == nil {
+		return fmt.Errorf("failed checks: %d", r.failed)
+	}
+	return ctx.Err()
+}
+
+func (r *report) models(library, dir string) {
+	if err := infer.LoadRuntime(library); err != nil {
+		r.fail("library", "%v", err)
+		r.warn("models", "not checked without the library")
+		return
+	}
+	r.ok("library", "%s", library)
+	bundle, err := infer.Open(dir)
+	if err != nil {
+		r.fail("models", "%v. Correct the models key, or leave it out for the default bundle", err)
+		return
+	}
+	defer bundle.Close()
+	r.ok("models", "%s in %s gives its recorded answers", bundle.ID(), dir)
+}
+
+func (r *report) broker(ctx context.Context, broker publish.Broker) {
+	if !broker.IsSet() {
+		r.warn("broker", "none: readings are stored and not published. Set mqtt.broker to publish them")
+	} else if err := publish.Probe(ctx, broker); err != nil {
+		r.fail("broker", "%v. Check mqtt.broker, the network and that the broker is running", err)
+	} else {
+		r.ok("broker", "%s accepts a connection", broker)
+	}
+}

@@ -1,0 +1,94 @@
+package check
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"edged/acquire"
+	"edged/health"
+	"edged/internal/config"
+	"edged/internal/control"
+	"edged/internal/monitor"
+)
+
+const sampledSeconds = 4
+
+// sample takes one short snapshot through the daemon's own monitor.
+func (r *report) sample(ctx context.Context, cfg *config.Config) {
+	format := cfg.Source.Format()
+	format.SnapshotFrames = sampledSeconds * int(format.RateHz)
+	var features *monitor.Features
+	extractor := monitor.NewExtractor(format, func(f *monitor.Features) error {
+		features = f
+		return io.EOF
+	})
+	r.line("", "ADC", "sampling for %d s, once the sensors have settled...", sampledSeconds)
+	err := acquire.Stream(ctx, cfg.Source, func(b *acquire.Block) error {
+		if b.Notice != "" {
+			r.warn("ADC", "%s", b.Notice)
+		}
+		if b.Outage != "" && b.Frames() == 0 {
+			return errors.New(b.Outage)
+		}
+		return extractor.Add(b)
+	})
+	switch {
+	case ctx.Err() != nil:
+	case features == nil && err == nil:
+		r.fail("ADC", "the samples ended before %d s of them had come", sampledSeconds)
+	case features == nil:
+		r.fail("ADC", "%v", err)
+	default:
+		r.ok("ADC", "samples come from %s", format.Describe())
+		var bearings []control.Bearing
+		for _, settings := range cfg.Bearings {
+			out := monitor.NewBearing(monitor.Identity{}, settings, nil).Assess(features)
+			bearings = append(bearings, control.Bearing{Name: settings.Name, Latest: &out.Reading, Channels: out.Channels})
+		}
+		r.judge(bearings)
+	}
+}
+
+// askDaemon leaves the converter alone, since two programs on it would spoil both.
+func (r *report) askDaemon(cfg *config.Config, status control.Status) {
+	r.ok("daemon", "running, so the rest is from its last snapshot. After a change to the config, restart it")
+	unread := func(b control.Bearing) bool { return b.Latest == nil || b.Channels == nil && b.Latest.Cause == nil }
+	switch {
+	case status.Outage != nil:
+		r.fail("ADC", "%s", *status.Outage)
+	case slices.ContainsFunc(status.Bearings, unread):
+		r.fail("ADC", "no snapshot yet: try again once the sensors have settled and %s have passed", cfg.Source.Format().SnapshotLength())
+	default:
+		r.ok("ADC", "samples come from %s", status.Source)
+		r.judge(status.Bearings)
+	}
+}
+
+func (r *report) judge(bearings []control.Bearing) {
+	switch first := bearings[0]; {
+	case first.Channels == nil:
+		r.fail("rate", "%s: %s. Lighten the gateway's load, and check the SPI wires", first.Latest.Describe(), *first.Latest.Cause)
+		return
+	case first.Latest.CRCErrors > 0:
+		r.warn("rate", "%s. Shorten the SPI wires, or lower source.spi_hz", first.Latest.Describe())
+	case first.Latest.SampleRateHz == nil:
+		r.warn("rate", "not measured, because this source is not live")
+	default:
+		r.ok("rate", "%s", first.Latest.Describe())
+	}
+	for _, b := range bearings {
+		for _, c := range b.Channels {
+			if part := fmt.Sprint("channel ", c.Number); c.Fault != nil {
+				r.fail(part, "%s: %s. Check the sensor, its cable and its supply, and the keys under [sensors]", b.Name, c.Summary())
+			} else {
+				r.ok(part, "%s: %s", b.Name, c.Summary())
+			}
+		}
+		if b.Latest.ConditionCode == int(health.Stopped) {
+			r.warn("level", "%s reads as stopped. If the machine is turning, lower stopped_below_g", b.Name)
+		}
+	}
+}

@@ -1,0 +1,34 @@
+package gateway
+
+import (
+	"encoding/json"
+
+	"edged/internal/control"
+	"edged/internal/install"
+)
+
+// Status implements control.Daemon, for a gateway with a state folder. It reads
+// the store and not the monitor, so any goroutine may call it.
+func (g *Gateway) Status() (status control.Status, err error) {
+	status = control.Status{
+		Gateway: g.opts.Name, Version: install.Version(), Source: g.opts.Source.Format().Describe(), Model: g.bundle.ID(),
+		Outage: g.narrator.outage.Load(),
+		Broker: g.opts.Broker.String(), Connected: g.publisher != nil && g.publisher.Connected(),
+	}
+	for _, b := range g.bearings {
+		bearing := control.Bearing{Name: b.Settings.Name}
+		if channels := b.channels.Load(); channels != nil {
+			bearing.Channels = *channels
+		}
+		reading, err := g.store.Latest(bearing.Name)
+		if reading != nil {
+			err = json.Unmarshal(reading, &bearing.Latest)
+		}
+		if err != nil {
+			return status, err
+		}
+		status.Bearings = append(status.Bearings, bearing)
+	}
+	status.Backlog, err = g.store.Backlog()
+	return status, err
+}
