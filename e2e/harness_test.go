@@ -74,8 +74,17 @@ type process struct {
 // launch starts a program in an empty folder and with no variable set.
 func launch(t *testing.T, path string, args ...string) *process {
 	t.Helper()
+	return prepare(t, path, args...).start(t)
+}
+
+func prepare(t *testing.T, path string, args ...string) *process {
 	p := &process{Cmd: exec.CommandContext(t.Context(), path, args...)}
 	p.Dir, p.Env, p.Stdout, p.Stderr = t.TempDir(), []string{}, &p.stdout, &p.stderr
+	return p
+}
+
+func (p *process) start(t *testing.T) *process {
+	t.Helper()
 	testkit.Check(t, p.Start())
 	t.Cleanup(func() { _ = p.Wait() })
 	return p
@@ -89,6 +98,15 @@ func (p *process) succeeds(t *testing.T) *process {
 		t.Fatalf("%v: %v\n%s", p.Args, err, &p.stderr)
 	}
 	return p
+}
+
+// fails returns all that a process wrote, once it has failed.
+func (p *process) fails(t *testing.T) string {
+	t.Helper()
+	if p.Wait() == nil {
+		t.Fatalf("%v succeeded:\n%s%s", p.Args, &p.stdout, &p.stderr)
+	}
+	return p.stdout.String() + p.stderr.String()
 }
 
 func (p *process) stop(t *testing.T, signal os.Signal) {

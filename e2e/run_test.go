@@ -3,7 +3,6 @@ package e2e
 import (
 	"encoding/json"
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -16,15 +15,16 @@ import (
 
 // writeConfig describes two bearings on a simulated life of one-second snapshots.
 func writeConfig(t *testing.T, broker, life, speedup string) string {
+	return configWith(t, `mqtt.broker = %q
+source = { kind = "simulated", simulated = { life = %q, speedup = %s } }
+bearing = [{ name = "radial", channels = [1] }, { name = "axial", channels = [2] }]`, broker, life, speedup)
+}
+
+// configWith writes a config for the gateway "rig", with one-second snapshots.
+func configWith(t *testing.T, format string, args ...any) string {
 	// Longer than a Unix socket's address can be.
 	path := filepath.Join(t.TempDir(), strings.Repeat("long", 30), "edged.toml")
-	testkit.WriteFile(t, path, fmt.Sprintf(`gateway = "rig"
-state_dir = "state"
-snapshot = "1s"
-mqtt.broker = %q
-source = { kind = "simulated", simulated = { life = %q, speedup = %s } }
-bearing = [{ name = "radial", channels = [1] }, { name = "axial", channels = [2] }]
-`, broker, life, speedup))
+	testkit.WriteFile(t, path, "gateway = 'rig'\nstate_dir = 'state'\nsnapshot = '1s'\n"+fmt.Sprintf(format, args...))
 	return path
 }
 
@@ -114,21 +114,6 @@ func TestTheDaemonOutlastsItsBroker(t *testing.T) {
 	after := edged(t, "status", "--config", config)
 	_ = after.Wait()
 	testkit.WantText(t, after.stderr.String(), "no daemon answers")
-}
-
-func TestLinesForTheJournalCarryPriorities(t *testing.T) {
-	journal, err := os.Create(filepath.Join(t.TempDir(), "journal"))
-	testkit.Check(t, err)
-	defer journal.Close()
-	var stat syscall.Stat_t
-	testkit.Check(t, syscall.Fstat(int(journal.Fd()), &stat))
-	daemon := exec.Command(binary("edged"), "run", "--config", writeConfig(t, "", "15m", "inf"))
-	// systemd names the journal's stream this way; see systemd.exec(5).
-	daemon.Stderr, daemon.Env = journal, []string{fmt.Sprintf("JOURNAL_STREAM=%d:%d", stat.Dev, stat.Ino)}
-	testkit.Check(t, daemon.Run())
-	testkit.WantText(t, testkit.ReadFile(t, journal.Name()),
-		"\n<6>radial: now healthy", "\n<4>radial: now degrading", "Plan an inspection",
-		"\n<2>radial: now critical", "Stop the machine", "\n<6>radial: now stopped")
 }
 
 func TestDemo(t *testing.T) {

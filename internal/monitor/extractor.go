@@ -154,7 +154,7 @@ func (c *channel) add(samples []float64) {
 
 func (c *channel) note(check acquire.Check, frames int) {
 	check.Clipped = c.check.Clipped + check.Clipped*float64(frames)
-	check.Fault = cmp.Or(c.check.Fault, check.Fault)
+	check.Fault = cmp.Or(check.Fault, c.check.Fault) // the latest knows most: a bias takes time to show
 	c.check = check
 }
 

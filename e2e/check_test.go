@@ -1,0 +1,50 @@
+package e2e
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"edged/internal/testkit"
+)
+
+const onAShaker = `mqtt.broker = %q
+sensors.gain = 0.2
+bearing = [{ name = "slewing", channels = [1, 2] }]
+channel = [{ number = 2, mv_per_g = 100, bias_channel = 4 }]
+source = { kind = "ADS131M04", emulated = true, simulated.speedup = inf, emulator = { tone_hz = 159.2, fault = [%s] } }`
+
+func TestCheckPassesAndLeavesNoTrace(t *testing.T) {
+	b := newBroker(t).start(t)
+	sub, config := b.subscribe(t), configWith(t, onAShaker, b.url(), "")
+	report := edged(t, "check", "--config", config).succeeds(t).stdout.String()
+	testkit.WantText(t, report, "ok    config", "ok    library", "ok    models", "ok    broker", "ok    ADC", "emulated ADS131M04",
+		"2000.0 samples a second, 0 samples missed", "channel 1 has 0.707 g RMS\n", "channel 2 has 0.707 g RMS and a bias of 10.0 V")
+	if _, err := os.Stat(filepath.Join(filepath.Dir(config), "state")); err == nil || strings.Contains(sub.stdout.String(), "edged/") {
+		t.Errorf("it made a state folder, or published:\n%s", &sub.stdout)
+	}
+}
+
+func TestCheckGivesAHintForEachFailure(t *testing.T) {
+	nowhere := newBroker(t).url()
+	shaker := func(fault string) []string { return []string{"--config", configWith(t, onAShaker, "", fault)} }
+	for want, flags := range map[string][]string{
+		"FAIL  config.*name your converter":              {"--config", testkit.Root("packaging", "edged.toml")},
+		"FAIL  library.*--onnxruntime":                   append(shaker(""), "--onnxruntime", "absent"),
+		"FAIL  models.*Correct the models key":           {"--config", configWith(t, "models = 'absent'\n"+onAShaker, "", "")},
+		"FAIL  broker.*that the broker is running":       {"--config", configWith(t, onAShaker, nowhere, "")},
+		"FAIL  ADC.*no chip answers.*check its power":    shaker(`{ kind = "dead" }`),
+		"FAIL  ADC.*1953 samples a second.*8.192 MHz":    shaker(`{ kind = "clock", amount = 0.9766 }`),
+		"FAIL  rate.*samples were missed.*Lighten":       shaker(`{ kind = "preempt", amount = 0.1 }`),
+		"FAIL  channel 1.*is silent.*Check the sensor":   shaker(`{ kind = "unplug", channel = 1 }`),
+		"FAIL  channel 2.*is shorted.*Check the sensor":  shaker(`{ kind = "short", channel = 2 }`),
+		"FAIL  channel 1.*is clipping.*Check the sensor": shaker(`{ kind = "shake", channel = 1, amount = 20 }`),
+	} {
+		report := edged(t, append([]string{"check"}, flags...)...).fails(t)
+		if !regexp.MustCompile(want).MatchString(report) || strings.Count(report, "FAIL") != 1 {
+			t.Errorf("want only %q in:\n%s", want, report)
+		}
+	}
+}

@@ -1,0 +1,103 @@
+package e2e
+
+import (
+	"bytes"
+	encoding "encoding/binary"
+	"math"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"edged/internal/testkit"
+)
+
+// tone returns frames of two channels: a 700 Hz tone of the given peak over an
+// offset, and a constant.
+func tone[T int16 | int32 | float32](frames int, rateHz, peak float64) []byte {
+	samples := make([]T, 2*frames)
+	for i := range frames {
+		samples[2*i] = T(peak * (0.5 + math.Sin(2*math.Pi*700*float64(i)/rateHz)))
+	}
+	data, _ := encoding.Append(nil, encoding.LittleEndian, samples)
+	return data
+}
+
+const twoBearings = `
+bearing = [{ name = "a", channels = [1] }, { name = "b", channels = [2] }]`
+
+func TestARecordingThroughStandardInput(t *testing.T) {
+	// Each is 1 g at 500 mV/g.
+	for keys, data := range map[string][]byte{
+		`format = "s16le", full_scale_v = 2`:                   tone[int16](20_000, 2000, 1<<13),
+		`format = "S32_LE", full_scale_v = 4, rate_hz = 44100`: tone[int32](441_000, 44100, 1<<28),
+		`format = "f32le", rate_hz = 2048`:                     tone[float32](20_480, 2048, 0.5),
+	} {
+		b := newBroker(t).start(t)
+		sub := b.subscribe(t)
+		daemon := prepare(t, binary("edged"), "run", "--config",
+			configWith(t, "mqtt.broker = %q\nsource = { kind = 'pipe', pipe = { channels = 2, live = false, %s } }"+twoBearings, b.url(), keys))
+		daemon.Stdin = bytes.NewReader(data)
+		daemon.start(t).succeeds(t)
+		sub.stdout.waitFor(t, "edged/rig/status offline")
+		toned, flat := sub.received(t, "edged/rig/a/readings"), sub.received(t, "edged/rig/b/readings")
+		if len(toned) != 10 || valuesOf(flat, "cause") != "channel 2 is a flat line" {
+			t.Fatalf("%s: %d readings; %s", keys, len(toned), valuesOf(flat, "cause"))
+		}
+		for _, r := range toned {
+			if math.Abs(r["rms_g"].(float64)*math.Sqrt2-1) > 0.01 {
+				t.Errorf("%s: %v", keys, r)
+			}
+		}
+	}
+}
+
+func TestARecordingIsNotTakenForTheMachine(t *testing.T) {
+	daemon := prepare(t, binary("edged"), "run", "--config",
+		configWith(t, "source = { kind = 'pipe', pipe = { channels = 2, format = 'f32le' } }"+twoBearings))
+	daemon.Stdin = bytes.NewReader(tone[float32](200_000, 2000, 0.5))
+	testkit.WantText(t, daemon.start(t).fails(t), "set source.pipe.live = false")
+}
+
+// feed writes to a FIFO at a pace, until stop is called.
+func feed(t *testing.T, path string, framesASecond time.Duration) (stop func()) {
+	const frames = 100
+	fifo, err := os.OpenFile(path, os.O_WRONLY, 0)
+	testkit.Check(t, err)
+	go func() {
+		data := tone[float32](frames, 2000, 0.5)
+		for due := time.Now(); ; due = due.Add(frames * time.Second / framesASecond) {
+			time.Sleep(time.Until(due))
+			if _, err := fifo.Write(data); err != nil {
+				return
+			}
+		}
+	}()
+	t.Cleanup(func() { _ = fifo.Close() })
+	return func() { testkit.Check(t, fifo.Close()) }
+}
+
+func TestALiveFIFOIsWaitedForAndRecovers(t *testing.T) {
+	t.Parallel()
+	path := filepath.Join(t.TempDir(), "samples")
+	config := configWith(t, "sensors.settle = '0s'\nsource = { kind = 'pipe', pipe = { path = %q, channels = 2, format = 'f32le' } }"+twoBearings, path)
+	daemon := edged(t, "run", "--config", config)
+	wantCause := func(text string) {
+		waitForStatus(t, config, text, func(s status) bool {
+			cause, _ := s.Bearings[0].Latest["cause"].(string)
+			return strings.Contains(cause, text)
+		})
+	}
+	wantCause("make the FIFO with mkfifo")
+	testkit.Check(t, syscall.Mkfifo(path, 0o600))
+	stop := feed(t, path, 4000)
+	wantCause("wrong rate: a pipe gives")
+	stop()
+	wantCause("no samples come from a pipe")
+	feed(t, path, 2000)
+	waitForStatus(t, config, "the recovery", func(s status) bool { return s.Bearings[0].Latest["condition"] == "running" })
+	testkit.WantText(t, edged(t, "check", "--config", config).fails(t), "channel 1 has 0.707 g RMS", "FAIL  channel 2  b: channel 2 is a flat line")
+	daemon.stop(t, syscall.SIGTERM)
+}
