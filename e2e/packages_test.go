@@ -2,9 +2,11 @@ package e2e
 
 import (
 	"flag"
+	"fmt"
 	"math"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 	"testing"
@@ -78,7 +80,7 @@ train version
 dpkg --purge edged edged-train
 test ! -e /usr/lib/edged -a ! -e /etc/edged -a -s /var/lib/edged/edged.db`, deb(t, "edged", runtime.GOARCH), deb(t, "edged-train", runtime.GOARCH))
 	testkit.WantText(t, output, "ok    models", "/usr/lib/edged/models/default", "config: 640 root edged", "resuming after reading 8", "train v", "history is kept")
-	t.Log(output[strings.Index(output, "Overall exposure"):][:50])
+	t.Log(regexp.MustCompile(`Overall exposure.*`).FindString(output))
 }
 
 func TestPackagelessInstallFromAClone(t *testing.T) {
@@ -97,7 +99,7 @@ as_service edged run
 }
 
 // piCPUInfo is what ONNX Runtime reads to learn the processor: a Pi 4's Cortex-A72.
-const piCPUInfo = "processor\t: 0\nFeatures\t: fp asimd evtstrm crc32 cpuid\nCPU implementer\t: 0x41\nCPU architecture: 8\n" +
+const piCPUInfo = "processor\t: %d\nFeatures\t: fp asimd evtstrm crc32 cpuid\nCPU implementer\t: 0x41\nCPU architecture: 8\n" +
 	"CPU variant\t: 0x0\nCPU part\t: 0xd08\nCPU revision\t: 3\n\n"
 
 func TestPackageForArm64AgreesUnderEmulation(t *testing.T) {
@@ -106,7 +108,14 @@ func TestPackageForArm64AgreesUnderEmulation(t *testing.T) {
 	extract.Env = os.Environ()
 	extract.start(t).succeeds(t)
 	testkit.Check(t, os.Symlink("/usr/aarch64-linux-gnu/lib", filepath.Join(root, "lib")))
-	testkit.WriteFile(t, filepath.Join(root, "proc", "cpuinfo"), piCPUInfo)
+	var cores string
+	for core := range 4 {
+		cores += fmt.Sprintf(piCPUInfo, core)
+	}
+	testkit.WriteFile(t, filepath.Join(root, "proc", "cpuinfo"), cores)
+	for _, list := range []string{"possible", "present"} {
+		testkit.WriteFile(t, filepath.Join(root, "sys/devices/system/cpu", list), "0-3\n")
+	}
 
 	for name, args := range map[string]func(*testing.T) []string{
 		"simulated": func(t *testing.T) []string { return []string{simulatedRecording(t, 6, 600), "--rate", "2000"} },

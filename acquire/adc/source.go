@@ -15,8 +15,9 @@ import (
 )
 
 const (
-	blockLength = 100 * time.Millisecond
-	retryAfter  = time.Second
+	// Samples that are not live come in longer blocks, which cost less.
+	liveBlock, otherBlock = 100 * time.Millisecond, 2 * time.Second
+	retryAfter            = time.Second
 	// patience is how long a live converter may give nothing, as a buffering pipe does.
 	patience = 3 * time.Second
 )
@@ -42,6 +43,7 @@ type Source struct {
 	opts    Opts
 	spec    Spec
 	format  acquire.Format
+	block   time.Duration
 	inputs  []int
 	sensors []*sensor
 	raw     acquire.Block
@@ -61,7 +63,10 @@ type Source struct {
 
 // New returns a Source. It touches no hardware before the first Read.
 func New(opts Opts) *Source {
-	s := &Source{opts: opts, spec: opts.Converter.Spec()}
+	s := &Source{opts: opts, spec: opts.Converter.Spec(), block: otherBlock}
+	if opts.Live {
+		s.block = liveBlock
+	}
 	s.format = acquire.Format{
 		Kind: opts.Kind, Origin: opts.Origin, Converter: s.spec.Name, RateHz: RateHz, Sensors: map[int]acquire.Sensor{},
 		SnapshotFrames: int(opts.Snapshot/time.Second) * RateHz, Live: opts.Live,
@@ -107,7 +112,7 @@ func (s *Source) Close() error {
 
 // Read implements acquire.Source.
 func (s *Source) Read(_ context.Context, b *acquire.Block) error {
-	b.Empty(len(s.sensors), int(blockLength.Seconds()*RateHz)+1)
+	b.Empty(len(s.sensors), int(s.block.Seconds()*RateHz)+1)
 	wasTrusted := s.trusted
 	err := s.sample(b)
 	now := s.opts.Clock.Now()
@@ -152,14 +157,14 @@ func (s *Source) sample(b *acquire.Block) error {
 	clock := s.opts.Clock
 	if !s.started {
 		if now := clock.Now(); now < s.retryAt {
-			clock.SleepUntil(min(s.retryAt, now+blockLength))
+			clock.SleepUntil(min(s.retryAt, now+s.block))
 			return nil
 		}
 		return s.start(b)
 	}
 	// A block ends with its snapshot, so that the reading need not wait for later samples.
 	left := s.format.SnapshotFrames - int(s.position%int64(s.format.SnapshotFrames))
-	frames := min(s.spec.frames(blockLength), (left*s.spec.RateHz+RateHz-1)/RateHz)
+	frames := min(s.spec.frames(s.block), (left*s.spec.RateHz+RateHz-1)/RateHz)
 	s.raw.Empty(len(s.inputs), frames)
 	err := s.opts.Converter.Read(&s.raw, frames)
 	b.Link = s.raw.Link

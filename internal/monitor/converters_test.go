@@ -1,6 +1,7 @@
 package monitor_test
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"path/filepath"
@@ -218,6 +219,51 @@ func TestFigureMissedSamples(t *testing.T) {
 			if share < 0.005 || math.Abs(rateHz-2000*(1-share)) > 0.1 || last.Stage != "healthy" || strings.Trim(story(outcomes), "r") != "" {
 				t.Errorf("want at least 0.5%% missed, reported and harmless: %s", story(outcomes))
 			}
+		})
+	}
+}
+
+func TestSamplingDoesNotAllocate(t *testing.T) {
+	for _, kind := range kinds {
+		c := emulated(t, kind, "10m", "1h", "source.emulator.tone_hz = 17", faults(`kind = "preempt", amount = 0.002`))
+		watchBlock := blockWatcher(t, c)
+		for range 500 { // settling, and the first use of each buffer
+			watchBlock()
+		}
+		if n := testing.AllocsPerRun(1, func() {
+			for range 200 {
+				watchBlock()
+			}
+		}); n > 0 {
+			t.Errorf("%s: %v allocations in 200 blocks", kind, n)
+		}
+	}
+}
+
+// blockWatcher returns a function that takes the next block as far as the spectra,
+// and returns its frames.
+func blockWatcher(t testing.TB, c *config.Config) func() int {
+	extractor, block := monitor.NewExtractor(c.Source.Format(), func(*monitor.Features) error { return nil }), new(acquire.Block)
+	return func() int {
+		testkit.Check(t, c.Source.Read(context.Background(), block))
+		testkit.Check(t, extractor.Add(block))
+		return block.Frames()
+	}
+}
+
+// BenchmarkConverters is the work for two channels, from the bus to the spectra.
+// The emulator's own is included, and the kernel's is not.
+func BenchmarkConverters(b *testing.B) {
+	for _, kind := range kinds {
+		b.Run(kind, func(b *testing.B) {
+			watchBlock, frames := blockWatcher(b, emulated(b, kind, "50s", "10000h", "source.emulator.tone_hz = 17")), 0
+			for watchBlock() == 0 {
+				continue
+			}
+			for b.Loop() {
+				frames += watchBlock()
+			}
+			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(frames), "ns/frame")
 		})
 	}
 }
