@@ -2,9 +2,11 @@ package config
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
+	"edged/acquire"
 	"edged/internal/testkit"
 )
 
@@ -24,11 +26,62 @@ func TestDefaults(t *testing.T) {
 	}
 }
 
-func TestTheExampleLoads(t *testing.T) {
-	c, err := Load(testkit.Root("examples", "simulated.toml"))
+func TestTheExamplesLoad(t *testing.T) {
+	for _, kind := range []string{"simulated", "emulated"} {
+		c, err := Load(testkit.Root("examples", kind+".toml"))
+		testkit.Check(t, err)
+		if got := c.Source.Format().Kind; got != kind {
+			t.Errorf("%s.toml is %s", kind, got)
+		}
+	}
+}
+
+func TestEveryLineOfTheShippedConfigWorks(t *testing.T) {
+	text := regexp.MustCompile(`(?m)^#(kind = "ads131m04"|[a-jl-z\[])`).ReplaceAllString(testkit.ReadFile(t, testkit.Root("packaging", "edged.toml")), "$1")
+	c, err := parse(strings.NewReader(text), ".")
 	testkit.Check(t, err)
-	if c.Broker.String() != "tcp://localhost:1883" {
-		t.Errorf("broker %s", c.Broker)
+	format := c.Source.Format()
+	got := fmt.Sprintf("%s %s %s %.4g", c.Broker, format.Describe(), format.Kind, []acquire.Sensor{format.Sensors[1], format.Sensors[2]})
+	if want := "tcp://localhost:1883 the machine through an ADS131M04 adc [{0.0994 0.0001069} {0.1 0.0001063}]"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestConverterErrorsNameTheKey(t *testing.T) {
+	const (
+		ads      = "source.kind = 'ads131m04'\nsensors.gain = 0.2\n"
+		emulated = ads + "source.emulated = true\n"
+		pipe     = "source.kind = 'pipe'\nsource.pipe.channels = 2\n"
+	)
+	for text, want := range map[string]string{
+		"source.kind = 'ads1256'":                                                     "one of ads131m02, ads131m04, mcc172, mcp3008, mcp3208, pipe or simulated",
+		"source.kind = 'mcp3208'":                                                     "sensors.gain is missing",
+		"source.kind = 'mcc172'\nsensors.gain = 0.2":                                  "takes its sensors directly",
+		"source.kind = 'mcc172'\nchannel = [{ number = 1, bias_channel = 3 }]":        "cannot measure a bias",
+		ads + "source.spi = 'spi0'":                                                   `source.spi = "spi0"`,
+		ads + "source.spi_hz = 4":                                                     "source.spi_hz = 4: must be from 500000",
+		ads + "sensors.mv_per_g = 0.5":                                                "channel 1: mv_per_g = 0.5",
+		ads + "sensors.settle = '1h'":                                                 `sensors.settle = "1h"`,
+		ads + "channel = [{ number = 2, gain = nan }]":                                "channel 2: gain = NaN",
+		ads + "channel = [{ number = 3 }]":                                            "[[channel]] 1: number = 3",
+		ads + "channel = [{ number = 1 }, { number = 1 }]":                            "[[channel]] 2: number = 1",
+		ads + "channel = [{ number = 1, bias_channel = 2 }]":                          "bias_channel = 2: must be a spare one",
+		ads + "sensors.bias_gain = 0.1\nchannel = [{ number = 1, bias_channel = 3 }]": "an open cable could not be seen",
+		ads + "source.emulator.tone_hz = 5":                                           "needs source.emulated = true",
+		emulated + "source.emulator.tone_g = 5":                                       "tone_hz = 0",
+		emulated + "source.emulator.fault = [{ kind = 'fire' }]":                      `kind = "fire": must be one of clock, corrupt`,
+		emulated + "source.emulator.fault = [{ kind = 'clock' }]":                     "amount = 0",
+		emulated + "source.emulator.fault = [{ kind = 'stall' }]":                     "a stall needs a length",
+		emulated + "source.emulator.fault = [{ kind = 'dead', at = '5' }]":            `at = "5"`,
+		emulated + "source.emulator.fault = [{ kind = 'short', channel = 4 }]":        "channel = 4",
+		"source = { kind = 'simulated', emulated = true }":                            "no converter to emulate",
+		pipe:                                  "must be one of f32le, s16le, s32le",
+		pipe + "source.pipe.format = 's16le'": "full_scale_v is missing",
+		pipe + "source.pipe.format = 'f32le'\nsource.pipe.rate_hz = 1000": "rate_hz = 1000",
+		pipe + "source.pipe.format = 'f32le'\nsource.emulated = true":     "a pipe has no emulator",
+	} {
+		_, err := parse(strings.NewReader(text+"\n"+oneBearing), ".")
+		testkit.WantError(t, err, want)
 	}
 }
 
