@@ -12,7 +12,7 @@ PROGRAMS ?= edged train
 TRIPLE_arm64 := aarch64-linux-gnu
 TRIPLE_amd64 := x86_64-linux-gnu
 
-.PHONY: build setup demo install deb test test-packages test-boot lint bench data figures leave-one-out models clean
+.PHONY: build setup demo install deb test test-packages test-boot lint bench data figures reproduce models clean
 .DEFAULT_GOAL := build
 
 setup: $(LIBRARY)
@@ -75,14 +75,15 @@ data:
 figures: data setup
 	go test -count=1 -v -run Figure ./internal/monitor
 
-leave-one-out: data build
-	scripts/leave-one-out "$$EDGED_DATA"
+# The figures of docs/results.md and of the model card.
+reproduce: data build
+	bin/train reproduce "$$EDGED_DATA" --work .cache/reproduce
 
 # Retrains the default bundle.
 models: data build
 	rm -rf .cache/bundle
-	bin/train fit "$$EDGED_DATA/pronostia/Learning_set" "$$EDGED_DATA/ims/2nd_test:1" \
-		--hold-out "$$EDGED_DATA/pronostia/Full_Test_Set" --out .cache/bundle
+	bin/train fit "$$EDGED_DATA"/pronostia/Learning_set "$$EDGED_DATA"/pronostia/Full_Test_Set/Bearing1_3 \
+		"$$EDGED_DATA"/pronostia/Full_Test_Set/Bearing3_3 "$$EDGED_DATA/ims/2nd_test:1" --out .cache/bundle
 	mkdir -p models/default
 	mv .cache/bundle/* models/default/
 

@@ -56,13 +56,16 @@ func NewResampler(fromHz, toHz int) *FIR {
 	return f
 }
 
+// Length returns how many samples each output rests on.
+func (f *FIR) Length() int { return len(f.phases[0]) }
+
 // Filter appends the outputs for the next samples to dst, which may share their
 // memory. The signal is taken to have stood at its first value.
 func (f *FIR) Filter(dst, samples []float64) []float64 {
 	if len(samples) == 0 {
 		return dst
 	}
-	length, up := len(f.phases[0]), len(f.phases)
+	length, up := f.Length(), len(f.phases)
 	if f.input == nil {
 		f.input = slices.Repeat(samples[:1], length-1)
 	}

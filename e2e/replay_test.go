@@ -29,7 +29,7 @@ func wantWholeLife(t *testing.T, files int, path string, flags ...string) {
 		if r["seq"] != float64(i+1) {
 			t.Fatalf("reading %d has seq %v", i+1, r["seq"])
 		}
-		for _, key := range []string{"hi", "rul_hiwsan"} {
+		for _, key := range []string{"hi", "hi_encoder", "rul_hiwsan", "rul_ash"} {
 			if value, known := r[key].(float64); i >= 40 && r["condition"] == "running" && (!known || value < 0 || value > 1) {
 				t.Fatalf("reading %d: %s is %v", i+1, key, r[key])
 			}
@@ -117,19 +117,5 @@ func TestEachMistakeGivesOneClearMessage(t *testing.T) {
 		if err == nil || strings.Count(message, "\n") != 1 || !strings.Contains(message, want) || strings.Contains(message, "secret") {
 			t.Errorf("%v ended with %v; want one line with %q, got:\n%s", command[1:], err, want, message)
 		}
-	}
-}
-
-func TestATrainedBundleReplays(t *testing.T) {
-	life, held := simulatedRecording(t, 4, 300), simulatedRecording(t, 5, 200)
-	bundle := filepath.Join(t.TempDir(), "bundle")
-	fit := launch(t, binary("train"), "fit", life+":1", "--hold-out", held, "--rate", "2000", "--out", bundle,
-		"--variants", "2", "--encoder-steps", "3", "--predictor-steps", "20").succeeds(t)
-	testkit.WantText(t, fit.stderr.String(), "training the encoder", "training the predictor", "100%")
-	testkit.WantText(t, fit.stdout.String(), "age only")
-
-	own, shipped := replay(t, held, "--rate", "2000", "--models", bundle)[100], replay(t, held, "--rate", "2000")[100]
-	if own["rul_hiwsan"] == nil || own["rul_hiwsan"] == shipped["rul_hiwsan"] || own["model"] == shipped["model"] || own["hi"] != shipped["hi"] {
-		t.Errorf("own bundle: %v\nshipped: %v", own, shipped)
 	}
 }

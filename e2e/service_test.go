@@ -157,7 +157,7 @@ source = { kind = "mcp3208", emulated = true, simulated.speedup = inf, emulator.
 func TestTheUnitIsValidAndHardened(t *testing.T) {
 	// systemd checks that the command exists, and looks for it only where packages put theirs.
 	unit := filepath.Join(t.TempDir(), "edged.service")
-	testkit.WriteFile(t, unit, strings.Replace(testkit.ReadFile(t, testkit.Root("systemd", "edged.service")), "=edged run", "="+binary("edged")+" run", 1))
+	testkit.WriteFile(t, unit, strings.ReplaceAll(testkit.ReadFile(t, testkit.Root("systemd", "edged.service")), "=edged r", "="+binary("edged")+" r"))
 	if verify := launch(t, "systemd-analyze", "verify", "--man=no", unit).succeeds(t); verify.stdout.String()+verify.stderr.String() != "" {
 		t.Errorf("%s%s", &verify.stdout, &verify.stderr)
 	}

@@ -16,6 +16,20 @@ const (
 	leastShare = 1e-14
 )
 
+// Formula is a way to work out the HI. A gateway uses Held; the others are for
+// comparison with the paper.
+type Formula int
+
+// The formulas.
+const (
+	// Held keeps each segment's largest sum of both distances.
+	Held Formula = iota
+	// Unheld is that sum as the paper has it, which can fall.
+	Unheld
+	// Uncorrected leaves out the anti-self-healing term.
+	Uncorrected
+)
+
 // indicator follows one channel's departure from its reference (Algorithm 3).
 // Every slice has one value a segment. Spectra are kept as shares of energy.
 type indicator struct {
@@ -54,7 +68,7 @@ func newIndicator(mean []float64) *indicator {
 	return in
 }
 
-func (in *indicator) add(spectrum []float64) departure {
+func (in *indicator) add(spectrum []float64, formula Formula) departure {
 	if in.scratch == nil {
 		in.scratch = make([]float64, len(spectrum))
 	}
@@ -69,12 +83,14 @@ func (in *indicator) add(spectrum []float64) departure {
 		healthy := in.Reference.Shares[i]
 		in.Smoothed[i] += (median - in.Smoothed[i]) / averagingSnapshots
 		current := in.Smoothed[i]
-		if distance(current, healthy) > distance(in.Correction[i], healthy) {
+		away := distance(current, healthy)
+		if away > distance(in.Correction[i], healthy) {
 			in.Correction[i] = current
 		}
-		in.Highest[i] = max(in.Highest[i], distance(current, healthy)+distance(current, in.Correction[i]))
+		both := away + distance(current, in.Correction[i])
+		in.Highest[i] = max(in.Highest[i], both)
 
-		d.held += weight * in.Highest[i]
+		d.held += weight * [...]float64{Held: in.Highest[i], Unheld: both, Uncorrected: away}[formula]
 		d.now += weight * distance(median, healthy)
 		d.jitter += weight * distance(newest[i], in.Recent[medianSnapshots-2][i])
 	}

@@ -37,6 +37,7 @@ type Tracker struct {
 	Channels   []channel `json:"channels"`
 	Onset      onset     `json:"onset"`
 	LoudStreak int       `json:"loud_streak"`
+	Formula    Formula   `json:"-"`
 }
 
 // channel is what the tracker knows of one sensor. Each learns by itself, so
@@ -123,8 +124,9 @@ func (t *Tracker) Threshold() (hi float64, known bool) {
 	return scaleHI(t.Onset.Threshold), !t.Onset.learning()
 }
 
-// OnsetReached reports whether the first predicting time has passed.
-func (t *Tracker) OnsetReached() bool { return t.Onset.reached() }
+// OnsetReached reports whether the first predicting time has passed. A sudden
+// failure can turn critical before the HI has shown it.
+func (t *Tracker) OnsetReached() bool { return t.Stage >= Degrading }
 
 // use learns a sound channel's level while that is due, and says what its spectrum is for.
 func (t *Tracker) use(c *channel, rms float64) Use {
@@ -157,9 +159,11 @@ func (t *Tracker) measure(s Snapshot, uses []Use) float64 {
 	rise, measured := 0.0, 0.0
 	for i, use := range uses {
 		if c := &t.Channels[i]; use == Measured {
-			d := c.Indicator.add(s.Channels[i].PSD)
-			rise += max(d.held-c.Held, 0)
-			c.Held = max(c.Held, d.held)
+			d := c.Indicator.add(s.Channels[i].PSD, t.Formula)
+			if t.Formula == Held {
+				d.held = max(d.held, c.Held)
+			}
+			rise, c.Held = rise+d.held-c.Held, d.held
 			mean.now += d.now
 			mean.jitter += d.jitter
 			measured++

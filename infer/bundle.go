@@ -4,21 +4,23 @@ import (
 	"fmt"
 	"math"
 
-	ort "github.com/yalue/onnxruntime_go"
-
 	"edged/internal/modelinput"
 )
 
-// probeTolerance allows for another processor's rounding.
-const probeTolerance = 1e-4
+// EncodingWidth is the length of HIWSAN's representation of a step.
+const EncodingWidth = 320
+
+// The models' tensors. In HIWSAN's streaming step, "past" holds each layer's input
+// from two dilations and from one dilation ago, and "present" its input now.
+var (
+	HIWSANSignature = Signature{[]string{"input", "past"}, []string{"rul", "present", "encoding"}}
+	ASHSignature    = Signature{[]string{"hi", "system", "clock"}, []string{"rul"}}
+)
 
 // Bundle is a loaded set of models. It and its streams are for one goroutine.
 type Bundle struct {
-	Manifest Manifest
-
-	session                   *ort.AdvancedSession
-	tensors                   []ort.Value
-	input, past, rul, present []float32
+	Manifest    Manifest
+	hiwsan, ash session
 }
 
 // Open loads the bundle in dir, after LoadRuntime. It refuses one that is
@@ -36,47 +38,69 @@ func (b *Bundle) load(dir string) (err error) {
 	if b.Manifest, err = readManifest(dir); err != nil {
 		return err
 	}
-	model := b.Manifest.HIWSAN
-	data, err := model.read(dir)
-	if err != nil {
-		return err
-	}
-	state := StateWidth(model.Layers)
-	b.input, b.past = make([]float32, modelinput.Width), make([]float32, 2*state)
-	b.rul, b.present = make([]float32, 1), make([]float32, state)
-	for _, values := range [][]float32{b.input, b.past, b.rul, b.present} {
-		tensor, err := ort.NewTensor(ort.NewShape(1, int64(len(values))), values)
-		if err != nil {
+	if model := b.Manifest.HIWSAN; model != nil {
+		state := StateWidth(model.Layers)
+		if err := b.hiwsan.load(dir, model.Model, HIWSANSignature, modelinput.Width, 2*state, 1, state, EncodingWidth); err != nil {
 			return err
 		}
-		b.tensors = append(b.tensors, tensor)
+		last, err := b.NewStream().Rebuild(ProbeInputs())
+		if err := model.checkProbe(last.RUL, err); err != nil {
+			return err
+		}
 	}
-	if b.session, err = newSession(data, b.tensors[:2], b.tensors[2:]); err != nil {
-		return fmt.Errorf("ONNX Runtime cannot load %s: %w", model.File, err)
-	}
-	if err := b.probe(); err != nil {
-		return fmt.Errorf("%s does not match %s: %w", model.File, ManifestFile, err)
+	if model := b.Manifest.ASH; model != nil {
+		probe := ProbeASHInput()
+		if err := b.ash.load(dir, *model, ASHSignature, len(probe.HI), len(probe.System), 1, 1); err != nil {
+			return err
+		}
+		return model.checkProbe(b.ASH(probe))
 	}
 	return nil
 }
 
-func (b *Bundle) probe() error {
-	got, err := b.NewStream().Rebuild(ProbeInputs())
-	if want := b.Manifest.HIWSAN.Probe; err == nil && math.Abs(float64(got-want)) > probeTolerance {
-		return fmt.Errorf("its self-test gives %g, not %g", got, want)
-	}
-	return err
+// ASH returns the share of the life after the onset that is left.
+func (b *Bundle) ASH(input modelinput.ASHInput) (float32, error) {
+	copy(b.ash.values["hi"], input.HI)
+	copy(b.ash.values["system"], input.System)
+	b.ash.values["clock"][0] = input.Clock
+	return b.ash.run()
 }
 
 // ID names the bundle in readings.
-func (b *Bundle) ID() string { return "hiwsan-" + b.Manifest.HIWSAN.SHA256[:12] }
+func (b *Bundle) ID() string {
+	var checksums string
+	if b.Manifest.HIWSAN != nil {
+		checksums = b.Manifest.HIWSAN.SHA256
+	}
+	if b.Manifest.ASH != nil {
+		checksums += b.Manifest.ASH.SHA256
+	}
+	return Checksum([]byte(checksums))[:12]
+}
 
 // Close frees the library's memory.
 func (b *Bundle) Close() {
-	if b.session != nil {
-		_ = b.session.Destroy()
+	b.hiwsan.close()
+	b.ash.close()
+}
+
+func wave(length int, phase float64) []float32 {
+	values := make([]float32, length)
+	for i := range values {
+		values[i] = float32(0.25 + 0.25*math.Sin(phase+0.11*float64(i)))
 	}
-	for _, tensor := range b.tensors {
-		_ = tensor.Destroy()
+	return values
+}
+
+// ProbeInputs returns a fixed sequence that is long enough to reach every tap.
+func ProbeInputs() (inputs [][]float32) {
+	for step := range 130 {
+		inputs = append(inputs, wave(modelinput.Width, 0.37*float64(step)))
 	}
+	return inputs
+}
+
+// ProbeASHInput returns a fixed input.
+func ProbeASHInput() modelinput.ASHInput {
+	return modelinput.ASHInput{HI: wave(modelinput.Window*modelinput.Views, 0), System: wave(modelinput.Window*modelinput.SystemViews, 1), Clock: 0.5}
 }

@@ -1,6 +1,7 @@
 package infer
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -20,7 +21,7 @@ func openDefault(t testing.TB) *Bundle {
 }
 
 func TestBadBundlesAreRefusedByName(t *testing.T) {
-	good := openDefault(t).Manifest.HIWSAN
+	good, ash := openDefault(t).Manifest.HIWSAN, openDefault(t).Manifest.ASH
 	manifest := testkit.ReadFile(t, filepath.Join(testkit.Models(), ManifestFile))
 	model := testkit.ReadFile(t, filepath.Join(testkit.Models(), good.File))
 	edited := func(from, to string) string { return strings.Replace(manifest, from, to, 1) }
@@ -35,6 +36,9 @@ func TestBadBundlesAreRefusedByName(t *testing.T) {
 		"huge layer":     {edited(`"dilation": 1`, `"dilation": 999999999`), model, "layer 1"},
 		"other width":    {edited(`"width": 64`, `"width": 65`), model, "hiwsan.onnx does not match"},
 		"other dilation": {edited(`"dilation": 64`, `"dilation": 32`), model, "self-test"},
+		"other ASH":      {edited(ash.SHA256, good.SHA256), model, "ash.onnx is damaged"},
+		"ASH's probe":    {edited(fmt.Sprint(`"probe": `, ash.Probe), `"probe": 2`), model, "ash.onnx does not match"},
+		"neither model":  {`{"format": 1, "recipe": "` + modelinput.Recipe + `"}`, model, "names no model"},
 		"not ONNX":       {edited(good.SHA256, Checksum([]byte("text"))), "text", "cannot load hiwsan.onnx"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -44,6 +48,7 @@ func TestBadBundlesAreRefusedByName(t *testing.T) {
 					testkit.WriteFile(t, filepath.Join(dir, file), content)
 				}
 			}
+			testkit.WriteFile(t, filepath.Join(dir, "ash.onnx"), testkit.ReadFile(t, filepath.Join(testkit.Models(), "ash.onnx")))
 			_, err := Open(dir)
 			testkit.WantError(t, err, "model bundle "+dir, c.want)
 		})
@@ -53,7 +58,7 @@ func TestBadBundlesAreRefusedByName(t *testing.T) {
 func TestStreamsDoNotDisturbEachOther(t *testing.T) {
 	b, inputs := openDefault(t), ProbeInputs()
 	first, second := b.NewStream(), b.NewStream()
-	var got float32
+	var got Output
 	for i, input := range inputs {
 		_, err := second.Step(inputs[len(inputs)-1-i], true)
 		testkit.Check(t, err)
@@ -61,7 +66,7 @@ func TestStreamsDoNotDisturbEachOther(t *testing.T) {
 		testkit.Check(t, err)
 	}
 	if want, err := b.NewStream().Rebuild(inputs); got != want || err != nil {
-		t.Errorf("got %g, want %g: %v", got, want, err)
+		t.Errorf("got %v, want %v: %v", got, want, err)
 	}
 }
 
@@ -69,6 +74,15 @@ func TestTelemetryIsOff(t *testing.T) {
 	openDefault(t)
 	if os.Getenv("ORT_DISABLE_TELEMETRY") != "1" {
 		t.Error("ORT_DISABLE_TELEMETRY is not set")
+	}
+}
+
+func BenchmarkASH(b *testing.B) {
+	bundle, input := openDefault(b), ProbeASHInput()
+	for b.Loop() {
+		if _, err := bundle.ASH(input); err != nil {
+			b.Fatal(err)
+		}
 	}
 }
 

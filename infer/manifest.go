@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"os"
 	"path/filepath"
 
@@ -29,29 +28,32 @@ const (
 	maxDilation      = 256
 )
 
-// The tensors of a streaming step. "past" holds each layer's input from two
-// dilations and from one dilation ago; "present" holds its input of this step.
-var (
-	InputNames  = []string{"input", "past"}
-	OutputNames = []string{"rul", "present"}
-)
-
-// Manifest describes a bundle.
+// Manifest describes a bundle. It has one of the models, or both.
 type Manifest struct {
-	Format int    `json:"format"`
-	Recipe string `json:"recipe"`
-	HIWSAN Model  `json:"hiwsan"`
+	Format int     `json:"format"`
+	Recipe string  `json:"recipe"`
+	HIWSAN *HIWSAN `json:"hiwsan"`
+	ASH    *Model  `json:"ash"`
 	// Training is the trainer's record of its data, settings and scores.
 	Training json.RawMessage `json:"training"`
 }
 
 // Model describes one ONNX file.
 type Model struct {
-	File   string  `json:"file"`
-	SHA256 string  `json:"sha256"`
-	Layers []Layer `json:"layers"`
-	// Probe is the trainer's own output after the steps of ProbeInputs.
+	File   string `json:"file"`
+	SHA256 string `json:"sha256"`
+	// Probe is the trainer's own output for a fixed input.
 	Probe float32 `json:"probe"`
+	// Weights holds each variable's place in the file, so that training can go on from it.
+	Weights map[string]int `json:"weights"`
+}
+
+// HIWSAN describes the streaming step of the encoder and the predictor.
+type HIWSAN struct {
+	Model
+	Layers []Layer `json:"layers"`
+	// DistanceScale is the Wasserstein distance of a typical life's end from its start.
+	DistanceScale float64 `json:"distance_scale"`
 }
 
 // Layer is a causal convolution with three taps.
@@ -67,18 +69,6 @@ func StateWidth(layers []Layer) int {
 		width += l.Width
 	}
 	return width
-}
-
-// ProbeInputs returns a fixed sequence that is long enough to reach every tap.
-func ProbeInputs() [][]float32 {
-	inputs := make([][]float32, 130)
-	for step := range inputs {
-		inputs[step] = make([]float32, modelinput.Width)
-		for i := range inputs[step] {
-			inputs[step][i] = float32(0.25 + 0.25*math.Sin(0.37*float64(step)+0.11*float64(i)))
-		}
-	}
-	return inputs
 }
 
 // Checksum returns the SHA-256 of a model file as the manifest spells it.
@@ -101,20 +91,24 @@ func readManifest(dir string) (Manifest, error) {
 	if m.Recipe != modelinput.Recipe {
 		return m, fmt.Errorf("%s asks for the input recipe %q, and this edged makes %q", ManifestFile, m.Recipe, modelinput.Recipe)
 	}
-	if err := m.HIWSAN.validate(); err != nil {
+	if err := m.validate(); err != nil {
 		return m, fmt.Errorf("%s is damaged: %w", ManifestFile, err)
 	}
 	return m, nil
 }
 
-func (m Model) validate() error {
-	if !filepath.IsLocal(m.File) {
-		return fmt.Errorf("the model file %q is not inside the bundle", m.File)
+func (m Manifest) validate() error {
+	switch {
+	case m.HIWSAN == nil && m.ASH == nil:
+		return errors.New("it names no model")
+	case m.HIWSAN == nil:
+		return nil
+	case !(m.HIWSAN.DistanceScale > 0):
+		return errors.New("distance_scale is not above 0")
+	case len(m.HIWSAN.Layers) == 0 || len(m.HIWSAN.Layers) > maxLayers:
+		return fmt.Errorf("%d layers, not 1 to %d", len(m.HIWSAN.Layers), maxLayers)
 	}
-	if len(m.Layers) == 0 || len(m.Layers) > maxLayers {
-		return fmt.Errorf("%d layers, not 1 to %d", len(m.Layers), maxLayers)
-	}
-	for i, l := range m.Layers {
+	for i, l := range m.HIWSAN.Layers {
 		if l.Width < 1 || l.Width > maxLayerWidth || l.Dilation < 1 || l.Dilation > maxDilation {
 			return fmt.Errorf("layer %d has width %d and dilation %d", i+1, l.Width, l.Dilation)
 		}
@@ -122,7 +116,11 @@ func (m Model) validate() error {
 	return nil
 }
 
-func (m Model) read(dir string) ([]byte, error) {
+// Read returns the model's file from a bundle's folder, if it is intact.
+func (m Model) Read(dir string) ([]byte, error) {
+	if !filepath.IsLocal(m.File) {
+		return nil, fmt.Errorf("the model file %q is not inside the bundle", m.File)
+	}
 	data, err := readLimited(filepath.Join(dir, m.File), maxModelBytes)
 	if err == nil && Checksum(data) != m.SHA256 {
 		err = errors.New(m.File + " is damaged or from another bundle: its checksum is not the manifest's")

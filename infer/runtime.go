@@ -28,17 +28,3 @@ func LoadRuntime(library string) error {
 	}
 	return nil
 }
-
-// newSession makes a session on the calling thread alone. A thread pool spins
-// between runs, which costs far more than these small models do.
-func newSession(model []byte, inputs, outputs []ort.Value) (*ort.AdvancedSession, error) {
-	options, err := ort.NewSessionOptions()
-	if err != nil {
-		return nil, err
-	}
-	defer options.Destroy()
-	if err := options.SetIntraOpNumThreads(1); err != nil {
-		return nil, err
-	}
-	return ort.NewAdvancedSessionWithONNXData(model, InputNames, OutputNames, inputs, outputs, options)
-}

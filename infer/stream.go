@@ -1,8 +1,9 @@
 package infer
 
 import (
-	"errors"
-	"math"
+	"slices"
+
+	"edged/dsp"
 )
 
 // Stream is one bearing's pass through the encoder and the predictor. It keeps
@@ -13,9 +14,19 @@ type Stream struct {
 	// start with are the trainer's causal padding.
 	rings [][]float32
 	steps int
+	// first is the first step's representation.
+	first []float32
 }
 
-// NewStream returns a stream with no past.
+// Output is what HIWSAN makes of a step.
+type Output struct {
+	// RUL is the share of the whole life that is left.
+	RUL float32
+	// Distance is the Wasserstein distance of its representation from the first step's.
+	Distance float64
+}
+
+// NewStream returns a stream with no past. The bundle must have HIWSAN.
 func (b *Bundle) NewStream() *Stream {
 	s := &Stream{bundle: b}
 	for _, l := range b.Manifest.HIWSAN.Layers {
@@ -24,40 +35,42 @@ func (b *Bundle) NewStream() *Stream {
 	return s
 }
 
-// Step returns the share of life that is left, with input as the newest step.
-// Unless keep is set, the next call takes that step's place.
-func (s *Stream) Step(input []float32, keep bool) (float32, error) {
-	b := s.bundle
-	copy(b.input, input)
-	past := b.past[:0]
-	for i, l := range b.Manifest.HIWSAN.Layers {
+// Step runs input as the newest step. Unless keep is set, the next call takes
+// that step's place.
+func (s *Stream) Step(input []float32, keep bool) (out Output, err error) {
+	session := &s.bundle.hiwsan
+	copy(session.values["input"], input)
+	past := session.values["past"][:0]
+	for i, l := range s.bundle.Manifest.HIWSAN.Layers {
 		past = append(past, s.slot(i, s.steps)...)
 		past = append(past, s.slot(i, s.steps+l.Dilation)...)
 	}
-	if err := b.session.Run(); err != nil {
-		return 0, err
+	if out.RUL, err = session.run(); err != nil {
+		return out, err
 	}
-	if math.IsNaN(float64(b.rul[0])) {
-		return 0, errors.New("its output is not a number")
+	encoding := session.values["encoding"]
+	if s.steps == 0 {
+		s.first = slices.Clone(encoding)
 	}
+	out.Distance = dsp.Wasserstein(s.first, encoding)
 	if keep {
-		present := b.present
+		present := session.values["present"]
 		for i := range s.rings {
 			present = present[copy(s.slot(i, s.steps), present):]
 		}
 		s.steps++
 	}
-	return b.rul[0], nil
+	return out, nil
 }
 
 // Rebuild keeps each of the steps in turn, and returns the last output.
-func (s *Stream) Rebuild(steps [][]float32) (rul float32, err error) {
+func (s *Stream) Rebuild(steps [][]float32) (out Output, err error) {
 	for _, input := range steps {
-		if rul, err = s.Step(input, true); err != nil {
+		if out, err = s.Step(input, true); err != nil {
 			break
 		}
 	}
-	return rul, err
+	return out, err
 }
 
 func (s *Stream) slot(layer, step int) []float32 {

@@ -66,8 +66,8 @@ func (s *subscriber) receive(_ mqtt.Client, m mqtt.Message) {
 			s.sample = m.Payload()
 		}
 		if s.lastSeq%shownEvery == 0 {
-			show("seq=%-4d running_hours=%-4.1f stage=%-9s hi=%s rul_hiwsan=%s rms_g=%s",
-				s.lastSeq, keys["running_hours"], keys["stage"], number(keys["hi"]), number(keys["rul_hiwsan"]), number(keys["rms_g"]))
+			show("seq=%-4d running_hours=%-4.1f stage=%-9s hi=%s rul_hiwsan=%s rul_ash=%s rms_g=%s",
+				s.lastSeq, keys["running_hours"], keys["stage"], number(keys["hi"]), number(keys["rul_hiwsan"]), number(keys["rul_ash"]), number(keys["rms_g"]))
 		}
 	}
 }

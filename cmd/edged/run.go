@@ -5,8 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"os/signal"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"edged/internal/cli"
@@ -37,13 +40,15 @@ func (*runCommand) Help() string {
 }
 
 func (c *runCommand) Run(ctx context.Context) (err error) {
+	hangups := make(chan os.Signal, 1)
+	signal.Notify(hangups, syscall.SIGHUP)
 	cfg, err := config.Load(c.Config)
 	if err != nil {
 		return err
 	}
 	log, service := systemd.NewLogger(), systemd.NewNotifier()
 	g, err := gateway.Open(gateway.Opts{
-		Name: cfg.Gateway, Source: cfg.Source, Bearings: cfg.Bearings, Library: c.Library, Models: cfg.Models,
+		Name: cfg.Gateway, Source: cfg.Source, Bearings: cfg.Bearings, Library: c.Library, Models: cfg.Models, SpareModels: install.Models(),
 		StateDir: cfg.StateDir, Broker: cfg.Broker, Log: log, SummaryEvery: summaryEvery, DrainTimeout: drainTimeout,
 		Progress: service.Progress,
 		Stored: func(readings []monitor.Reading) error {
@@ -55,7 +60,9 @@ func (c *runCommand) Run(ctx context.Context) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, g.Close()) }()
-	stopServing, err := control.Serve(cfg.StateDir, g)
+	d := daemon{g, c.Config}
+	go d.reloadOn(ctx, hangups)
+	stopServing, err := control.Serve(cfg.StateDir, d)
 	if err != nil {
 		return err
 	}
@@ -77,6 +84,28 @@ func (c *runCommand) Run(ctx context.Context) (err error) {
 		log.Info("The source has ended, so edged exits.")
 	}
 	return nil
+}
+
+// daemon is a gateway that can read its config again.
+type daemon struct {
+	*gateway.Gateway
+	config string
+}
+
+func (d daemon) Reload(ctx context.Context) error {
+	return d.Gateway.Reload(ctx, func() (string, error) {
+		cfg, err := config.Load(d.config)
+		if err != nil {
+			return "", err
+		}
+		return cfg.Models, nil
+	})
+}
+
+func (d daemon) reloadOn(ctx context.Context, signals <-chan os.Signal) {
+	for range signals {
+		_ = d.Reload(ctx) // the gateway has logged it
+	}
 }
 
 // statusLine puts the most urgent bearing first, and stays within the 4096 bytes

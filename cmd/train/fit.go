@@ -3,65 +3,82 @@ package main
 import (
 	"context"
 	"fmt"
-	"os"
-	"text/tabwriter"
 
 	"edged/infer"
 	"edged/internal/cli"
 	"edged/internal/learn"
+	"edged/internal/life"
 )
 
-type fitCommand struct {
-	Lives      []string `arg:"" name:"path" help:"Recordings that end in failure, or folders of them. PATH:1,2 picks vibration columns."`
-	Out        string   `required:"" placeholder:"DIR" help:"New folder for the bundle."`
-	Unlabelled []string `placeholder:"PATH" sep:"none" help:"Recordings from the machine to adapt to; they need not end in failure. Repeatable."`
-	HoldOut    []string `placeholder:"PATH" sep:"none" help:"Recordings that end in failure, to score and not train on. Repeatable."`
-
-	lifeReader     `embed:""`
+// training holds the flags of every command that reads lives and can train.
+type training struct {
+	life.Reader    `embed:""`
 	learn.Settings `embed:""`
 	cli.Runtime    `embed:""`
+}
+
+// start loads the library first, so that nobody waits for the lives only to learn that it is missing.
+func (t *training) start() (learn.Job, error) {
+	t.Progress = showProgress
+	return learn.Job{Settings: t.Settings, Library: t.Library, Progress: showProgress}, infer.LoadRuntime(t.Library)
+}
+
+// readFailures reads paths that must each hold a life that ended in failure, and returns those.
+func (t *training) readFailures(ctx context.Context, paths []string) (failures []*life.Life, err error) {
+	for _, path := range paths {
+		lives, err := t.Read(ctx, path)
+		if err != nil {
+			return nil, err
+		}
+		before := len(failures)
+		for _, l := range lives {
+			if l.Failed {
+				failures = append(failures, l)
+			} else {
+				fmt.Printf("Left out %s, which did not end in failure.\n", l.Name)
+			}
+		}
+		if len(failures) == before {
+			return nil, fmt.Errorf("%s holds no life that ended in failure: export one with `edged export --failed BEARING`, "+
+				"and for PRONOSTIA use Full_Test_Set, since Test_set stops short", path)
+		}
+	}
+	return failures, nil
+}
+
+type fitCommand struct {
+	Lives []string `arg:"" name:"path" help:"Recordings or exports that end in failure, or folders of recordings. PATH:1,2 picks columns, and FILE:NAME a bearing."`
+	Out   string   `required:"" placeholder:"DIR" help:"New folder for the bundle."`
+
+	training `embed:""`
 }
 
 func (*fitCommand) Help() string {
 	return `Example:
 
-	train fit pronostia/Learning_set ims/2nd_test:1 \
-	    --hold-out pronostia/Full_Test_Set --out my-bundle`
+	train fit pronostia/Learning_set ims/2nd_test:1 failed-bearing.db --out my-bundle`
 }
 
-func (c *fitCommand) Run(ctx context.Context) (err error) {
-	if err := learn.CheckOut(c.Out); err != nil {
-		return err
+func (c *fitCommand) Run(ctx context.Context) error {
+	job, err := c.start()
+	if err == nil {
+		err = learn.CheckOut(c.Out)
 	}
-	if err := infer.LoadRuntime(c.Library); err != nil {
-		return err
-	}
-	job := learn.Job{Settings: c.Settings, Library: c.Library, Out: c.Out, Progress: showProgress}
-	if job.Labelled, err = c.read(ctx, c.Lives, true); err != nil {
-		return err
-	}
-	if job.Unlabelled, err = c.read(ctx, c.Unlabelled, false); err != nil {
-		return err
-	}
-	if job.HeldOut, err = c.read(ctx, c.HoldOut, true); err != nil {
-		return err
-	}
-	record, err := learn.Fit(ctx, job)
 	if err != nil {
 		return err
 	}
-	fmt.Printf("Wrote %s. Try it with: edged replay --models %[1]s PATH\n", c.Out)
-	return printScores(record.HeldOut)
-}
-
-func printScores(scores []learn.Score) error {
-	if len(scores) == 0 {
+	if job.Labelled, err = c.readFailures(ctx, c.Lives); err != nil {
+		return err
+	}
+	job.Approve = func(b *infer.Bundle) error {
+		if b.Manifest.ASH == nil && c.ASHSteps > 0 {
+			fmt.Println("No life has an onset, so the bundle has no ASH model and gives no rul_ash.")
+		}
 		return nil
 	}
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 3, ' ', 0)
-	fmt.Fprintln(table, "\nMAE of the share of life left\tmodel\tage only\talways 0.5")
-	for _, s := range scores {
-		fmt.Fprintf(table, "%s\t%.3f\t%.3f\t%.3f\n", s.Name, s.MAE, s.AgeOnlyMAE, s.ConstantMAE)
+	if err := learn.Fit(ctx, job, c.Out); err != nil {
+		return err
 	}
-	return table.Flush()
+	fmt.Printf("Wrote %s. Score it on other bearings with: train eval --models %[1]s PATH\n", c.Out)
+	return nil
 }

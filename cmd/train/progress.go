@@ -10,7 +10,7 @@ import (
 )
 
 // showProgress draws a bar with the time left on standard error.
-func showProgress(task string, total int) (tick func()) {
+func showProgress(task string, total int) (done func(steps int)) {
 	redraw := 100 * time.Millisecond
 	if !term.IsTerminal(int(os.Stderr.Fd())) {
 		redraw = 10 * time.Second // a log file keeps every drawing
@@ -22,5 +22,5 @@ func showProgress(task string, total int) (tick func()) {
 		progressbar.OptionThrottle(redraw),
 		progressbar.OptionShowElapsedTimeOnFinish(),
 		progressbar.OptionOnCompletion(func() { fmt.Fprintln(os.Stderr) }))
-	return func() { _ = bar.Add(1) }
+	return func(steps int) { _ = bar.Add(steps) }
 }

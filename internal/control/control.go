@@ -21,7 +21,8 @@ import (
 
 const (
 	socketName = "control.sock"
-	timeout    = 5 * time.Second
+	// timeout allows for a reload on a slow gateway.
+	timeout = 30 * time.Second
 )
 
 // ErrNoDaemon means that nothing listens on the socket.
@@ -53,6 +54,8 @@ type Bearing struct {
 // Daemon is what commands can ask of the process behind the socket.
 type Daemon interface {
 	Status() (Status, error)
+	// Reload takes the model bundle that the config names now.
+	Reload(context.Context) error
 }
 
 // atSocket calls use with the socket's address. That goes through the folder's
@@ -85,13 +88,21 @@ func Serve(stateDir string, daemon Daemon) (stop func(), err error) {
 	}
 
 	routes := http.NewServeMux()
-	routes.HandleFunc("GET /status", func(w http.ResponseWriter, _ *http.Request) {
+	answerStatus := func(w http.ResponseWriter, _ *http.Request) {
 		status, err := daemon.Status()
 		if err != nil {
 			http.Error(w, err.Error(), http.StatusInternalServerError)
 			return
 		}
 		_ = json.NewEncoder(w).Encode(status) // fails only if the client has gone
+	}
+	routes.HandleFunc("GET /status", answerStatus)
+	routes.HandleFunc("POST /reload", func(w http.ResponseWriter, r *http.Request) {
+		if err := daemon.Reload(r.Context()); err != nil {
+			http.Error(w, err.Error(), http.StatusUnprocessableEntity)
+			return
+		}
+		answerStatus(w, r)
 	})
 	server := &http.Server{Handler: routes, ReadTimeout: timeout, WriteTimeout: timeout}
 	go func() { _ = server.Serve(listener) }()
@@ -102,7 +113,12 @@ func Serve(stateDir string, daemon Daemon) (stop func(), err error) {
 }
 
 // GetStatus asks the daemon that uses stateDir.
-func GetStatus(stateDir string) (status Status, err error) {
+func GetStatus(stateDir string) (Status, error) { return ask(stateDir, http.MethodGet, "status") }
+
+// Reload has that daemon take the bundle that its config names, and returns its status then.
+func Reload(stateDir string) (Status, error) { return ask(stateDir, http.MethodPost, "reload") }
+
+func ask(stateDir, method, command string) (status Status, err error) {
 	dial := func(ctx context.Context, _, _ string) (conn net.Conn, err error) {
 		err = atSocket(stateDir, func(address string) (err error) {
 			conn, err = new(net.Dialer).DialContext(ctx, "unix", address)
@@ -111,7 +127,11 @@ func GetStatus(stateDir string) (status Status, err error) {
 		return conn, err
 	}
 	client := http.Client{Timeout: timeout, Transport: &http.Transport{DialContext: dial, DisableKeepAlives: true}}
-	response, err := client.Get("http://edged/status")
+	request, err := http.NewRequest(method, "http://edged/"+command, nil)
+	if err != nil {
+		return status, err
+	}
+	response, err := client.Do(request)
 	path := filepath.Join(stateDir, socketName)
 	if errors.Is(err, fs.ErrPermission) {
 		return status, fmt.Errorf("no permission to use %s: run this as the daemon's user or group, or as root", path)

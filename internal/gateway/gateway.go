@@ -27,6 +27,8 @@ type Opts struct {
 	Source          acquire.Source
 	Bearings        []monitor.Settings
 	Library, Models string
+	// SpareModels, if set, stands in for Models that cannot be loaded at the start.
+	SpareModels string
 	// StateDir may be empty, to keep nothing.
 	StateDir string
 	Broker   publish.Broker
@@ -44,8 +46,10 @@ type Opts struct {
 
 // Gateway watches the bearings of one source.
 type Gateway struct {
-	opts      Opts
-	bundle    *infer.Bundle
+	opts   Opts
+	bundle atomic.Pointer[infer.Bundle]
+	// errands are run between two blocks.
+	errands   chan func()
 	store     *store.Store       // nil if nothing is kept or sent
 	publisher *publish.Publisher // nil without a broker
 	bearings  []*watched
@@ -62,7 +66,7 @@ type watched struct {
 
 // Open loads the models and resumes from the store.
 func Open(opts Opts) (*Gateway, error) {
-	g := &Gateway{opts: opts}
+	g := &Gateway{opts: opts, errands: make(chan func())}
 	if err := g.open(); err != nil {
 		return nil, errors.Join(err, g.Close())
 	}
@@ -70,12 +74,6 @@ func Open(opts Opts) (*Gateway, error) {
 }
 
 func (g *Gateway) open() (err error) {
-	if err := infer.LoadRuntime(g.opts.Library); err != nil {
-		return err
-	}
-	if g.bundle, err = infer.Open(g.opts.Models); err != nil {
-		return err
-	}
 	format := g.opts.Source.Format()
 	g.narrator = sourceNarrator{log: g.opts.Log, format: format}
 	identity := monitor.Identity{Gateway: g.opts.Name, Source: format.Kind, Stream: unstoredStream}
@@ -89,7 +87,7 @@ func (g *Gateway) open() (err error) {
 	for _, settings := range g.opts.Bearings {
 		names = append(names, settings.Name)
 		g.bearings = append(g.bearings, &watched{
-			Bearing:  monitor.NewBearing(identity, settings, g.bundle),
+			Bearing:  monitor.NewBearing(identity, settings, nil),
 			setup:    describeSetup(format, settings.Channels),
 			narrator: narrator{log: g.opts.Log, summaryEvery: g.opts.SummaryEvery},
 		})
@@ -100,10 +98,12 @@ func (g *Gateway) open() (err error) {
 			Log: g.opts.Log.With(systemd.Subject("broker")),
 		}, g.store)
 	}
-	if g.store == nil {
-		return nil
+	if g.store != nil {
+		if err := g.resume(); err != nil {
+			return err
+		}
 	}
-	return g.resume()
+	return g.openModels()
 }
 
 // describeSetup names all that a baseline depends on. Stores hold this text, so a
@@ -122,12 +122,12 @@ func describeSetup(format acquire.Format, channels []int) string {
 
 func (g *Gateway) resume() error {
 	for _, b := range g.bearings {
-		state, steps, err := g.store.Load(b.Settings.Name, b.setup)
-		if err == nil && state != nil {
-			err = b.Resume(*state, steps)
-		}
+		state, err := g.store.Load(b.Settings.Name, b.setup)
 		if err != nil {
 			return err
+		}
+		if state != nil {
+			b.State = *state
 		}
 	}
 	done, err := g.store.Snapshots()
@@ -137,8 +137,8 @@ func (g *Gateway) resume() error {
 
 // Close releases the store and the models.
 func (g *Gateway) Close() error {
-	if g.bundle != nil {
-		g.bundle.Close()
+	if bundle := g.bundle.Load(); bundle != nil {
+		bundle.Close()
 	}
 	if g.store == nil {
 		return nil
@@ -183,6 +183,11 @@ func (g *Gateway) Run(ctx context.Context) error {
 func (g *Gateway) watch(ctx context.Context) error {
 	extractor := monitor.NewExtractor(g.opts.Source.Format(), g.take)
 	return acquire.Stream(ctx, g.opts.Source, func(b *acquire.Block) error {
+		select {
+		case errand := <-g.errands:
+			errand()
+		default:
+		}
 		g.narrator.hear(b)
 		err := extractor.Add(b)
 		if g.opts.Progress != nil {

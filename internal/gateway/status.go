@@ -11,7 +11,7 @@ import (
 // the store and not the monitor, so any goroutine may call it.
 func (g *Gateway) Status() (status control.Status, err error) {
 	status = control.Status{
-		Gateway: g.opts.Name, Version: install.Version(), Source: g.opts.Source.Format().Describe(), Model: g.bundle.ID(),
+		Gateway: g.opts.Name, Version: install.Version(), Source: g.opts.Source.Format().Describe(), Model: g.bundle.Load().ID(),
 		Outage: g.narrator.outage.Load(),
 		Broker: g.opts.Broker.String(), Connected: g.publisher != nil && g.publisher.Connected(),
 	}

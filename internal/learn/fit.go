@@ -3,30 +3,32 @@ package learn
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"edged/infer"
+	"edged/internal/life"
+	"edged/internal/modelinput"
 )
 
-// Job is what to train on and where the bundle goes.
+// Job is what to train on.
 type Job struct {
 	Settings Settings
-	// Labelled lives end in failure. Unlabelled ones are the target domain.
-	// HeldOut ones end in failure too, and are only scored.
-	Labelled, Unlabelled, HeldOut []*Life
-	Library, Out                  string
-	Progress                      Progress
-}
-
-// Record is the manifest's account of how a bundle was made.
-type Record struct {
-	Settings   Settings `json:"settings"`
-	Labelled   []*Life  `json:"labelled"`
-	Unlabelled []*Life  `json:"unlabelled,omitempty"`
-	HeldOut    []Score  `json:"held_out,omitempty"`
+	// Labelled lives end in failure. Unlabelled ones are of the target machine.
+	Labelled, Unlabelled []*life.Life
+	// Base is the folder of a bundle to go on from, if any.
+	Base    string
+	Library string
+	// Progress may be nil.
+	Progress life.Progress
+	// Approve, if set, can refuse the finished bundle.
+	Approve func(*infer.Bundle) error
 }
 
 // CheckOut returns an error if a bundle written to dir would replace anything.
@@ -41,73 +43,158 @@ func CheckOut(dir string) error {
 	return err
 }
 
-// Fit trains a bundle and scores it. The folder appears whole or not at all.
-func Fit(ctx context.Context, job Job) (*Record, error) {
-	if err := job.checkHeldOut(); err != nil {
-		return nil, err
-	}
-	out, err := filepath.Abs(job.Out)
+// Fit trains a bundle into a new folder, which appears whole or not at all.
+func Fit(ctx context.Context, job Job, out string) error {
+	out, err := filepath.Abs(out)
 	if err != nil {
-		return nil, err
+		return err
+	}
+	if err := infer.LoadRuntime(job.Library); err != nil {
+		return err
 	}
 	draft := fmt.Sprintf("%s.%d.part", out, os.Getpid())
 	if err := os.MkdirAll(draft, 0o755); err != nil {
-		return nil, err
+		return err
 	}
 	defer os.RemoveAll(draft)
-
-	backend, err := newBackend(job.Library)
+	if err := job.write(ctx, draft); err != nil {
+		return err
+	}
+	bundle, err := infer.Open(draft) // as a gateway would
 	if err != nil {
-		return nil, err
-	}
-	defer backend.Finalize()
-	t := newTrainer(ctx, backend, job.Settings, job.Progress)
-	if err := t.train(job.Labelled, job.Unlabelled); err != nil {
-		return nil, err
-	}
-	manifest, err := t.net.export(draft)
-	if err != nil {
-		return nil, err
-	}
-	record, err := job.record(draft)
-	if err != nil {
-		return nil, err
-	}
-	if manifest.Training, err = json.Marshal(record); err != nil {
-		return nil, err
-	}
-	if err := writeManifest(draft, manifest); err != nil {
-		return nil, err
-	}
-	_ = os.Remove(out) // an empty folder; Rename reports anything else
-	return record, os.Rename(draft, out)
-}
-
-func (job Job) checkHeldOut() error {
-	for _, held := range job.HeldOut {
-		for _, seen := range slices.Concat(job.Labelled, job.Unlabelled) {
-			if held.sharesSignalWith(seen) {
-				return fmt.Errorf("%s is held out, but training would see it as %s", held.Name, seen.Name)
-			}
-		}
-	}
-	return nil
-}
-
-// record opens the bundle as a gateway would, and scores the held-out lives.
-func (job Job) record(dir string) (*Record, error) {
-	bundle, err := infer.Open(dir)
-	if err != nil {
-		return nil, err
+		return err
 	}
 	defer bundle.Close()
-	record := &Record{Settings: job.Settings, Labelled: job.Labelled, Unlabelled: job.Unlabelled}
-	for _, life := range job.HeldOut {
-		s, err := score(life, bundle, job.Labelled)
-		if err != nil {
-			return nil, fmt.Errorf("scoring %s: %w", life.Name, err)
+	if job.Approve != nil {
+		if err := job.Approve(bundle); err != nil {
+			return err
 		}
-		record.HeldOut = append(record.HeldOut, s)
 	}
-	return record, nil
+	_ = os.Remove(out) // an empty folder; Rename reports anything else
+	return os.Rename(draft, out)
+}
+
+// run is one Job under way.
+type run struct {
+	Job
+	dir            string
+	base, manifest infer.Manifest
+	done           func(cost int)
+}
+
+func (job Job) write(ctx context.Context, dir string) error {
+	r := &run{Job: job, dir: dir, manifest: infer.Manifest{Format: infer.FormatVersion, Recipe: modelinput.Recipe}}
+	record, err := r.openBase()
+	if err != nil {
+		return err
+	}
+	if !slices.ContainsFunc(job.Labelled, HasOnset) {
+		r.Settings.ASHSteps = 0
+	}
+	if r.Settings.PredictorSteps+r.Settings.ASHSteps == 0 {
+		return errors.New("no life has an onset, so there is nothing to train the ASH model on")
+	}
+	r.done = r.startProgress()
+
+	var losses [2]map[string][]float32
+	models, ctx := errgroup.WithContext(ctx)
+	for number, train := range []func(*trainer) error{r.trainHIWSAN, r.trainASH} {
+		models.Go(func() error {
+			t, err := newTrainer(ctx, job.Library, r.Settings, uint64(number), r.done)
+			if err != nil {
+				return err
+			}
+			defer t.release()
+			losses[number] = t.losses
+			return train(t)
+		})
+	}
+	if err := models.Wait(); err != nil {
+		return err
+	}
+	maps.Copy(losses[0], losses[1])
+	record.Settings, record.Losses = r.Settings, losses[0]
+	record.Labelled, record.Unlabelled = merged(record.Labelled, job.Labelled), merged(record.Unlabelled, job.Unlabelled)
+	if r.manifest.Training, err = json.Marshal(record); err != nil {
+		return err
+	}
+	data, err := json.MarshalIndent(r.manifest, "", "  ")
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(dir, infer.ManifestFile), append(data, '\n'), 0o644)
+}
+
+func (r *run) openBase() (Record, error) {
+	if r.Base == "" {
+		return Record{}, nil
+	}
+	bundle, err := infer.Open(r.Base)
+	if err != nil {
+		return Record{}, err
+	}
+	defer bundle.Close()
+	record, err := RecordOf(bundle)
+	r.base, record.Base = bundle.Manifest, bundle.ID()
+	if r.base.HIWSAN != nil {
+		r.Settings.EncoderSteps = 0 // the predictor's weights are good for this encoder only
+	}
+	return record, err
+}
+
+func (r *run) startProgress() func(int) {
+	if r.Progress == nil {
+		return func(int) {}
+	}
+	total := 0
+	if r.Settings.PredictorSteps > 0 {
+		encoder, predictor := r.Settings.hiwsanParts()
+		sources, targets := r.Settings.variantCounts(len(r.Unlabelled))
+		total = encoder.steps*encoder.cost + (sources+targets)*encodingCost + predictor.steps*predictor.cost
+	}
+	pretraining, transfer := r.Settings.ashParts(r.base.ASH != nil, len(r.Unlabelled))
+	return r.Progress("training", total+pretraining.steps*pretraining.cost+transfer.steps*transfer.cost)
+}
+
+// trainHIWSAN and trainASH keep a base's model as it is if they have no steps for it.
+func (r *run) trainHIWSAN(t *trainer) (err error) {
+	base := r.base.HIWSAN
+	if r.Settings.PredictorSteps == 0 && base == nil {
+		return nil
+	}
+	n, scale := newHIWSAN(t, modelinput.AgeAt), 0.0
+	defer n.whole.Finalize()
+	if base != nil {
+		n.rate, err = adaptingRate, n.load(r.Base, base.Model)
+	}
+	if err == nil && r.Settings.PredictorSteps > 0 {
+		scale, err = n.train(r.Labelled, r.Unlabelled, base != nil)
+	}
+	if err != nil {
+		return err
+	}
+	if base != nil {
+		scale = base.DistanceScale // so that hi_encoder does not jump
+	}
+	r.manifest.HIWSAN, err = n.export(r.dir, scale)
+	return err
+}
+
+func (r *run) trainASH(t *trainer) (err error) {
+	base := r.base.ASH
+	if r.Settings.ASHSteps == 0 && base == nil {
+		return nil
+	}
+	n := newASH(t)
+	if base != nil {
+		err = n.load(r.Base, *base)
+	}
+	if err == nil {
+		err = n.train(r.Labelled, r.Unlabelled, base != nil)
+	}
+	if err != nil {
+		return err
+	}
+	r.manifest.ASH, err = n.export(r.dir)
+	return err
 }

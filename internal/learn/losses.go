@@ -49,3 +49,20 @@ func lmmd(predictions, weights *graph.Node) *graph.Node {
 	distances := graph.Mul(graph.Einsum("bci,bij->bcj", weights, kernel), weights)
 	return graph.DivScalar(graph.ReduceAllSum(distances), predictions.Shape().Dim(0))
 }
+
+// regression is the mean squared error of equation 5 or, if absolute, the mean
+// absolute error. That is what a share of life is scored by.
+func regression(estimates, truths *graph.Node, absolute bool) *graph.Node {
+	if absolute {
+		return graph.ReduceAllMean(graph.Abs(graph.Sub(estimates, truths)))
+	}
+	return graph.ReduceAllMean(graph.Square(graph.Sub(estimates, truths)))
+}
+
+// rises is the mean total by which rows of predictions, in order of time, go up.
+// The life that is left never does, which is known without any label.
+func rises(predictions *graph.Node) *graph.Node {
+	moments := predictions.Shape().Dim(1)
+	steps := graph.Sub(columns(predictions, 1, moments), columns(predictions, 0, moments-1))
+	return graph.DivScalar(graph.ReduceAllSum(graph.MaxScalar(steps, 0)), predictions.Shape().Dim(0))
+}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gomlx/compute"
 	"github.com/gomlx/gomlx/core/graph"
+	"github.com/gomlx/gomlx/ml/model"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 	"pgregory.net/rapid"
@@ -79,12 +80,7 @@ func TestLMMDIsEquationFour(t *testing.T) {
 		}
 		return sum
 	}
-	source := encoded{hi: []float64{0.1, 0.3, 1}, subdomain: []int{0, 0, 1}}
-	target := encoded{hi: []float64{0.2, 0.8}, subdomain: []int{0, 1}}
-	var weights [][]float32
-	for subdomain := range subdomains {
-		weights = append(weights, target.appendWeights(source.appendWeights(nil, []int{0, 1, 2}, subdomain, +1), []int{0, 1}, subdomain, -1))
-	}
+	weights := slices.Collect(slices.Chunk(appendWeights(nil, []float64{0.1, 0.3, 1}, []float64{0.2, 0.8}, false), 5))
 	// Sources predict 0.9, 0.7 and 0.2; targets 0.6 and 0.4.
 	healthy := 0.05*0.05*k(0.9, 0.9) + 0.15*0.15*k(0.7, 0.7) + 2*0.05*0.15*k(0.9, 0.7) + 0.2*0.2*k(0.6, 0.6) -
 		2*0.2*(0.05*k(0.9, 0.6)+0.15*k(0.7, 0.6))
@@ -92,10 +88,70 @@ func TestLMMDIsEquationFour(t *testing.T) {
 	wantLoss(t, lmmd, [][]float32{{0.9, 0.7, 0.2, 0.6, 0.4}}, [][][]float32{weights}, healthy+degrading)
 }
 
-func TestWassersteinHI(t *testing.T) {
-	// The same values in another order are no distance away; then 1/3 and 2.
-	got := wassersteinHI([][]float32{{0, 1, 3}, {3, 0, 1}, {0, 2, 3}, {5, 3, 2}})
-	if want := []float64{0, 0, 1.0 / 6, 1}; !floats.EqualApprox(got, want, 1e-12) {
+func TestWithoutTheHIItIsAPlainMMD(t *testing.T) {
+	want := []float32{0.25, 0.25, 0.25, 0.25, -0.5, -0.5, 0, 0, 0, 0, 0, 0}
+	if got := appendWeights(nil, []float64{0, 0.1, 0.9, 1}, []float64{0, 1}, true); !slices.Equal(got, want) {
+		t.Errorf("weights %v", got)
+	}
+}
+
+func TestRegressionAndRises(t *testing.T) {
+	estimates, truths := [][]float32{{0.9, 0.5, 0.6}, {0.2, 0.5, 0.1}}, [][]float32{{1, 0.5, 0.3}, {0.4, 0.5, 0.1}}
+	wantLoss(t, func(a, b *graph.Node) *graph.Node { return regression(a, b, true) }, estimates, truths, (0.1+0.3+0.2)/6)
+	wantLoss(t, func(a, b *graph.Node) *graph.Node { return regression(a, b, false) }, estimates, truths, (0.01+0.09+0.04)/6)
+	wantLoss(t, func(a, _ *graph.Node) *graph.Node { return rises(a) }, estimates, truths, (0.1+0.3)/2)
+}
+
+// wantGradient compares a loss's gradient in its first input with central differences.
+func wantGradient(t *testing.T, loss func(a, b *graph.Node) *graph.Node, aShape, bShape []int) {
+	const step, tolerance = 2e-3, 2e-3
+	rng := rand.New(rand.NewPCG(2, 0))
+	random := func(shape []int) []float32 {
+		size := 1
+		for _, length := range shape {
+			size *= length
+		}
+		values := make([]float32, size)
+		for i, rank := range rng.Perm(size) { // apart, so that no step changes which is the largest
+			values[i] = float32(rank) / float32(size)
+		}
+		return values
+	}
+	a, b := random(aShape), random(bShape)
+	exec := model.MustNewExec(testBackend(t), model.NewStore(), func(_ *model.Scope, a, b *graph.Node) (*graph.Node, *graph.Node) {
+		value := loss(a, b)
+		return value, graph.Gradient(value, a)[0]
+	})
+	at := func(i int, shift float32) [][]float32 {
+		shifted := slices.Clone(a)
+		shifted[i] += shift
+		outputs, err := call(exec, tensor(shifted, aShape...), tensor(b, bShape...))
+		testkit.Check(t, err)
+		return outputs
+	}
+	gradient := at(0, 0)[1]
+	if slices.Max(gradient)-slices.Min(gradient) < 20*tolerance {
+		t.Fatalf("the gradient %v is too small to tell", gradient)
+	}
+	for i, got := range gradient {
+		if want := (at(i, step)[0][0] - at(i, -step)[0][0]) / (2 * step); math.Abs(float64(got-want)) > tolerance*max(1, math.Abs(float64(want))) {
+			t.Errorf("value %d: gradient %g, finite difference %g", i, got, want)
+		}
+	}
+}
+
+func TestGradients(t *testing.T) {
+	wantGradient(t, hierarchicalContrast, []int{1, 8, 3}, []int{1, 8, 3})
+	wantGradient(t, func(predictions, weights *graph.Node) *graph.Node {
+		return lmmd(predictions, graph.AddScalar(weights, -0.5))
+	}, []int{2, 6}, []int{2, 2, 6})
+}
+
+func TestDistancesAreWassersteins(t *testing.T) {
+	// The same values in another order are no distance away; then a quarter moves by 2.
+	encoding := func(values ...float32) []float32 { return append(slices.Repeat(values, encodingWidth/4), 9) }
+	got := distances([][]float32{encoding(0, 1, 3, 3), encoding(3, 0, 3, 1), encoding(0, 1, 3, 5)})
+	if want := []float64{0, 0, 0.5}; !floats.EqualApprox(got, want, 1e-12) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }

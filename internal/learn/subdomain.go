@@ -10,25 +10,26 @@ import (
 // subdomains counts the healthy one and the degrading one.
 const subdomains = 2
 
-// wassersteinHI is equations 2 and 3: each representation's distance from the
-// first, scaled to 0..1 over the life. The scaling reads the future, so this
-// serves as a training weight only.
-func wassersteinHI(encodings [][]float32) []float64 {
-	hi := make([]float64, len(encodings))
-	first, sorted := slices.Sorted(slices.Values(encodings[0])), make([]float32, len(encodings[0]))
-	for step, encoding := range encodings {
-		// In one dimension, the cheapest transport pairs values by rank.
-		copy(sorted, encoding)
-		slices.Sort(sorted)
-		for i, value := range sorted {
-			hi[step] += math.Abs(float64(value - first[i]))
+// appendWeights appends one pair's weights for lmmd. If plain, every moment
+// counts the same and lies in the first subdomain, which makes it an MMD.
+func appendWeights(weights []float32, sourceHI, targetHI []float64, plain bool) []float32 {
+	if plain {
+		sourceHI, targetHI = slices.Repeat([]float64{1}, len(sourceHI)), slices.Repeat([]float64{1}, len(targetHI))
+	}
+	for subdomain := range subdomains {
+		for side, hi := range [][]float64{sourceHI, targetHI} {
+			first, members := len(weights), float32(0)
+			for i, label := range splitSubdomains(hi) {
+				if weights = append(weights, 0); label == subdomain {
+					weights[first+i], members = float32(hi[i]), members+1
+				}
+			}
+			for i := range hi {
+				weights[first+i] *= float32(1-2*side) / max(members, 1)
+			}
 		}
 	}
-	// The minimum is the first step's own 0.
-	if largest := floats.Max(hi); largest > 0 {
-		floats.Scale(1/largest, hi)
-	}
-	return hi
+	return weights
 }
 
 // splitSubdomains is k-means with two clusters, and returns 0 for each healthy

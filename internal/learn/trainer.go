@@ -1,6 +1,7 @@
-// Package learn trains HIWSAN on GoMLX and writes model bundles.
+// Package learn trains both models on GoMLX and writes model bundles.
 //
-// Equation, table and algorithm numbers refer to Sensors 25(15):4536, 2025.
+// Numbers of equations, tables and algorithms refer to Sensors 25(15):4536, 2025,
+// for HIWSAN, and section numbers to Sensors 25(12):3662, 2025, for the ASH model.
 package learn
 
 import (
@@ -10,6 +11,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"slices"
+	"sync"
 
 	"github.com/gomlx/compute"
 	onnxbackend "github.com/gomlx/compute-onnx"
@@ -21,48 +23,32 @@ import (
 	"edged/infer"
 )
 
-// Settings are the choices of one training run.
-type Settings struct {
-	Seed           uint64  `json:"seed"            default:"1"    help:"Seed of the weights and of every random draw."`
-	Variants       int     `json:"variants"        default:"64"   help:"Stretched and distorted variants of each life."`
-	EncoderSteps   int     `json:"encoder_steps"   default:"300"  help:"Steps of stage 1, the contrastive pre-training."`
-	PredictorSteps int     `json:"predictor_steps" default:"1000" help:"Steps of stage 2, the predictor and its alignment."`
-	Lambda         float64 `json:"lambda"          default:"0.01" help:"Weight of the LMMD in stage 2."`
-}
+const (
+	learningRate = 1e-3
+	// adaptingRate keeps what a bundle has learned from lives that are no longer at hand.
+	adaptingRate = learningRate / 5
+	// lossPoints is how many means of its loss are kept for each part.
+	lossPoints = 50
+)
 
-// maxVariants keeps the representations of one life under 500 MB.
-const maxVariants = 1000
-
-// Validate returns an error that names the first bad setting.
-func (s Settings) Validate() error {
-	switch {
-	case s.Variants < 1 || s.Variants > maxVariants:
-		return fmt.Errorf("--variants %d: must be from 1 to %d", s.Variants, maxVariants)
-	case s.EncoderSteps < 1:
-		return fmt.Errorf("--encoder-steps %d: must be at least 1", s.EncoderSteps)
-	case s.PredictorSteps < 1:
-		return fmt.Errorf("--predictor-steps %d: must be at least 1", s.PredictorSteps)
-	case !(s.Lambda >= 0 && s.Lambda <= 100):
-		return fmt.Errorf("--lambda %g: must be from 0 to 100", s.Lambda)
-	}
-	return nil
-}
-
-// Progress starts a task of total steps, and returns what to call after each.
-type Progress func(task string, total int) (tick func())
-
-const learningRate = 1e-3
-
+// trainer trains one model, on one thread: the result then does not depend on
+// the number of cores, and two models can share them.
 type trainer struct {
+	*weights
 	ctx      context.Context
 	settings Settings
-	progress Progress
 	rng      *rand.Rand
-	net      *network
+	rate     float64
+	done     func(cost int)
+	losses   map[string][]float32
 }
+
+var backendStart sync.Mutex
 
 // newBackend starts GoMLX on the same ONNX Runtime library that infer uses.
 func newBackend(library string) (compute.Backend, error) {
+	backendStart.Lock()
+	defer backendStart.Unlock()
 	if err := infer.LoadRuntime(library); err != nil {
 		return nil, err
 	}
@@ -71,72 +57,109 @@ func newBackend(library string) (compute.Backend, error) {
 		return nil, err
 	}
 	onnxbackend.EnableAutoInstall(false)
-	return onnxbackend.New("cpu")
+	return onnxbackend.New("cpu,intra_op_num_threads=1")
 }
 
-func newTrainer(ctx context.Context, backend compute.Backend, settings Settings, progress Progress) *trainer {
-	rng := rand.New(rand.NewPCG(settings.Seed, 0))
-	return &trainer{ctx, settings, progress, rng, newNetwork(backend, rng)}
-}
-
-// train runs both stages. Without unlabelled lives, the labelled ones are each
-// other's targets.
-func (t *trainer) train(labelled, unlabelled []*Life) error {
-	lives := slices.Concat(labelled, unlabelled)
-	tick := t.progress("making variants", len(lives)*t.settings.Variants)
-	var sequences []sequence
-	for _, life := range lives {
-		for range t.settings.Variants {
-			if err := t.ctx.Err(); err != nil {
-				return err
-			}
-			sequences = append(sequences, drawVariant(life, t.rng))
-			tick()
-		}
-	}
-	if err := t.pretrain(sequences); err != nil {
-		return err
-	}
-	all, err := t.encodeAll(sequences)
+// newTrainer takes a number for the model, so that each has its own random draws.
+func newTrainer(ctx context.Context, library string, settings Settings, number uint64, done func(int)) (*trainer, error) {
+	backend, err := newBackend(library)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	sources, targets := all[:len(labelled)*t.settings.Variants], all[len(labelled)*t.settings.Variants:]
-	if len(targets) == 0 {
-		targets = sources
-	}
-	return t.align(sources, targets)
+	rng := rand.New(rand.NewPCG(settings.Seed, number))
+	return &trainer{&weights{backend, model.NewStore(), rng, nil}, ctx, settings, rng, learningRate, done, map[string][]float32{}}, nil
 }
 
-// optimise runs Adam on the variables that loss uses, with a learning rate that
-// falls along a half cosine.
-func (t *trainer) optimise(part string, steps int, loss func([]*graph.Node) *graph.Node, draw func() []*tensors.Tensor) error {
-	adam := optimizer.Adam().Scope("adam_" + part).Done()
-	exec, err := model.NewExec(t.net.backend, t.net.store, func(scope *model.Scope, inputs []*graph.Node) *graph.Node {
-		rate, value := inputs[len(inputs)-1], loss(inputs)
-		optimizer.LearningRateVar(scope, rate.DType(), learningRate).SetNodeValue(rate)
-		adam.UpdateGraph(scope, value.Graph(), value)
-		return value
-	})
-	if err != nil {
-		return err
-	}
-	defer exec.Finalize()
+// part is one stage of training. Its cost is that of a step, in about milliseconds.
+type part struct {
+	name        string
+	steps, cost int
+}
 
-	tick := t.progress("training the "+part, steps)
-	for step := range steps {
-		if err := t.ctx.Err(); err != nil {
+// objective is a loss, and what draws its inputs.
+type objective struct {
+	loss func([]*graph.Node) *graph.Node
+	draw func() []*tensors.Tensor
+}
+
+// optimise runs Adam on the variables that each loss uses, one objective after
+// the other in each step. It keeps the course of the first one's loss.
+func (t *trainer) optimise(p part, objectives ...objective) error {
+	var execs []*model.Exec
+	for i, o := range objectives {
+		adam := optimizer.Adam().Scope(fmt.Sprint("adam_", p.name, i)).Done()
+		exec, err := model.NewExec(t.backend, t.store, func(scope *model.Scope, inputs []*graph.Node) *graph.Node {
+			rate, value := inputs[len(inputs)-1], o.loss(inputs)
+			optimizer.LearningRateVar(scope, rate.DType(), learningRate).SetNodeValue(rate)
+			adam.UpdateGraph(scope, value.Graph(), value)
+			return value
+		})
+		if err != nil {
 			return err
 		}
-		rate := learningRate * (1 + math.Cos(math.Pi*float64(step)/float64(steps))) / 2
-		outputs, err := call(exec, append(draw(), tensors.FromScalar(float32(rate)))...)
-		if err != nil {
-			return fmt.Errorf("training the %s: %w", part, err)
+		defer exec.Finalize()
+		execs = append(execs, exec)
+	}
+	var course []float32
+	for step := range p.steps {
+		for i, exec := range execs {
+			outputs, err := call(exec, append(objectives[i].draw(), tensors.FromScalar(t.rateAt(step, p.steps)))...)
+			if err != nil {
+				return fmt.Errorf("training the %s: %w", p.name, err)
+			}
+			if value := float64(outputs[0][0]); math.IsNaN(value) || math.IsInf(value, 0) {
+				return fmt.Errorf("training the %s diverged at step %d: try another --seed", p.name, step+1)
+			} else if i == 0 {
+				course = append(course, outputs[0][0])
+			}
 		}
-		if value := float64(outputs[0][0]); math.IsNaN(value) || math.IsInf(value, 0) {
-			return fmt.Errorf("training the %s diverged at step %d: try another --seed", part, step+1)
+		if t.done(p.cost); t.ctx.Err() != nil {
+			return t.ctx.Err()
 		}
-		tick()
+	}
+	for chunk := range slices.Chunk(course, p.steps/(lossPoints+1)+1) {
+		var mean float32
+		for _, value := range chunk {
+			mean += value / float32(len(chunk))
+		}
+		t.losses[p.name] = append(t.losses[p.name], mean)
 	}
 	return nil
+}
+
+// rateAt lets the learning rate fall along a half cosine, or in the paper's steps.
+func (t *trainer) rateAt(step, steps int) float32 {
+	if t.settings.StepDecay {
+		return float32(t.rate * math.Pow10(-4*step/steps))
+	}
+	return float32(t.rate * (1 + math.Cos(math.Pi*float64(step)/float64(steps))) / 2)
+}
+
+// spread returns a factor whose logarithm is uniform up to a limit either way.
+func (t *trainer) spread(limit float64) float64 { return math.Exp(limit * (2*t.rng.Float64() - 1)) }
+
+func pick[T any](rng *rand.Rand, all []T) T { return all[rng.IntN(len(all))] }
+
+// call runs a graph and frees its tensors, whose memory the collector cannot see.
+func call(exec *model.Exec, inputs ...*tensors.Tensor) ([][]float32, error) {
+	args := make([]any, len(inputs))
+	for i, input := range inputs {
+		args[i] = input
+	}
+	outputs, err := exec.Call(args...)
+	if err != nil {
+		return nil, err
+	}
+	values := make([][]float32, len(outputs))
+	for i, output := range outputs {
+		values[i] = tensors.MustCopyFlatData[float32](output)
+	}
+	for _, tensor := range slices.Concat(inputs, outputs) {
+		tensor.MustFinalizeAll()
+	}
+	return values, nil
+}
+
+func tensor(values []float32, dimensions ...int) *tensors.Tensor {
+	return tensors.FromFlatDataAndDimensions(values, dimensions...)
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"math"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,122 +14,203 @@ import (
 	"github.com/gomlx/gomlx/ml/model"
 
 	"edged/infer"
+	"edged/internal/life"
 	"edged/internal/modelinput"
 	"edged/internal/testkit"
 )
 
-var quick = Settings{Seed: 1, Variants: 6, EncoderSteps: 15, PredictorSteps: 150, Lambda: 0.01}
+var quick = Settings{Seed: 1, Variants: 24, EncoderSteps: 5, PredictorSteps: 150, ASHSteps: 60, Lambda: 0.1}
 
-func silent(string, int) func() { return func() {} }
-
-func simulatedLife(t *testing.T, seed uint64, snapshots int) *Life {
+func simulatedLife(t *testing.T, seed uint64, snapshots int) *life.Life {
 	t.Helper()
-	life, err := ReadLife(t.Context(), "rig", testkit.Rig(seed, snapshots), func() {})
+	l, err := life.FromSource(t.Context(), "rig", testkit.Rig(seed, snapshots), life.Study{Raw: true}, func() {})
 	testkit.Check(t, err)
-	return life
+	return l
+}
+
+func testTrainer(t *testing.T, settings Settings) *trainer {
+	trainer, err := newTrainer(t.Context(), testkit.Library(), settings, 0, func(int) {})
+	testkit.Check(t, err)
+	t.Cleanup(trainer.release)
+	return trainer
+}
+
+func fit(t *testing.T, job Job) (dir string, bundle *infer.Bundle) {
+	t.Helper()
+	dir, job.Library = filepath.Join(t.TempDir(), "bundle"), testkit.Library()
+	testkit.Check(t, Fit(t.Context(), job, dir))
+	bundle, err := infer.Open(dir)
+	testkit.Check(t, err)
+	t.Cleanup(bundle.Close)
+	return dir, bundle
 }
 
 func TestStreamingEqualsTheWholeSequence(t *testing.T) {
 	const tolerance = 1e-4
-	life := simulatedLife(t, 1, 700)
-	trainer := newTrainer(t.Context(), testBackend(t), quick, silent)
-	testkit.Check(t, trainer.train([]*Life{life}, nil))
-	dir := t.TempDir()
-	_, err := trainer.net.export(dir)
-	testkit.Check(t, err)
-	bundle, err := infer.Open(dir)
+	testkit.Check(t, infer.LoadRuntime(testkit.Library()))
+	bundle, err := infer.Open(testkit.Models())
 	testkit.Check(t, err)
 	defer bundle.Close()
+	n := newHIWSAN(testTrainer(t, quick), modelinput.AgeAt)
+	testkit.Check(t, n.load(testkit.Models(), bundle.Manifest.HIWSAN.Model))
 
 	// Longer than the encoder's 509 steps, so that every ring wraps.
 	var inputs [][]float32
-	for len(inputs) < 600 {
-		inputs = append(inputs, drawVariant(life, trainer.rng).inputs...)
+	for courses := []*course{newCourse(simulatedLife(t, 1, 700))}; len(inputs) < 600; {
+		inputs = append(inputs, n.drawSource(courses).inputs...)
 	}
-	_, whole, err := trainer.net.run(inputs)
+	encodings, whole, err := n.run(inputs)
 	testkit.Check(t, err)
 	stream, worst := bundle.NewStream(), 0.0
-	for i, input := range inputs {
+	for i, distance := range distances(encodings) {
 		_, err := stream.Step(inputs[len(inputs)-1-i], false) // must leave no trace
 		testkit.Check(t, err)
-		got, err := stream.Step(input, true)
+		got, err := stream.Step(inputs[i], true)
 		testkit.Check(t, err)
-		worst = max(worst, math.Abs(float64(got-whole[i])))
+		worst = max(worst, math.Abs(float64(got.RUL-whole[i])), math.Abs(got.Distance-distance))
 	}
-	spread := slices.Max(whole) - slices.Min(whole)
-	t.Logf("%d steps differ by at most %.1e, on outputs that span %.2f", len(inputs), worst, spread)
-	if !(worst <= tolerance) || spread < 0.3 {
-		t.Fail()
+	if spread := slices.Max(whole) - slices.Min(whole); !(worst <= tolerance) || spread < 0.3 {
+		t.Errorf("%d steps differ by at most %.1e, on outputs that span %.2f", len(inputs), worst, spread)
 	}
 }
 
 func TestAMaskedCropEqualsTheCropAlone(t *testing.T) {
-	net := newNetwork(testBackend(t), rand.New(rand.NewPCG(1, 0)))
-	inputs, mask := infer.ProbeInputs(), make([]float32, len(infer.ProbeInputs()))
-	const start = 50
-	for i := start; i < len(mask); i++ {
-		mask[i] = 1
-	}
-	masked, err := call(
-		model.MustNewExec(net.backend, net.store, func(_ *model.Scope, x, mask *graph.Node) *graph.Node { return net.encode(x, shifted(1, mask)) }),
-		tensors.FromFlatDataAndDimensions(slices.Concat(inputs...), len(inputs), modelinput.Width),
-		tensors.FromFlatDataAndDimensions(mask, len(mask), 1))
-	testkit.Check(t, err)
-	alone, _, err := net.run(inputs[start:])
-	testkit.Check(t, err)
-	for i, want := range slices.Concat(alone...) {
-		if got := masked[0][start*encodingWidth+i]; math.Abs(float64(got-want)) > 1e-5 {
-			t.Fatalf("value %d: got %g, want %g", i, got, want)
+	const start, end = 50, 120
+	for _, paper := range []bool{false, true} {
+		n := newHIWSAN(testTrainer(t, Settings{Experiment: Experiment{Paper: paper}}), modelinput.AgeAt)
+		inputs := infer.ProbeInputs()
+		mask := slices.Concat(make([]float32, start), slices.Repeat([]float32{1}, end-start), make([]float32, len(inputs)-end))
+		masked, err := call(n.whole, tensor(slices.Concat(inputs...), len(inputs), modelinput.Width), tensor(mask, len(mask), 1))
+		testkit.Check(t, err)
+		alone, _, err := n.run(inputs[start:end])
+		testkit.Check(t, err)
+		for i, want := range slices.Concat(alone...) {
+			if got := masked[0][start*(encodingWidth+1)+i]; math.Abs(float64(got-want)) > 1e-5 {
+				t.Fatalf("value %d: got %g, want %g", i, got, want)
+			}
 		}
+		shorter, _, err := n.run(inputs[start : end-1])
+		testkit.Check(t, err)
+		if readsTheFuture := !slices.Equal(shorter[end-start-2], alone[end-start-2]); readsTheFuture != paper {
+			t.Errorf("the paper's form: %v; reads the future: %v", paper, readsTheFuture)
+		}
+	}
+}
+
+func TestThePapersEncoderHasItsParameterCount(t *testing.T) {
+	n, count := newHIWSAN(testTrainer(t, Settings{Experiment: Experiment{Paper: true}}), 32768), 0
+	for _, layer := range append(n.convolutions, n.embed, n.projection) {
+		count += layer.weights.Shape().Size() + layer.bias.Shape().Size()
+	}
+	if count != 2_635_520 {
+		t.Errorf("%d parameters", count)
+	}
+}
+
+func TestTheLSTMFollowsItsEquations(t *testing.T) {
+	trainer := testTrainer(t, quick)
+	l, inputs := trainer.newLSTM("test", 1), []float32{0.5, -1, 2}
+	outputs, err := call(model.MustNewExec(trainer.backend, trainer.store, func(_ *model.Scope, x *graph.Node) *graph.Node { return l.apply(x, 1) }), tensor(inputs, 3, 1))
+	testkit.Check(t, err)
+	values := func(v *model.Variable) []float64 {
+		return modelinput.Convert[float64](tensors.MustCopyFlatData[float32](v.MustValue()))
+	}
+	in, inBias, recurrent, recurrentBias := values(l.input.weights), values(l.input.bias), values(l.recurrent.weights), values(l.recurrent.bias)
+	var hidden, cell [ashWidth]float64
+	for step, x := range inputs {
+		before := hidden
+		gate := func(number, unit int) float64 {
+			at := number*ashWidth + unit
+			sum := float64(x)*in[at] + inBias[at] + recurrentBias[at]
+			for i, h := range before {
+				sum += h * recurrent[i*4*ashWidth+at]
+			}
+			return sum
+		}
+		sigmoid := func(x float64) float64 { return 1 / (1 + math.Exp(-x)) }
+		for unit := range ashWidth {
+			cell[unit] = sigmoid(gate(0, unit))*cell[unit] + sigmoid(gate(1, unit))*math.Tanh(gate(2, unit))
+			hidden[unit] = sigmoid(gate(3, unit)) * math.Tanh(cell[unit])
+			if got := float64(outputs[0][step*ashWidth+unit]); math.Abs(got-hidden[unit]) > 1e-5 {
+				t.Fatalf("step %d, unit %d: got %g, want %g", step, unit, got, hidden[unit])
+			}
+		}
+	}
+}
+
+func TestTransferLearnsATargetsSystemHI(t *testing.T) {
+	source, target := simulatedLife(t, 1, 600), simulatedLife(t, 2, 600).BeforeOnset()
+	for _, p := range target.Observed() {
+		p.Observation.HI += 0.5
+	}
+	errorOn := func(unlabelled ...*life.Life) float32 {
+		n := newASH(testTrainer(t, quick))
+		testkit.Check(t, n.train([]*life.Life{source}, unlabelled, false))
+		loss, err := call(model.MustNewExec(n.backend, n.store, func(_ *model.Scope, hi, system, _ *graph.Node) *graph.Node {
+			_, predicted := n.encode(hi)
+			return regression(predicted, system, false)
+		}), stack(n.drawUnlabelled([]*curve{newCurve(target)}))...)
+		testkit.Check(t, err)
+		return loss[0][0]
+	}
+	if without, with := errorOn(), errorOn(target); !(with < without) {
+		t.Errorf("its error is %g without the transfer, and %g with it", without, with)
 	}
 }
 
 func TestFitLearnsAndRepeats(t *testing.T) {
-	job := Job{
-		Settings: quick, Library: testkit.Library(), Progress: silent,
-		Labelled:   []*Life{simulatedLife(t, 1, 400), simulatedLife(t, 2, 2500)},
-		Unlabelled: []*Life{simulatedLife(t, 3, 500)},
-		HeldOut:    []*Life{simulatedLife(t, 4, 900)},
-	}
-	var manifests []string
-	for range 2 {
-		job.Out = filepath.Join(t.TempDir(), "bundle")
-		record, err := Fit(t.Context(), job)
-		testkit.Check(t, err)
-		if s := record.HeldOut[0]; !(s.MAE < 0.8*s.AgeOnlyMAE) || math.Abs(s.ConstantMAE-0.25) > 0.001 {
-			t.Errorf("MAE %g, age only %g, constant %g", s.MAE, s.AgeOnlyMAE, s.ConstantMAE)
-		}
-		manifests = append(manifests, testkit.ReadFile(t, filepath.Join(job.Out, infer.ManifestFile)))
-	}
-	if manifests[0] != manifests[1] {
+	job := Job{Settings: quick, Labelled: []*life.Life{simulatedLife(t, 1, 500), simulatedLife(t, 2, 1500)}}
+	dir, bundle := fit(t, job)
+	again, _ := fit(t, job)
+	if manifest := infer.ManifestFile; testkit.ReadFile(t, filepath.Join(dir, manifest)) != testkit.ReadFile(t, filepath.Join(again, manifest)) {
 		t.Error("one seed gave two bundles")
 	}
-	testkit.WantError(t, CheckOut(job.Out), "not empty")
+	job.Settings.Seed++
+	if _, other := fit(t, job); other.ID() == bundle.ID() {
+		t.Error("two seeds gave one bundle")
+	}
+	testkit.WantError(t, CheckOut(dir), "not empty")
 
-	job.HeldOut = []*Life{simulatedLife(t, 3, 600)}
-	_, err := Fit(t.Context(), job)
-	testkit.WantError(t, err, "training would see it")
-}
-
-func TestAnInterruptedFitLeavesNothing(t *testing.T) {
-	ctx, cancel := context.WithCancel(t.Context())
-	defer cancel()
-	dir := t.TempDir()
-	_, err := Fit(ctx, Job{
-		Settings: quick, Library: testkit.Library(), Out: filepath.Join(dir, "bundle"),
-		Labelled: []*Life{simulatedLife(t, 1, 300)},
-		Progress: func(string, int) func() { return cancel },
-	})
-	if left, _ := os.ReadDir(dir); !errors.Is(err, context.Canceled) || len(left) > 0 {
-		t.Errorf("ended with %v and left %v", err, left)
+	unseen := simulatedLife(t, 4, 900)
+	forecasts, err := unseen.Forecasts(t.Context(), bundle)
+	testkit.Check(t, err)
+	early, worn, late := forecasts[100], forecasts[620], forecasts[len(forecasts)-1]
+	if *early.RULHIWSAN < 0.6 || *late.RULHIWSAN > 0.3 || *early.RULASH != 1 || *late.RULASH > *worn.RULASH-0.1 || *late.HIEncoder < 2**early.HIEncoder {
+		t.Errorf("rul_hiwsan %g to %g, rul_ash %g, %g, %g, hi_encoder %g to %g",
+			*early.RULHIWSAN, *late.RULHIWSAN, *early.RULASH, *worn.RULASH, *late.RULASH, *early.HIEncoder, *late.HIEncoder)
 	}
 }
 
-func TestAgeOnlyBaseline(t *testing.T) {
-	lives := []*Life{{Hours: 1}, {Hours: 4}, {Hours: 8}}
-	for hours, want := range map[float64]float64{0.5: 0.875, 2: 0.625, 9: 0} {
-		if got := leftByAge(hours, lives); got != want {
-			t.Errorf("at %g h: got %g, want %g", hours, got, want)
+func TestAdaptingToASoundBearingDoesNotCondemnIt(t *testing.T) {
+	sound := simulatedLife(t, 5, 3000).BeforeOnset()
+	job := Job{Settings: Defaults(), Base: testkit.Models(), Labelled: []*life.Life{simulatedLife(t, 1, 3000)}, Unlabelled: []*life.Life{sound}}
+	job.Settings.Variants, job.Settings.ASHSteps = 32, 0
+	leftAtItsEnd := func() float32 {
+		_, bundle := fit(t, job)
+		forecasts, err := sound.Forecasts(t.Context(), bundle)
+		testkit.Check(t, err)
+		if record, err := RecordOf(bundle); err != nil || record.Saw(sound.Info) != "unlabelled" || len(record.Labelled) != 10 {
+			t.Errorf("the record is %+v: %v", record, err)
 		}
+		return *forecasts[len(forecasts)-1].RULHIWSAN
+	}
+	unfinished := leftAtItsEnd()
+	sound.Failed = true // as the paper takes its targets to be
+	if whole := leftAtItsEnd(); unfinished < 0.35 || whole > unfinished-0.1 {
+		t.Errorf("0.42 of its life is left, and it reads %g; taken for a whole life, %g", unfinished, whole)
+	}
+}
+
+func TestAnInterruptedOrRefusedFitLeavesNothing(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	dir, refusal := t.TempDir(), errors.New("refused")
+	job := Job{Settings: Settings{Variants: 2, PredictorSteps: 2}, Library: testkit.Library(), Labelled: []*life.Life{simulatedLife(t, 1, 300)}}
+	job.Approve = func(*infer.Bundle) error { return refusal }
+	refused := Fit(ctx, job, filepath.Join(dir, "bundle"))
+	job.Progress = func(string, int) func(int) { return func(int) { cancel() } }
+	interrupted := Fit(ctx, job, filepath.Join(dir, "bundle"))
+	if left, _ := os.ReadDir(dir); !errors.Is(refused, refusal) || !errors.Is(interrupted, context.Canceled) || len(left) > 0 {
+		t.Errorf("ended with %v and %v, and left %v", refused, interrupted, left)
 	}
 }

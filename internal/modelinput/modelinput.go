@@ -5,6 +5,7 @@
 package modelinput
 
 import (
+	"errors"
 	"math"
 	"slices"
 
@@ -16,7 +17,7 @@ import (
 
 // Recipe names this recipe in manifests. Any change to the inputs needs a new
 // name, and a store migration that rebuilds the stored steps.
-const Recipe = "sorted-log-bands-64/log-time-32"
+const Recipe = "sorted-log-bands-64/log-time-32/spread-200"
 
 // Bands is the number of equal bands from 0 Hz to the Nyquist frequency.
 const Bands = 64
@@ -28,6 +29,26 @@ type Observation struct {
 	// Level is ln(RMS / baseline RMS).
 	Level float64
 	HI    float64
+}
+
+// Flatten returns the observation's values for storing, or nil for none.
+func (o *Observation) Flatten() []float64 {
+	if o == nil {
+		return nil
+	}
+	return append(o.Bands[:], o.Level, o.HI)
+}
+
+// Unflatten undoes Flatten.
+func Unflatten(values []float32) (*Observation, error) {
+	if len(values) == 0 {
+		return nil, nil
+	}
+	wide := Convert[float64](values)
+	if sum := floats.Sum(wide); len(wide) != Bands+2 || math.IsNaN(sum) || math.IsInf(sum, 0) || wide[Bands+1] < 0 {
+		return nil, errors.New("its observation has the wrong length, or impossible values")
+	}
+	return &Observation{[Bands]float64(wide), wide[Bands], wide[Bands+1]}, nil
 }
 
 // BandSpectra returns the mean PSD in each band, channel after channel, and NaN

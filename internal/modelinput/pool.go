@@ -1,13 +1,18 @@
 package modelinput
 
-import (
-	"math"
-	"slices"
-)
+import "slices"
 
-// Width is the length of a model's input: the pooled bands, the lowest level,
-// the largest rise above it, the HI and its root.
-const Width = Bands + 4
+// The parts of HIWSAN's input, after the pooled bands.
+const (
+	// LevelsAt is where the lowest level and the largest rise above it lie.
+	LevelsAt = Bands
+	// HIAt is where the HI's root lies.
+	HIAt = LevelsAt + 2
+	// AgeAt is where the age lies, which only the predictor sees.
+	AgeAt = HIAt + 1
+	// Width is the length of it all.
+	Width = AgeAt + 1
+)
 
 const (
 	// A step lasts 1/32 of the age at its start. Ten years of 50 s snapshots
@@ -40,11 +45,14 @@ type Pool struct {
 	HI     float64 `json:"hi"`
 }
 
+// StepLength returns how many snapshots the step that starts at an age lasts.
+func StepLength(age int64) int64 { return max(age/stepsPerAge, 1) }
+
 // Add takes the next observation, and reports whether it closes a step. An
 // exponential average stands in for the step's mean, so that an input is no
 // noisier early in a step than at its end.
 func (p *Pool) Add(o *Observation) (closes bool) {
-	length := max(p.StepStart/stepsPerAge, 1)
+	length := StepLength(p.StepStart)
 	weight := 1 / float64(max(length, shortestAverage))
 	for i, band := range &o.Bands {
 		p.Bands[i] += weight * (band - p.Bands[i])
@@ -73,5 +81,5 @@ func (p *Pool) Input() []float32 {
 		input = append(input, float32(bandScale*min(max(band, -bandLimit), bandLimit)))
 	}
 	slices.Sort(input)
-	return append(input, float32(p.Lowest), float32(p.Rise), float32(hiScale*math.Sqrt(p.HI)), float32(hiScale*p.HI))
+	return append(input, float32(p.Lowest), float32(p.Rise), float32(hiScale*Root(p.HI)), Clock(float64(p.Count)))
 }

@@ -35,9 +35,7 @@ type State struct {
 	Faulty   []int               `json:"faulty_channels"`
 	Health   health.Tracker      `json:"health"`
 	Baseline modelinput.Baseline `json:"input_baseline"`
-	Pool     modelinput.Pool     `json:"input_pool"`
-	// RULHIWSAN is the last estimate, which stands while the machine is stopped.
-	RULHIWSAN *float32 `json:"rul_hiwsan"`
+	Memory   Memory              `json:"model_memory"`
 }
 
 // Outcome is everything that came of one snapshot of one bearing.
@@ -61,9 +59,10 @@ type Bearing struct {
 	Settings Settings
 	State    State
 
+	// Forecaster must have been made from State.Memory.
+	Forecaster *Forecaster
+
 	identity Identity
-	model    string
-	stream   *infer.Stream
 }
 
 // NewBearing returns the monitor of a new bearing. With a nil bundle, as when
@@ -71,19 +70,8 @@ type Bearing struct {
 func NewBearing(identity Identity, settings Settings, bundle *infer.Bundle) *Bearing {
 	settings.StoppedBelowG = cmp.Or(settings.StoppedBelowG, health.DefaultStoppedBelowG)
 	b := &Bearing{Settings: settings, State: State{Life: 1}, identity: identity}
-	if bundle != nil {
-		b.model, b.stream = bundle.ID(), bundle.NewStream()
-	}
+	b.Forecaster, _ = NewForecaster(bundle, &b.State.Memory, nil) // with no past, nothing runs
 	return b
-}
-
-// Resume makes a new Bearing go on from a stored state and its closed steps.
-func (b *Bearing) Resume(state State, steps [][]float32) error {
-	b.State = state
-	if _, err := b.stream.Rebuild(steps); err != nil {
-		return fmt.Errorf("the model fails on the history of %s: %w", b.Settings.Name, err)
-	}
-	return nil
 }
 
 // Assess takes the next snapshot.
@@ -104,7 +92,8 @@ func (b *Bearing) Assess(f *Features) Outcome {
 	if s.Condition == health.Running {
 		s.Age += f.Span
 		if out.Observation = s.Baseline.Observe(snapshot, out.BandSpectra, verdict); out.Observation != nil {
-			b.predict(&out)
+			out.ClosedStep = b.Forecaster.Add(&s.Memory, out.Observation, s.Health.OnsetReached())
+			out.ModelErr = b.Forecaster.Latest.Err
 		}
 	}
 	if s.OnsetHours == nil && s.Health.OnsetReached() {
@@ -165,23 +154,8 @@ func (b *Bearing) channelEvents(header Header, channels []Channel) (events []Eve
 	return events
 }
 
-func (b *Bearing) predict(out *Outcome) {
-	s := &b.State
-	closes, input := s.Pool.Add(out.Observation), s.Pool.Input()
-	if closes {
-		out.ClosedStep = input
-	}
-	s.RULHIWSAN = nil
-	if b.stream != nil {
-		var rul float32
-		if rul, out.ModelErr = b.stream.Step(input, closes); out.ModelErr == nil {
-			s.RULHIWSAN = &rul
-		}
-	}
-}
-
 func (b *Bearing) reading(f *Features, verdict health.Verdict) Reading {
-	s := &b.State
+	s, forecast := &b.State, b.Forecaster.Latest
 	r := Reading{
 		Header: Header{
 			Schema: Schema, Gateway: b.identity.Gateway, Bearing: b.Settings.Name,
@@ -190,20 +164,20 @@ func (b *Bearing) reading(f *Features, verdict health.Verdict) Reading {
 			Stage: s.Health.Stage.String(), StageCode: int(s.Health.Stage),
 			Condition: s.Condition.String(), ConditionCode: int(s.Condition),
 		},
-		Model: b.model, OnsetHours: s.OnsetHours,
+		Model: b.Forecaster.model, OnsetHours: s.OnsetHours,
 		FaultyChannels: len(verdict.Faults), Coverage: f.Coverage, Sampling: f.Sampling, UnobservedHours: s.Unobserved.Hours(),
 	}
 	if verdict.Cause != "" {
 		r.Cause = &verdict.Cause
 	}
 	if verdict.HIKnown {
-		r.HI = &verdict.HI
+		r.HI, r.HIEncoder = &verdict.HI, forecast.HIEncoder
 	}
 	if threshold, known := s.Health.Threshold(); known {
 		r.HIThreshold = &threshold
 	}
 	if s.Condition != health.SensorFault {
-		r.RULHIWSAN, r.RMSG = s.RULHIWSAN, &verdict.RMS
+		r.RULHIWSAN, r.RULASH, r.RMSG = forecast.RULHIWSAN, forecast.RULASH, &verdict.RMS
 		r.FaultyChannels = len(slices.DeleteFunc(slices.Clone(verdict.Faults), func(fault string) bool { return fault == "" }))
 	}
 	return r

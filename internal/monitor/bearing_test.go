@@ -83,7 +83,9 @@ func TestResumingAfterAnySnapshotChangesNothing(t *testing.T) {
 		var state State
 		testkit.Check(t, json.Unmarshal(stored, &state))
 		b = bearingFor(f, bundle)
-		testkit.Check(t, b.Resume(state, steps))
+		b.State = state
+		b.Forecaster, err = NewForecaster(bundle, &b.State.Memory, steps)
+		testkit.Check(t, err)
 	}
 }
 

@@ -25,6 +25,7 @@ var migrations = []string{`
 		life       INTEGER NOT NULL,
 		reading    TEXT NOT NULL,
 		bands      BLOB,
+		observation BLOB,
 		model_step BLOB,
 		PRIMARY KEY (bearing, seq)
 	) STRICT;
@@ -33,6 +34,11 @@ var migrations = []string{`
 		bearing TEXT NOT NULL,
 		seq     INTEGER NOT NULL,
 		event   TEXT NOT NULL
+	) STRICT;
+	CREATE TABLE failures (
+		bearing TEXT NOT NULL,
+		life    INTEGER NOT NULL,
+		PRIMARY KEY (bearing, life)
 	) STRICT;
 	CREATE TABLE outbox (
 		id      INTEGER PRIMARY KEY AUTOINCREMENT,

@@ -8,6 +8,7 @@ import (
 	"fmt"
 
 	"edged/health"
+	"edged/internal/modelinput"
 	"edged/internal/monitor"
 	"edged/publish"
 )
@@ -43,7 +44,8 @@ type writer struct {
 func (w *writer) add(e Entry) {
 	name, seq, reading := e.Reading.Bearing, e.Reading.Seq, w.text(e.Reading)
 	w.exec(`INSERT INTO bearings VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET setup = ?2, state = ?3`, name, e.Setup, w.text(e.State))
-	w.exec(`INSERT INTO history VALUES (?, ?, ?, ?, ?, ?)`, name, seq, e.Reading.Life, reading, pack(e.BandSpectra), pack(e.ClosedStep))
+	w.exec(`INSERT INTO history VALUES (?, ?, ?, ?, ?, ?, ?)`,
+		name, seq, e.Reading.Life, reading, pack(e.BandSpectra), pack(e.Observation.Flatten()), pack(e.ClosedStep))
 	w.queue(name, publish.Readings, reading)
 	for _, event := range e.Events {
 		text := w.text(event)
@@ -75,11 +77,7 @@ func pack[T float32 | float64](values []T) any {
 	if values == nil {
 		return nil
 	}
-	narrow := make([]float32, len(values))
-	for i, value := range values {
-		narrow[i] = float32(value)
-	}
-	blob, _ := binary.Append(nil, binary.LittleEndian, narrow) // fails only for other types
+	blob, _ := binary.Append(nil, binary.LittleEndian, modelinput.Convert[float32](values)) // fails only for other types
 	return blob
 }
 
@@ -89,43 +87,45 @@ func (s *Store) Snapshots() (count int64, err error) {
 	return count, s.fail(err)
 }
 
-// Load returns a bearing's state and the closed model steps of its present
-// life, or a nil state if the store has never seen it.
-func (s *Store) Load(bearing, setup string) (*monitor.State, [][]float32, error) {
+// Load returns a bearing's state, or nil if the store has never seen it.
+func (s *Store) Load(bearing, setup string) (*monitor.State, error) {
 	var storedSetup, text string
 	err := s.db.QueryRow(`SELECT setup, state FROM bearings WHERE name = ?`, bearing).Scan(&storedSetup, &text)
 	switch {
 	case errors.Is(err, sql.ErrNoRows):
-		return nil, nil, nil
+		return nil, nil
 	case err != nil:
-		return nil, nil, s.fail(err)
+		return nil, s.fail(err)
 	}
 	state := new(monitor.State)
 	if err := json.Unmarshal([]byte(text), state); err != nil {
-		return nil, nil, s.fail(fmt.Errorf("the state of %s is damaged: %w", bearing, err))
+		return nil, s.fail(fmt.Errorf("the state of %s is damaged: %w", bearing, err))
 	}
 	if storedSetup != setup {
 		if state.Age > 0 {
-			return nil, nil, s.fail(fmt.Errorf("%s was learned with %s, and now has %s: undo the change, or use another bearing name or state folder to learn afresh",
+			return nil, s.fail(fmt.Errorf("%s was learned with %s, and now has %s: undo the change, or use another bearing name or state folder to learn afresh",
 				bearing, storedSetup, setup))
 		}
 		// It has never run, as when the first config named the wrong converter.
 		state.Health = health.Tracker{}
 	}
-	steps, err := collect(s, scanStep,
-		`SELECT model_step FROM history INDEXED BY model_steps WHERE bearing = ? AND life = ? AND model_step IS NOT NULL ORDER BY seq`,
-		bearing, state.Life)
-	return state, steps, err
+	return state, nil
 }
 
-func scanStep(rows *sql.Rows, step *[]float32) error {
-	var blob []byte
-	if err := rows.Scan(&blob); err != nil {
+// Steps returns the closed model steps of a life.
+func (s *Store) Steps(bearing string, life int) ([][]float32, error) {
+	return collect(s, func(rows *sql.Rows, step *[]float32) error {
+		var blob []byte
+		err := rows.Scan(&blob)
+		*step = unpack(blob)
 		return err
-	}
-	*step = make([]float32, len(blob)/4)
-	_, err := binary.Decode(blob, binary.LittleEndian, *step)
-	return err
+	}, `SELECT model_step FROM history INDEXED BY model_steps WHERE bearing = ? AND life = ? AND model_step IS NOT NULL ORDER BY seq`, bearing, life)
+}
+
+func unpack(blob []byte) []float32 {
+	values := make([]float32, len(blob)/4)
+	_, _ = binary.Decode(blob, binary.LittleEndian, values) // it fits
+	return values
 }
 
 // Latest returns a bearing's newest reading as JSON, or nil before its first.

@@ -41,7 +41,9 @@ func TestEverythingSurvivesReopening(t *testing.T) {
 	testkit.Check(t, s.Close())
 
 	again := open(t, dir)
-	state, steps, err := again.Load(name, "setup")
+	state, err := again.Load(name, "setup")
+	testkit.Check(t, err)
+	steps, err := again.Steps(name, 1)
 	testkit.Check(t, err)
 	pending, err := again.Pending(10)
 	testkit.Check(t, err)
@@ -69,7 +71,7 @@ func TestAFailedSnapshotLeavesNothing(t *testing.T) {
 	bad := entry("b", 1, nil)
 	bad.Reading.Coverage = math.NaN()
 	testkit.WantError(t, s.Commit([]Entry{entry("a", 1, nil), bad}, true), "NaN")
-	state, _, _ := s.Load("a", "setup")
+	state, _ := s.Load("a", "setup")
 	latest, _ := s.Latest("a")
 	backlog, _ := s.Backlog()
 	if snapshots, _ := s.Snapshots(); state != nil || latest != nil || backlog != 0 || snapshots != 0 {
@@ -91,10 +93,10 @@ func TestRefusals(t *testing.T) {
 	aged := entry("a", 1, nil)
 	aged.State.Age = time.Minute
 	testkit.Check(t, s.Commit([]Entry{aged, entry("never ran", 1, nil)}, false))
-	if state, _, err := s.Load("never ran", "another rate"); err != nil || state.Seq != 1 {
+	if state, err := s.Load("never ran", "another rate"); err != nil || state.Seq != 1 {
 		t.Errorf("a bearing that has learned nothing must take a new setup: %v", err)
 	}
-	_, _, err := s.Load("a", "another rate")
+	_, err := s.Load("a", "another rate")
 	testkit.WantError(t, err, "a was learned with setup, and now has another rate")
 	_, err = Open(dir, "rig")
 	testkit.WantError(t, err, "another edged is using it")

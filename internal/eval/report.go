@@ -1,0 +1,163 @@
+package eval
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+
+	"golang.org/x/sync/errgroup"
+
+	"edged/infer"
+	"edged/internal/learn"
+	"edged/internal/life"
+	"edged/internal/metrics"
+)
+
+// Report is the result of `train eval`.
+type Report struct {
+	Format int `json:"format"`
+	// Method says which bundles were scored.
+	Method string  `json:"method"`
+	Lives  []Score `json:"lives"`
+	// Slow holds the same lives resampled to 2 kHz, where they were recorded faster.
+	Slow []Score `json:"lives_at_2khz"`
+	// Challenge is nil unless a truncated life came with its whole one.
+	Challenge *Challenge `json:"phm_2012"`
+	// Losses are those of the bundle, or of the first fold's.
+	Losses map[string][]float32 `json:"losses"`
+}
+
+// Challenge is the score of the PHM 2012 challenge.
+type Challenge struct {
+	Score       float64      `json:"score"`
+	Predictions []Prediction `json:"predictions"`
+}
+
+// Prediction is the time left at the end of a truncated life.
+type Prediction struct {
+	Name         string  `json:"name"`
+	Seen         string  `json:"seen"`
+	Seconds      float64 `json:"seconds"`
+	TrueSeconds  float64 `json:"true_seconds"`
+	Accuracy     float64 `json:"accuracy"`
+	AgeOnlyScore float64 `json:"age_only_accuracy"`
+}
+
+// OfBundle scores one bundle on each life.
+func OfBundle(ctx context.Context, dir string, lives []*life.Life, progress life.Progress) (*Report, error) {
+	done := progress("scoring", len(lives))
+	r, err := ofBundle(ctx, dir, lives, func() { done(1) })
+	if err == nil {
+		r.Method = "model " + r.Lives[0].Model
+	}
+	return r, err
+}
+
+func ofBundle(ctx context.Context, dir string, lives []*life.Life, tick func()) (*Report, error) {
+	bundle, err := infer.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer bundle.Close()
+	record, err := learn.RecordOf(bundle)
+	if err != nil {
+		return nil, err
+	}
+	r := &Report{Format: 1, Losses: record.Losses}
+	for _, l := range lives {
+		score, err := Run(ctx, bundle, l)
+		r.Lives = append(r.Lives, score)
+		if err == nil && l.Slow != nil {
+			score, err = Run(ctx, bundle, l.Slow)
+			r.Slow = append(r.Slow, score)
+		}
+		if err != nil {
+			return nil, err
+		}
+		tick()
+	}
+	for _, s := range r.Lives {
+		whole := slices.IndexFunc(lives, func(l *life.Life) bool { return l.Failed && l.Hours > s.Hours && l.SharesSignalWith(s.Info) })
+		if share := s.forecasts[len(s.forecasts)-1].RULHIWSAN; !s.Failed && whole >= 0 && share != nil {
+			r.predict(s, float64(*share), leftByAge(s.Hours, record.Labelled), lives[whole].Hours)
+		}
+	}
+	return r, nil
+}
+
+// predict turns shares into time as age × share / (1 − share).
+func (r *Report) predict(s Score, share, ageOnly, wholeHours float64) {
+	seconds := func(share float64) float64 { return 3600 * s.Hours * share / max(1-share, 1e-6) }
+	truth := 3600 * (wholeHours - s.Hours)
+	r.addPredictions(Prediction{s.Name, s.Seen, seconds(share), truth, metrics.Accuracy(seconds(share), truth), metrics.Accuracy(seconds(ageOnly), truth)})
+}
+
+func (r *Report) addPredictions(predictions ...Prediction) {
+	if r.Challenge == nil {
+		r.Challenge = new(Challenge)
+	}
+	c := r.Challenge
+	c.Predictions, c.Score = append(c.Predictions, predictions...), 0
+	for _, p := range c.Predictions {
+		c.Score += p.Accuracy / float64(len(c.Predictions))
+	}
+}
+
+// LeaveOneOut scores each bearing with a bundle that the job trains on all the
+// other lives that failed. Copies of a bearing are left out together.
+func LeaveOneOut(ctx context.Context, job learn.Job, lives []*life.Life, progress life.Progress) (*Report, error) {
+	var folds [][]*life.Life
+	for _, l := range lives {
+		if i := slices.IndexFunc(folds, func(fold []*life.Life) bool { return fold[0].SharesSignalWith(l.Info) }); i >= 0 {
+			folds[i] = append(folds[i], l)
+		} else {
+			folds = append(folds, []*life.Life{l})
+		}
+	}
+	work, err := os.MkdirTemp("", "edged-folds-")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(work)
+
+	done, reports := progress("training and scoring the folds", len(folds)), make([]*Report, len(folds))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, fold := range folds {
+		group.Go(func() (err error) {
+			job, dir := job, filepath.Join(work, strconv.Itoa(i))
+			if job.Labelled = FailedOtherThan(lives, fold...); len(job.Labelled) == 0 {
+				return errors.New("leaving one out needs at least two bearings that ended in failure")
+			}
+			if err := learn.Fit(ctx, job, dir); err != nil {
+				return err
+			}
+			defer done(1)
+			reports[i], err = ofBundle(ctx, dir, fold, func() {})
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	all := reports[0]
+	all.Method = fmt.Sprintf("a bundle for each bearing, trained on the others with seed %d", job.Settings.Seed)
+	for _, r := range reports[1:] {
+		if all.Lives, all.Slow = append(all.Lives, r.Lives...), append(all.Slow, r.Slow...); r.Challenge != nil {
+			all.addPredictions(r.Challenge.Predictions...)
+		}
+	}
+	return all, nil
+}
+
+// FailedOtherThan returns the lives that ended in failure and share no signal with those left out.
+func FailedOtherThan(lives []*life.Life, leftOut ...*life.Life) []*life.Life {
+	return slices.DeleteFunc(slices.Clone(lives), func(l *life.Life) bool {
+		return !l.Failed || slices.ContainsFunc(life.Infos(leftOut), l.SharesSignalWith)
+	})
+}

@@ -1,0 +1,201 @@
+// Package eval scores bundles on lives, beside baselines that see no vibration,
+// and writes the report of `train eval`.
+package eval
+
+import (
+	"context"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"edged/infer"
+	"edged/internal/learn"
+	"edged/internal/life"
+	"edged/internal/metrics"
+	"edged/internal/monitor"
+)
+
+// missedAfter is the share of a life after which an onset comes too late to count.
+const missedAfter = 0.98
+
+// Score is how a bundle did on one life, over every running snapshot. A share that
+// is still null counts as 1.
+type Score struct {
+	life.Info
+	Model string `json:"model"`
+	// Seen is how the bundle's training saw the life: "labelled", "unlabelled" or "".
+	Seen string `json:"seen"`
+	// HIWSAN and ASH are nil if the bundle lacks that model, or the life did not fail.
+	HIWSAN *HIWSANScore `json:"rul_hiwsan"`
+	ASH    *ASHScore    `json:"rul_ash"`
+	// The indicators are judged over the snapshots that have one.
+	HI        metrics.Quality `json:"hi"`
+	HIEncoder metrics.Quality `json:"hi_encoder"`
+	RMS       metrics.Quality `json:"rms"`
+
+	life      *life.Life
+	forecasts []monitor.Forecast
+}
+
+// HIWSANScore is for the share of the whole life that is left.
+type HIWSANScore struct {
+	metrics.Errors
+	AgeOnly metrics.Errors `json:"age_only"`
+	// Constant always answers one half.
+	Constant metrics.Errors `json:"constant"`
+}
+
+// ASHScore is for the share of the life after onset that is left.
+type ASHScore struct {
+	// FPT is the onset as a share of the life, and 1 if there was none.
+	FPT float64 `json:"fpt"`
+	// Missed is true if the onset came too late. Its MSE is then small for any model.
+	Missed bool `json:"missed"`
+	Pair
+	// AgeOnly goes by the time since the onset, and Constant answers one half after it.
+	AgeOnly  Pair `json:"age_since_onset"`
+	Constant Pair `json:"constant"`
+}
+
+// Pair holds an MSE over the whole life, and over the snapshots after the onset.
+type Pair struct {
+	MSE        float64 `json:"mse"`
+	AfterOnset float64 `json:"mse_after_onset"`
+}
+
+// Run scores a life through the daemon's forecaster and a bundle's ONNX files.
+func Run(ctx context.Context, bundle *infer.Bundle, l *life.Life) (Score, error) {
+	record, err := learn.RecordOf(bundle)
+	if err != nil {
+		return Score{}, err
+	}
+	forecasts, err := l.Forecasts(ctx, bundle)
+	if err != nil {
+		return Score{}, err
+	}
+	s := Judge(l, forecasts, record.Labelled)
+	s.Model, s.Seen = bundle.ID(), record.Saw(l.Info)
+	return s, nil
+}
+
+// Judge scores forecasts. The baselines learn from the training lives.
+func Judge(l *life.Life, forecasts []monitor.Forecast, training []life.Info) Score {
+	s := Score{Info: l.Info, life: l, forecasts: forecasts}
+	var hi, rms []float64
+	for _, p := range l.Observed() {
+		hi, rms = append(hi, p.Observation.HI), append(rms, p.RMS)
+	}
+	s.HI, s.RMS, s.HIEncoder = metrics.Judge(hi), metrics.Judge(rms), s.EncoderQuality(metrics.MinMax)
+	if last := forecasts[len(forecasts)-1]; l.Failed && last.RULHIWSAN != nil {
+		truths := s.each(l.Left)
+		s.HIWSAN = &HIWSANScore{
+			Errors:   metrics.Compare(s.shares(hiwsanOf), truths),
+			AgeOnly:  metrics.Compare(s.each(func(hours float64) float64 { return leftByAge(hours, training) }), truths),
+			Constant: metrics.Compare(s.each(func(float64) float64 { return 0.5 }), truths),
+		}
+	}
+	if last := forecasts[len(forecasts)-1]; l.Failed && last.RULASH != nil {
+		s.ASH = s.judgeASH(training)
+	}
+	return s
+}
+
+// EncoderQuality judges HIWSAN's Wasserstein HI under a scaling.
+func (s Score) EncoderQuality(scaling metrics.Scaling) metrics.Quality {
+	var distances []float64
+	for _, f := range s.forecasts {
+		if f.RULHIWSAN != nil {
+			distances = append(distances, f.Distance)
+		}
+	}
+	return metrics.Judge(scaling.Apply(distances))
+}
+
+// MAEAfterOnset returns HIWSAN's error from the onset on.
+func (s Score) MAEAfterOnset() float64 {
+	first := s.onsetIndex()
+	return metrics.Compare(s.shares(hiwsanOf)[first:], s.each(s.Left)[first:]).MAE
+}
+
+func (s Score) onsetIndex() int {
+	if first := slices.IndexFunc(s.life.Points, s.life.OnsetReached); first >= 0 {
+		return first
+	}
+	return len(s.life.Points)
+}
+
+func (s Score) judgeASH(training []life.Info) *ASHScore {
+	onset, first, truths := s.Hours, s.onsetIndex(), s.each(s.LeftAfterOnset)
+	if s.OnsetHours != nil {
+		onset = *s.OnsetHours
+	}
+	pair := func(estimates []float64) Pair {
+		return Pair{metrics.Compare(estimates, truths).MSE, metrics.Compare(estimates[first:], truths[first:]).MSE}
+	}
+	baseline := func(after func(sinceOnset float64) float64) Pair {
+		return pair(s.each(func(hours float64) float64 {
+			if hours <= onset {
+				return 1
+			}
+			return after(hours - onset)
+		}))
+	}
+	return &ASHScore{
+		FPT: onset / s.Hours, Missed: onset/s.Hours > missedAfter, Pair: pair(s.shares(ashOf)),
+		AgeOnly:  baseline(func(hours float64) float64 { return leftSinceOnset(hours, training) }),
+		Constant: baseline(func(float64) float64 { return 0.5 }),
+	}
+}
+
+func hiwsanOf(f monitor.Forecast) *float32 { return f.RULHIWSAN }
+func ashOf(f monitor.Forecast) *float32    { return f.RULASH }
+
+func (s Score) shares(of func(monitor.Forecast) *float32) []float64 {
+	shares := slices.Repeat([]float64{1}, len(s.forecasts))
+	for i, f := range s.forecasts {
+		if share := of(f); share != nil {
+			shares[i] = float64(*share)
+		}
+	}
+	return shares
+}
+
+// each returns a function of the age at each point.
+func (s Score) each(of func(hours float64) float64) []float64 {
+	values := make([]float64, len(s.life.Points))
+	for i, p := range s.life.Points {
+		values[i] = of(p.Hours)
+	}
+	return values
+}
+
+// leftByAge is the median share of life left among the lives that outlived this
+// age, and 0 if none did.
+func leftByAge(hours float64, lives []life.Info) float64 {
+	var shares []float64
+	for _, l := range lives {
+		if l.Hours > hours {
+			shares = append(shares, l.Left(hours))
+		}
+	}
+	if len(shares) == 0 {
+		return 0
+	}
+	slices.Sort(shares)
+	return (shares[(len(shares)-1)/2] + shares[len(shares)/2]) / 2
+}
+
+// leftSinceOnset is the like for the time since onset. It takes the mean, which is
+// the better answer under a squared error.
+func leftSinceOnset(hours float64, lives []life.Info) float64 {
+	var shares []float64
+	for _, l := range lives {
+		if l.OnsetHours != nil && l.Hours > *l.OnsetHours+hours {
+			shares = append(shares, l.LeftAfterOnset(*l.OnsetHours+hours))
+		}
+	}
+	if len(shares) == 0 {
+		return 0
+	}
+	return stat.Mean(shares, nil)
+}

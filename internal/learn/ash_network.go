@@ -1,0 +1,157 @@
+package learn
+
+import (
+	"math"
+
+	"github.com/gomlx/gomlx/core/graph"
+	"github.com/gomlx/gomlx/core/tensors"
+	"github.com/gomlx/gomlx/ml/layers/activation"
+	"github.com/gomlx/gomlx/ml/model"
+
+	"edged/infer"
+	"edged/internal/modelinput"
+)
+
+// The paper gives no sizes.
+const (
+	ashWidth = 32
+	ashHeads = 4
+	// ashPatch points of a window make one token. With a token for each, as in the
+	// paper, training takes twenty times as long.
+	ashPatch = 10
+)
+
+// ash is the network of section 4.2. Its tensors are rows of tokens, one example
+// after another.
+type ash struct {
+	*trainer
+	tokens int
+
+	encoderLSTM, decoderLSTM               lstm
+	encoderSelf, decoderSelf, decoderCross attention
+	encoderFeed, decoderFeed               feedForward
+	systemHead, hidden, output             dense
+}
+
+func newASH(t *trainer) *ash {
+	patch := ashPatch
+	if t.settings.Paper {
+		patch = 1
+	}
+	return &ash{
+		trainer: t, tokens: modelinput.Window / patch,
+		encoderLSTM: t.newLSTM("encoder/lstm", patch*modelinput.Views),
+		encoderSelf: t.newAttention("encoder/self"), encoderFeed: t.newFeedForward("encoder/feed"),
+		systemHead:  t.newDense("system", ashWidth, patch*modelinput.SystemViews),
+		decoderLSTM: t.newLSTM("decoder/lstm", patch*2*modelinput.SystemViews),
+		decoderSelf: t.newAttention("decoder/self"), decoderCross: t.newAttention("decoder/cross"), decoderFeed: t.newFeedForward("decoder/feed"),
+		hidden: t.newDense("hidden", ashWidth+1, ashWidth), output: t.newDense("output", ashWidth, 1),
+	}
+}
+
+// encode takes a row of HI for each example, and returns the tokens and the system HI that they predict.
+func (n *ash) encode(hi *graph.Node) (memory, system *graph.Node) {
+	batch := hi.Shape().Dim(0)
+	if !n.settings.Paper {
+		// How far the HI has grown carries over to other bearings; where it stood does not.
+		points := graph.Reshape(hi, batch, modelinput.Window, modelinput.Views)
+		hi = graph.Sub(points, graph.SliceAxis(points, 1, graph.AxisRange(0, 1)))
+	}
+	x := n.encoderLSTM.apply(graph.Reshape(hi, batch*n.tokens, -1), batch)
+	memory = n.encoderFeed.apply(n.encoderSelf.apply(x, x, batch))
+	return memory, graph.Reshape(n.systemHead.apply(memory), batch, -1)
+}
+
+// predict returns the share of the life after onset that is left, and the predicted
+// system HI. The clock is ours: a spread window does not show how long it spans.
+func (n *ash) predict(hi, system, clock *graph.Node) (left, predicted *graph.Node) {
+	batch := hi.Shape().Dim(0)
+	memory, predicted := n.encode(hi)
+	points := func(x *graph.Node) *graph.Node { return graph.Reshape(x, -1, modelinput.SystemViews) }
+	both := graph.Concatenate([]*graph.Node{points(predicted), points(system)}, 1)
+	x := n.decoderLSTM.apply(graph.Reshape(both, batch*n.tokens, -1), batch)
+	x = n.decoderFeed.apply(n.decoderCross.apply(n.decoderSelf.apply(x, x, batch), memory, batch))
+	summary := graph.ReduceMean(graph.Reshape(x, batch, n.tokens, ashWidth), 1)
+	hidden := activation.Relu(n.hidden.apply(graph.Concatenate([]*graph.Node{summary, graph.MulScalar(clock, 2)}, 1)))
+	return graph.Sigmoid(n.output.apply(hidden)), predicted
+}
+
+func (n *ash) left(_ *model.Scope, hi, system, clock *graph.Node) *graph.Node {
+	left, _ := n.predict(hi, system, clock)
+	return left
+}
+
+func stack(inputs ...modelinput.ASHInput) []*tensors.Tensor {
+	var hi, system, clock []float32
+	for _, in := range inputs {
+		hi, system, clock = append(hi, in.HI...), append(system, in.System...), append(clock, in.Clock)
+	}
+	return []*tensors.Tensor{tensor(hi, len(inputs), len(inputs[0].HI)), tensor(system, len(inputs), len(inputs[0].System)), tensor(clock, len(inputs), 1)}
+}
+
+func (n *ash) export(dir string) (*infer.Model, error) {
+	input, exec := infer.ProbeASHInput(), model.MustNewExec(n.backend, n.store, n.left)
+	defer exec.Finalize()
+	probe, err := call(exec, stack(input)...)
+	if err != nil {
+		return nil, err
+	}
+	m, err := n.weights.export(dir, "ash.onnx", model.MustNewExec(n.backend, n.store, n.left), infer.ASHSignature, len(input.HI), len(input.System), 1)
+	m.Probe = probe[0][0]
+	return &m, err
+}
+
+// lstm stands in for the transformer's embedding and positions.
+type lstm struct{ input, recurrent dense }
+
+func (w *weights) newLSTM(name string, in int) lstm {
+	return lstm{w.newDense(name+"/input", in, 4*ashWidth), w.newDense(name+"/recurrent", ashWidth, 4*ashWidth)}
+}
+
+func (l lstm) apply(x *graph.Node, batch int) *graph.Node {
+	inputs := graph.Reshape(l.input.apply(x), batch, -1)
+	hidden := graph.BroadcastToDims(graph.ScalarZero(x.Graph(), x.DType()), batch, ashWidth)
+	cell := hidden
+	var outputs []*graph.Node
+	for _, input := range graph.Split(inputs, 1, x.Shape().Dim(0)/batch) {
+		gates := graph.Split(graph.Add(input, l.recurrent.apply(hidden)), 1, 4)
+		cell = graph.Add(graph.Mul(graph.Sigmoid(gates[0]), cell), graph.Mul(graph.Sigmoid(gates[1]), graph.Tanh(gates[2])))
+		hidden = graph.Mul(graph.Sigmoid(gates[3]), graph.Tanh(cell))
+		outputs = append(outputs, hidden)
+	}
+	return graph.Reshape(graph.Concatenate(outputs, 1), -1, ashWidth)
+}
+
+// attention and feedForward are a transformer's sublayers, with the residual and the norm.
+type attention struct{ query, key, value, output dense }
+
+func (w *weights) newAttention(name string) attention {
+	square := func(part string) dense { return w.newDense(name+"/"+part, ashWidth, ashWidth) }
+	return attention{square("query"), square("key"), square("value"), square("output")}
+}
+
+func (a attention) apply(x, memory *graph.Node, batch int) *graph.Node {
+	const headWidth = ashWidth / ashHeads
+	heads := func(d dense, x *graph.Node) *graph.Node {
+		return graph.Reshape(d.apply(x), batch, -1, ashHeads, headWidth)
+	}
+	scores := graph.Einsum("bqhd,bkhd->bhqk", heads(a.query, x), heads(a.key, memory))
+	mixed := graph.Einsum("bhqk,bkhd->bqhd", graph.Softmax(graph.DivScalar(scores, math.Sqrt(headWidth)), 3), heads(a.value, memory))
+	return normalise(graph.Add(x, a.output.apply(graph.Reshape(mixed, -1, ashWidth))))
+}
+
+type feedForward struct{ widen, narrow dense }
+
+func (w *weights) newFeedForward(name string) feedForward {
+	return feedForward{w.newDense(name+"/widen", ashWidth, 2*ashWidth), w.newDense(name+"/narrow", 2*ashWidth, ashWidth)}
+}
+
+func (f feedForward) apply(x *graph.Node) *graph.Node {
+	return normalise(graph.Add(x, f.narrow.apply(activation.Relu(f.widen.apply(x)))))
+}
+
+// normalise is a layer norm without a gain of its own, which the next layer has.
+func normalise(x *graph.Node) *graph.Node {
+	x = graph.Sub(x, graph.ReduceAndKeep(x, graph.ReduceMean, 1))
+	return graph.Mul(x, graph.Rsqrt(graph.AddScalar(graph.ReduceAndKeep(graph.Square(x), graph.ReduceMean, 1), 1e-5)))
+}

@@ -1,0 +1,167 @@
+package learn
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/gomlx/gomlx/core/graph"
+	"github.com/gomlx/gomlx/ml/layers/activation"
+	"github.com/gomlx/gomlx/ml/model"
+
+	"edged/infer"
+	"edged/internal/modelinput"
+)
+
+// The sizes of tables 5 and 9.
+const (
+	hiddenWidth    = 64
+	encodingWidth  = infer.EncodingWidth
+	predictorWidth = 128
+	blocks         = 7
+	taps           = 3
+)
+
+// hiwsan is the encoder and the predictor. A step's input ends with the age, which
+// goes past the encoder: the HI must not grow with age alone.
+type hiwsan struct {
+	*trainer
+	// inputWidth leaves the age out.
+	inputWidth int
+
+	embed          dense
+	convolutions   []dense
+	layers         []infer.Layer
+	projection     dense // the last block's residual, which changes width
+	hidden, output dense
+	// centre and scale standardise what the predictor gets. They are measured, not trained.
+	centre, scale *model.Variable
+
+	whole *model.Exec
+}
+
+func newHIWSAN(t *trainer, inputWidth int) *hiwsan {
+	n := &hiwsan{trainer: t, inputWidth: inputWidth, embed: t.newDense("embed", inputWidth, hiddenWidth)}
+	for block := range blocks {
+		out, dilation := hiddenWidth, 1<<block
+		if block == blocks-1 {
+			out = encodingWidth
+		}
+		if t.settings.NoDilation {
+			dilation = 1
+		}
+		for _, in := range []int{hiddenWidth, out} {
+			n.layers = append(n.layers, infer.Layer{Width: in, Dilation: dilation})
+			n.convolutions = append(n.convolutions, t.newDense(fmt.Sprint("convolution", len(n.layers)), taps*in, out))
+		}
+	}
+	if !t.settings.NoDilation {
+		n.projection = t.newDense("projection", hiddenWidth, encodingWidth)
+	}
+	n.centre, n.scale = t.newConstant("centre", encodingWidth+1), t.newConstant("scale", encodingWidth+1)
+	n.hidden = t.newDense("hidden", encodingWidth+1, predictorWidth)
+	n.output = t.newDense("output", predictorWidth, 1)
+	n.whole = model.MustNewExec(t.backend, t.store, func(_ *model.Scope, x, mask *graph.Node) (*graph.Node, *graph.Node) {
+		encoding := n.encode(x, n.shifted(1, mask))
+		return encoding, n.predict(encoding)
+	})
+	return n
+}
+
+// A tapper lays a layer's input at three moments, a dilation apart, side by side.
+// That makes a convolution one matrix product. Training and streaming differ in
+// nothing else.
+type tapper func(x *graph.Node, layer infer.Layer) *graph.Node
+
+// shifted taps rows that hold a batch of whole sequences, one after another. Rows
+// where the mask is 0 count as padding. The last tap is the present, except in the
+// paper's form, where it is the future.
+func (n *hiwsan) shifted(batch int, mask *graph.Node) tapper {
+	return func(x *graph.Node, layer infer.Layer) *graph.Node {
+		rows := x.Shape().Dim(0)
+		steps := rows / batch
+		x = graph.Reshape(graph.Mul(x, mask), batch, steps, layer.Width)
+		padding := graph.BroadcastToDims(graph.ScalarZero(x.Graph(), x.DType()), batch, layer.Dilation, layer.Width)
+		parts := []*graph.Node{padding, padding, x}
+		if n.settings.Paper {
+			parts = []*graph.Node{padding, x, padding}
+		}
+		padded := graph.Concatenate(parts, 1)
+		for tap := range parts {
+			parts[tap] = graph.SliceAxis(padded, 1, graph.AxisRange(tap*layer.Dilation, tap*layer.Dilation+steps))
+		}
+		return graph.Reshape(graph.Concatenate(parts, 2), rows, taps*layer.Width)
+	}
+}
+
+func columns(x *graph.Node, from, to int) *graph.Node {
+	return graph.SliceAxis(x, x.Rank()-1, graph.AxisRange(from, to))
+}
+
+// encode maps rows of inputs to rows of representations, each followed by its age.
+func (n *hiwsan) encode(input *graph.Node, tap tapper) *graph.Node {
+	x := n.embed.apply(columns(input, 0, n.inputWidth))
+	for block := range blocks {
+		residual := x
+		for i := 2 * block; i < 2*block+2; i++ {
+			x = n.convolutions[i].apply(tap(activation.GeluApproximate(x), n.layers[i]))
+		}
+		switch {
+		case n.settings.NoDilation:
+		case block == blocks-1:
+			x = graph.Add(x, n.projection.apply(residual))
+		default:
+			x = graph.Add(x, residual)
+		}
+	}
+	return graph.Concatenate([]*graph.Node{x, columns(input, n.inputWidth, n.inputWidth+1)}, 1)
+}
+
+// predict maps such rows to the share of life left. The sigmoid is ours: it keeps
+// a share between 0 and 1 on machines unlike any in training.
+func (n *hiwsan) predict(encoding *graph.Node) *graph.Node {
+	encoding = graph.Mul(graph.Sub(encoding, n.centre.NodeValue(encoding)), n.scale.NodeValue(encoding))
+	left := n.output.apply(activation.Relu(n.hidden.apply(encoding)))
+	if n.settings.Paper {
+		return left
+	}
+	return graph.Sigmoid(left)
+}
+
+// step is the graph that a gateway runs; see infer.HIWSANSignature.
+func (n *hiwsan) step(_ *model.Scope, input, past *graph.Node) (rul, present, encoding *graph.Node) {
+	var inputs []*graph.Node
+	from := 0
+	encoding = n.encode(input, func(x *graph.Node, layer infer.Layer) *graph.Node {
+		inputs, from = append(inputs, x), from+2*layer.Width
+		return graph.Concatenate([]*graph.Node{columns(past, from-2*layer.Width, from), x}, 1)
+	})
+	return n.predict(encoding), graph.Concatenate(inputs, 1), columns(encoding, 0, encodingWidth)
+}
+
+// run passes a whole sequence through, and returns each step's encoding and share of life left.
+func (n *hiwsan) run(inputs [][]float32) (encodings [][]float32, left []float32, err error) {
+	// Each length compiles a graph, so there are few of them.
+	const granule = 96
+	rows := (len(inputs) + granule - 1) / granule * granule
+	flat, mask := make([]float32, rows*(n.inputWidth+1)), make([]float32, rows)
+	for i, input := range inputs {
+		copy(flat[i*len(input):], input)
+		mask[i] = 1
+	}
+	outputs, err := call(n.whole, tensor(flat, rows, n.inputWidth+1), tensor(mask, rows, 1))
+	if err != nil {
+		return nil, nil, err
+	}
+	return slices.Collect(slices.Chunk(outputs[0], encodingWidth+1))[:len(inputs)], outputs[1][:len(inputs)], nil
+}
+
+func (n *hiwsan) export(dir string, distanceScale float64) (*infer.HIWSAN, error) {
+	_, probe, err := n.run(infer.ProbeInputs())
+	if err != nil {
+		return nil, err
+	}
+	m, err := n.weights.export(dir, "hiwsan.onnx", model.MustNewExec(n.backend, n.store, n.step),
+		infer.HIWSANSignature, modelinput.Width, 2*infer.StateWidth(n.layers))
+	m.Probe = probe[len(probe)-1]
+	return &infer.HIWSAN{Model: m, Layers: n.layers, DistanceScale: distanceScale}, err
+}

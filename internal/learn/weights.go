@@ -1,0 +1,101 @@
+package learn
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+
+	"github.com/gomlx/compute"
+	"github.com/gomlx/compute/dtypes"
+	"github.com/gomlx/compute/shapes"
+	"github.com/gomlx/gomlx/core/graph"
+	"github.com/gomlx/gomlx/core/tensors"
+	"github.com/gomlx/gomlx/ml/model"
+	"github.com/gomlx/gomlx/ml/model/onnx"
+
+	"edged/infer"
+)
+
+// weights holds a network's variables, and moves them to and from an ONNX file.
+type weights struct {
+	backend   compute.Backend
+	store     *model.Store
+	seeder    *rand.Rand
+	variables []*model.Variable
+}
+
+func (w *weights) release() {
+	w.store.Finalize()
+	w.backend.Finalize()
+}
+
+type dense struct{ weights, bias *model.Variable }
+
+func (w *weights) newDense(name string, in, out int) dense {
+	uniform := func(part string, rows int) *model.Variable {
+		values := make([]float32, rows*out)
+		for i := range values {
+			values[i] = float32((2*w.seeder.Float64() - 1) / math.Sqrt(float64(in)))
+		}
+		w.variables = append(w.variables, w.store.VariableWithValue("/"+name+"/"+part, tensor(values, rows, out)))
+		return w.variables[len(w.variables)-1]
+	}
+	return dense{uniform("weights", in), uniform("bias", 1)}
+}
+
+// newConstant returns a row that is kept with the weights, and that training leaves alone.
+func (w *weights) newConstant(name string, length int) *model.Variable {
+	w.variables = append(w.variables, w.store.VariableWithValue("/"+name, tensor(make([]float32, length), 1, length)).SetTrainable(false))
+	return w.variables[len(w.variables)-1]
+}
+
+// apply maps rows to rows.
+func (d dense) apply(x *graph.Node) *graph.Node {
+	return graph.Add(graph.MatMul(x, d.weights.NodeValue(x)), d.bias.NodeValue(x))
+}
+
+// export writes a graph, whose inputs are rows of the given lengths, to dir.
+func (w *weights) export(dir, file string, exec *model.Exec, signature infer.Signature, lengths ...int) (infer.Model, error) {
+	defer exec.Finalize()
+	var inputs []shapes.Shape
+	for _, length := range lengths {
+		inputs = append(inputs, shapes.Make(dtypes.Float32, 1, length))
+	}
+	var data bytes.Buffer
+	if err := onnx.Save(w.backend, exec, &data, inputs, signature.Inputs, signature.Outputs); err != nil {
+		return infer.Model{}, fmt.Errorf("exporting %s: %w", file, err)
+	}
+	// GoMLX writes variables without their names, so each is found by its bytes.
+	m := infer.Model{File: file, SHA256: infer.Checksum(data.Bytes()), Weights: map[string]int{}}
+	for _, v := range w.variables {
+		raw, _ := binary.Append(nil, binary.LittleEndian, tensors.MustCopyFlatData[float32](v.MustValue())) // fails only for other types
+		if m.Weights[v.Path()] = bytes.Index(data.Bytes(), raw); m.Weights[v.Path()] < 0 {
+			return m, fmt.Errorf("exporting %s: %s is not in it", file, v.Path())
+		}
+	}
+	return m, os.WriteFile(filepath.Join(dir, file), data.Bytes(), 0o644)
+}
+
+// load takes the variables from a model that export wrote.
+func (w *weights) load(dir string, m infer.Model) error {
+	data, err := m.Read(dir)
+	if err != nil {
+		return err
+	}
+	for _, v := range w.variables {
+		at, known := m.Weights[v.Path()]
+		values := make([]float32, v.Shape().Size())
+		if !known || at < 0 || at > len(data)-4*len(values) {
+			return fmt.Errorf("%s in %s is another network: its manifest does not say where %s lies", m.File, dir, v.Path())
+		}
+		_, _ = binary.Decode(data[at:], binary.LittleEndian, values) // it fits
+		if err := v.SetValue(tensor(values, v.Shape().Dimensions...)); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,119 @@
+// Package life holds a bearing's history as the gateway's monitor saw it, for
+// training and scoring. It comes from a recording or from an export.
+package life
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"edged/infer"
+	"edged/internal/modelinput"
+	"edged/internal/monitor"
+)
+
+// minObservations is the least number of snapshots with an HI that can be used.
+const minObservations = 10
+
+// Info is what a manifest or a report says of a life.
+type Info struct {
+	Name string `json:"name"`
+	// Marks identify its signals by content, whatever their folder is called.
+	Marks      []string `json:"marks"`
+	Hours      float64  `json:"running_hours"`
+	OnsetHours *float64 `json:"onset_hours"`
+	// Failed is true if it is known to end in failure.
+	Failed bool `json:"failed"`
+}
+
+// SharesSignalWith reports whether two lives are of one bearing, even in part.
+func (i Info) SharesSignalWith(other Info) bool {
+	return slices.ContainsFunc(i.Marks, func(mark string) bool { return slices.Contains(other.Marks, mark) })
+}
+
+// Left returns the share of a failed life that is left at an age.
+func (i Info) Left(hours float64) float64 { return 1 - hours/i.Hours }
+
+// LeftAfterOnset is the ASH label: 1 up to the onset, and then falling to 0.
+func (i Info) LeftAfterOnset(hours float64) float64 {
+	if i.OnsetHours == nil || hours <= *i.OnsetHours {
+		return 1
+	}
+	return (i.Hours - hours) / (i.Hours - *i.OnsetHours)
+}
+
+// Point is one running snapshot.
+type Point struct {
+	Hours, RMS float64
+	// Observation is nil while the baseline is being learned.
+	Observation *modelinput.Observation
+	// Raw holds the first channel's samples, if they were asked for.
+	Raw []float32
+}
+
+// Life is one bearing's history.
+type Life struct {
+	Info
+	Points []Point
+	// Slow is the same recording at a gateway's rate; nil if it is no faster than that.
+	Slow *Life
+}
+
+func (l *Life) add(r monitor.Reading, o *modelinput.Observation, raw []float32) {
+	if r.RunningHours > l.Hours {
+		l.Hours, l.OnsetHours = r.RunningHours, r.OnsetHours
+		l.Points = append(l.Points, Point{r.RunningHours, *r.RMSG, o, raw})
+	}
+}
+
+func (l *Life) checkLength() error {
+	if count := len(l.Observed()); count < minObservations {
+		return fmt.Errorf("%s is too short: %d running snapshots follow its baseline, and at least %d are needed", l.Name, count, minObservations)
+	}
+	return nil
+}
+
+// Observed returns the points that have an observation.
+func (l *Life) Observed() []Point {
+	return slices.DeleteFunc(slices.Clone(l.Points), func(p Point) bool { return p.Observation == nil })
+}
+
+// OnsetReached reports whether a point lies at the onset or after it.
+func (l *Life) OnsetReached(p Point) bool { return l.OnsetHours != nil && p.Hours >= *l.OnsetHours }
+
+// BeforeOnset returns what a gateway would have known just before the onset.
+func (l *Life) BeforeOnset() *Life {
+	cut := &Life{Info: l.Info, Points: slices.DeleteFunc(slices.Clone(l.Points), l.OnsetReached)}
+	cut.Hours, cut.OnsetHours, cut.Failed = cut.Points[len(cut.Points)-1].Hours, nil, false
+	return cut
+}
+
+// Forecasts returns what the daemon's forecaster says at each point.
+func (l *Life) Forecasts(ctx context.Context, bundle *infer.Bundle) ([]monitor.Forecast, error) {
+	var memory monitor.Memory
+	forecaster, err := monitor.NewForecaster(bundle, &memory, nil)
+	if err != nil {
+		return nil, err
+	}
+	all := make([]monitor.Forecast, len(l.Points))
+	for i, p := range l.Points {
+		if p.Observation != nil {
+			forecaster.Add(&memory, p.Observation, l.OnsetReached(p))
+		}
+		if all[i] = forecaster.Latest; all[i].Err != nil {
+			return nil, fmt.Errorf("model %s fails on %s: %w", bundle.ID(), l.Name, all[i].Err)
+		}
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+	}
+	return all, nil
+}
+
+// Infos returns each life's Info.
+func Infos(lives []*Life) (infos []Info) {
+	for _, l := range lives {
+		infos = append(infos, l.Info)
+	}
+	return infos
+}

@@ -1,0 +1,130 @@
+package life
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"edged/health"
+	"edged/internal/modelinput"
+	"edged/internal/monitor"
+	"edged/internal/recording"
+	"edged/internal/store"
+)
+
+// Progress starts a task of total steps, and returns what to call as steps get done.
+type Progress func(task string, total int) (done func(steps int))
+
+// Reader reads the paths that a user gives. Its tags are those of the flags.
+type Reader struct {
+	Rate   float64       `placeholder:"HZ" help:"Sample rate of every recording, for plain tables or resampled data sets."`
+	Period time.Duration `placeholder:"10s" help:"Running time that each file stands for."`
+
+	Study    Study    `kong:"-"`
+	Progress Progress `kong:"-"`
+}
+
+// Read returns the lives at each path: a recording, a folder of them, or an export.
+// PATH:1,2 picks a recording's columns, and FILE:NAME an export's bearing.
+func (r Reader) Read(ctx context.Context, paths ...string) (all []*Life, err error) {
+	for _, path := range paths {
+		var pick string
+		if _, err := os.Stat(path); err != nil && strings.Contains(path, ":") {
+			at := strings.LastIndex(path, ":")
+			path, pick = path[:at], path[at+1:]
+		}
+		read := r.readRecordings
+		if info, err := os.Stat(path); err == nil && !info.IsDir() {
+			read = r.readExport
+		}
+		lives, err := read(ctx, path, pick)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, lives...)
+	}
+	return all, nil
+}
+
+func (r Reader) readRecordings(ctx context.Context, path, columns string) (lives []*Life, err error) {
+	opts := recording.Opts{RateHz: r.Rate, Period: r.Period}
+	for column := range strings.FieldsFuncSeq(columns, func(c rune) bool { return c == ',' }) {
+		number, err := strconv.Atoi(column)
+		if err != nil {
+			return nil, fmt.Errorf("%s:%s: there is no such path, and %q is no column's number", path, columns, column)
+		}
+		opts.Channels = append(opts.Channels, number)
+	}
+	dirs, err := recording.Find(path)
+	if err != nil {
+		return nil, err
+	}
+	for _, dir := range dirs {
+		rec, err := recording.Open(dir, opts)
+		if err != nil {
+			return nil, err
+		}
+		if len(rec.Bearings()) > 1 {
+			return nil, fmt.Errorf("%s holds %d bearings: pick the columns of one, as in %[1]s:1", dir, len(rec.Bearings()))
+		}
+		name, done := rec.Name(), r.Progress("reading "+rec.Name(), rec.Snapshots())
+		if columns != "" {
+			name += ":" + columns
+		}
+		l, err := FromSource(ctx, name, rec, r.Study, func() { done(1) })
+		if err != nil {
+			return nil, err
+		}
+		if l.Failed = !rec.StopsShort(); l.Slow != nil {
+			l.Slow.Failed = l.Failed
+		}
+		lives = append(lives, l)
+	}
+	return lives, nil
+}
+
+func (r Reader) readExport(ctx context.Context, path, bearing string) (lives []*Life, err error) {
+	export, origin, err := store.OpenExport(path)
+	if err != nil {
+		return nil, err
+	}
+	defer export.Close()
+	stored, err := export.Lives()
+	if err != nil {
+		return nil, err
+	}
+	unusable := fmt.Errorf("%s holds no bearing named %q", path, bearing)
+	for _, s := range stored {
+		if bearing != "" && s.Bearing != bearing {
+			continue
+		}
+		l := &Life{Info: Info{Name: s.Gateway + " " + s.Bearing, Marks: []string{fmt.Sprintf("%s/%s/%d", export.Stream, s.Bearing, s.Number)}, Failed: s.Failed}}
+		done := r.Progress("reading "+l.Name, s.Readings)
+		err := export.History(s, func(reading monitor.Reading, o *modelinput.Observation) error {
+			if reading.Seq == 1 && reading.Source == "recording" {
+				l.Marks = append(l.Marks, origin)
+			}
+			if reading.ConditionCode == int(health.Running) && reading.RMSG != nil {
+				l.add(reading, o, nil)
+			}
+			done(1)
+			return ctx.Err()
+		})
+		if err != nil {
+			return nil, err
+		}
+		// A bearing that never ran must not keep the others from being used.
+		if err := l.checkLength(); err == nil {
+			lives = append(lives, l)
+		} else if unusable = err; s.Failed {
+			return nil, err
+		}
+	}
+	if len(lives) == 0 {
+		return nil, unusable
+	}
+	return lives, nil
+}

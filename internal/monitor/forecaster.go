@@ -1,0 +1,92 @@
+package monitor
+
+import (
+	"errors"
+	"math"
+
+	"edged/infer"
+	"edged/internal/modelinput"
+)
+
+// Memory is what the models' inputs are made from, apart from the closed steps.
+// It does not depend on the bundle.
+type Memory struct {
+	Pool  modelinput.Pool  `json:"pool"`
+	Trace modelinput.Trace `json:"trace"`
+}
+
+// Forecast is what the models say. A value is nil if its model is absent or failed.
+type Forecast struct {
+	RULHIWSAN, RULASH *float32
+	// HIEncoder is Distance, scaled into 0..1.
+	HIEncoder *float64
+	Distance  float64
+	Err       error
+}
+
+// Forecaster runs a bundle's models on one bearing's observations.
+type Forecaster struct {
+	// Latest stands until the next observation, as while the machine is stopped.
+	Latest Forecast
+	bundle *infer.Bundle
+	model  string
+	stream *infer.Stream
+}
+
+// NewForecaster returns one that goes on from a memory and its closed steps.
+// With a nil bundle it only keeps the memory.
+func NewForecaster(bundle *infer.Bundle, m *Memory, steps [][]float32) (*Forecaster, error) {
+	f := &Forecaster{bundle: bundle}
+	if bundle != nil {
+		if f.model = bundle.ID(); bundle.Manifest.HIWSAN != nil {
+			f.stream = bundle.NewStream()
+		}
+	}
+	if m.Pool.Count == 0 {
+		return f, nil
+	}
+	closed := m.Pool.StepStart == m.Pool.Count && len(steps) > 0
+	if closed {
+		steps = steps[:len(steps)-1] // the forecast below takes it
+	}
+	if f.stream != nil {
+		if _, err := f.stream.Rebuild(steps); err != nil {
+			return nil, err
+		}
+	}
+	f.forecast(m, m.Pool.Input(), closed)
+	return f, f.Latest.Err
+}
+
+// Add takes the next observation, and returns the step that it closed, if any.
+func (f *Forecaster) Add(m *Memory, o *modelinput.Observation, onsetReached bool) (closedStep []float32) {
+	m.Trace.Add(o.HI, onsetReached)
+	closes, input := m.Pool.Add(o), m.Pool.Input()
+	if f.forecast(m, input, closes); closes {
+		return input
+	}
+	return nil
+}
+
+func (f *Forecaster) forecast(m *Memory, input []float32, closes bool) {
+	var now Forecast
+	if f.stream != nil {
+		var step infer.Output
+		if step, now.Err = f.stream.Step(input, closes); now.Err == nil {
+			// The paper's exponential scaling, without the largest distance, which lies in the future.
+			now.HIEncoder = new(-math.Expm1(-step.Distance / f.bundle.Manifest.HIWSAN.DistanceScale))
+			now.RULHIWSAN, now.Distance = &step.RUL, step.Distance
+		}
+	}
+	switch {
+	case f.bundle == nil || f.bundle.Manifest.ASH == nil:
+	case m.Trace.ToOnset == nil:
+		now.RULASH = new(float32(1))
+	default:
+		rul, err := f.bundle.ASH(m.Trace.Input())
+		if now.Err = errors.Join(now.Err, err); err == nil {
+			now.RULASH = &rul
+		}
+	}
+	f.Latest = now
+}
