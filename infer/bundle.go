@@ -14,7 +14,7 @@ const EncodingWidth = 320
 // from two dilations and from one dilation ago, and "present" its input now.
 var (
 	HIWSANSignature = Signature{[]string{"input", "past"}, []string{"rul", "present", "encoding"}}
-	ASHSignature    = Signature{[]string{"hi", "system", "clock"}, []string{"rul"}}
+	ASHSignature    = Signature{[]string{"hi", "system", "context"}, []string{"rul"}}
 )
 
 // Bundle is a loaded set of models. It and its streams are for one goroutine.
@@ -50,7 +50,7 @@ func (b *Bundle) load(dir string) (err error) {
 	}
 	if model := b.Manifest.ASH; model != nil {
 		probe := ProbeASHInput()
-		if err := b.ash.load(dir, *model, ASHSignature, len(probe.HI), len(probe.System), 1, 1); err != nil {
+		if err := b.ash.load(dir, *model, ASHSignature, len(probe.HI), len(probe.System), len(probe.Context), 1); err != nil {
 			return err
 		}
 		return model.checkProbe(b.ASH(probe))
@@ -62,7 +62,7 @@ func (b *Bundle) load(dir string) (err error) {
 func (b *Bundle) ASH(input modelinput.ASHInput) (float32, error) {
 	copy(b.ash.values["hi"], input.HI)
 	copy(b.ash.values["system"], input.System)
-	b.ash.values["clock"][0] = input.Clock
+	copy(b.ash.values["context"], input.Context[:])
 	return b.ash.run()
 }
 
@@ -102,5 +102,5 @@ func ProbeInputs() (inputs [][]float32) {
 
 // ProbeASHInput returns a fixed input.
 func ProbeASHInput() modelinput.ASHInput {
-	return modelinput.ASHInput{HI: wave(modelinput.Window*modelinput.Views, 0), System: wave(modelinput.Window*modelinput.SystemViews, 1), Clock: 0.5}
+	return modelinput.ASHInput{HI: wave(modelinput.Window*modelinput.Views, 0), System: wave(modelinput.Window*modelinput.SystemViews, 1), Context: [2]float32{0.5, 1}}
 }

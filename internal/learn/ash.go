@@ -17,6 +17,7 @@ const (
 	ashLongVariants = 0.5
 	maxStartGainLog = 1.0
 	maxWearGainLog  = 1.4
+	maxRiseGainLog  = 0.5
 )
 
 // ashParts returns pre-training and transfer. A bundle that is adapted has had the first.
@@ -34,6 +35,8 @@ func (s Settings) ashParts(adapting bool, targets int) (pretraining, transfer pa
 // curve is a life's HI, as modelinput.Root scales it.
 type curve struct {
 	roots []float64
+	// rises holds the level's rise at each.
+	rises []float64
 	// onset is the index of the onset, and len(roots) if there is none.
 	onset            int
 	initial, toOnset []float64
@@ -42,7 +45,10 @@ type curve struct {
 
 func newCurve(l *life.Life) *curve {
 	c := new(curve)
+	var pool modelinput.Pool
 	for _, p := range l.Observed() {
+		pool.Add(p.Observation)
+		c.rises = append(c.rises, pool.Rise)
 		if c.roots = append(c.roots, modelinput.Root(p.Observation.HI)); !l.OnsetReached(p) {
 			c.onset++
 		}
@@ -69,20 +75,20 @@ func (c *curve) recent(index int) []float64 {
 
 // paperInput is the input at an index, as section 4.2 has it.
 func (c *curve) paperInput(index int) modelinput.ASHInput {
-	input := modelinput.NewASHInput(c.initial, c.recent(min(c.onset, index)), c.recent(index), 1)
-	input.Clock = 0
+	input := modelinput.NewASHInput(c.initial, c.recent(min(c.onset, index)), c.recent(index), 1, 0)
+	clear(input.Context[:])
 	return input
 }
 
 // drawLabelled returns a moment after an onset, with its label (section 4.1). A
-// blend of two lives' wear is spliced onto the start of a third, and timed by a fourth.
+// blend of two lives' wear is spliced onto another's start, with yet others' length and level.
 func (n *ash) drawLabelled(curves []*curve) (modelinput.ASHInput, float32) {
-	start, wear, timing, passed := pick(n.rng, curves), pick(n.rng, curves), pick(n.rng, curves), n.rng.Float64()
+	start, wear, timing, level, passed := pick(n.rng, curves), pick(n.rng, curves), pick(n.rng, curves), pick(n.rng, curves), n.rng.Float64()
 	if n.settings.Paper {
 		return wear.paperInput(wear.indexAt(passed)), float32(1 - passed)
 	}
 	if n.rng.Float64() < slowVariants {
-		start, wear = cmp.Or(start.slow, start), cmp.Or(wear.slow, wear)
+		start, wear, level = cmp.Or(start.slow, start), cmp.Or(wear.slow, wear), cmp.Or(level.slow, level)
 	}
 	length := float64(len(timing.roots)-timing.onset) * n.spread(maxStretchLog)
 	if n.rng.Float64() < ashLongVariants {
@@ -93,7 +99,8 @@ func (n *ash) drawLabelled(curves []*curve) (modelinput.ASHInput, float32) {
 	current := scaled(wear.growth(passed), wearGain*(1-blend))
 	floats.AddScaled(current, wearGain*blend, pick(n.rng, curves).growth(passed))
 	floats.AddConst(toOnset[len(toOnset)-1], current)
-	return modelinput.NewASHInput(initial, toOnset, current, 1+passed*length), float32(1 - passed)
+	rise := level.rises[level.indexAt(passed)] * n.spread(maxRiseGainLog)
+	return modelinput.NewASHInput(initial, toOnset, current, 1+passed*length, rise), float32(1 - passed)
 }
 
 // indexAt returns where a share of the time after the onset has passed.
@@ -123,7 +130,7 @@ func (n *ash) drawUnlabelled(curves []*curve) modelinput.ASHInput {
 	if last >= c.onset {
 		first = c.onset
 	}
-	return modelinput.NewASHInput(c.initial, c.toOnset, modelinput.Spread(c.roots[first:last+1]), float64(last+1-first))
+	return modelinput.NewASHInput(c.initial, c.toOnset, modelinput.Spread(c.roots[first:last+1]), float64(last+1-first), c.rises[last])
 }
 
 // train pre-trains on the lives with an onset. With targets, it then alternates

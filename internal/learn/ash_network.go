@@ -45,7 +45,7 @@ func newASH(t *trainer) *ash {
 		systemHead:  t.newDense("system", ashWidth, patch*modelinput.SystemViews),
 		decoderLSTM: t.newLSTM("decoder/lstm", patch*2*modelinput.SystemViews),
 		decoderSelf: t.newAttention("decoder/self"), decoderCross: t.newAttention("decoder/cross"), decoderFeed: t.newFeedForward("decoder/feed"),
-		hidden: t.newDense("hidden", ashWidth+1, ashWidth), output: t.newDense("output", ashWidth, 1),
+		hidden: t.newDense("hidden", ashWidth+len(modelinput.ASHInput{}.Context), ashWidth), output: t.newDense("output", ashWidth, 1),
 	}
 }
 
@@ -63,8 +63,8 @@ func (n *ash) encode(hi *graph.Node) (memory, system *graph.Node) {
 }
 
 // predict returns the share of the life after onset that is left, and the predicted
-// system HI. The clock is ours: a spread window does not show how long it spans.
-func (n *ash) predict(hi, system, clock *graph.Node) (left, predicted *graph.Node) {
+// system HI.
+func (n *ash) predict(hi, system, context *graph.Node) (left, predicted *graph.Node) {
 	batch := hi.Shape().Dim(0)
 	memory, predicted := n.encode(hi)
 	points := func(x *graph.Node) *graph.Node { return graph.Reshape(x, -1, modelinput.SystemViews) }
@@ -72,21 +72,21 @@ func (n *ash) predict(hi, system, clock *graph.Node) (left, predicted *graph.Nod
 	x := n.decoderLSTM.apply(graph.Reshape(both, batch*n.tokens, -1), batch)
 	x = n.decoderFeed.apply(n.decoderCross.apply(n.decoderSelf.apply(x, x, batch), memory, batch))
 	summary := graph.ReduceMean(graph.Reshape(x, batch, n.tokens, ashWidth), 1)
-	hidden := activation.Relu(n.hidden.apply(graph.Concatenate([]*graph.Node{summary, graph.MulScalar(clock, 2)}, 1)))
+	hidden := activation.Relu(n.hidden.apply(graph.Concatenate([]*graph.Node{summary, graph.MulScalar(context, 2)}, 1)))
 	return graph.Sigmoid(n.output.apply(hidden)), predicted
 }
 
-func (n *ash) left(_ *model.Scope, hi, system, clock *graph.Node) *graph.Node {
-	left, _ := n.predict(hi, system, clock)
+func (n *ash) left(_ *model.Scope, hi, system, context *graph.Node) *graph.Node {
+	left, _ := n.predict(hi, system, context)
 	return left
 }
 
 func stack(inputs ...modelinput.ASHInput) []*tensors.Tensor {
-	var hi, system, clock []float32
+	var hi, system, context []float32
 	for _, in := range inputs {
-		hi, system, clock = append(hi, in.HI...), append(system, in.System...), append(clock, in.Clock)
+		hi, system, context = append(hi, in.HI...), append(system, in.System...), append(context, in.Context[:]...)
 	}
-	return []*tensors.Tensor{tensor(hi, len(inputs), len(inputs[0].HI)), tensor(system, len(inputs), len(inputs[0].System)), tensor(clock, len(inputs), 1)}
+	return []*tensors.Tensor{tensor(hi, len(inputs), len(inputs[0].HI)), tensor(system, len(inputs), len(inputs[0].System)), tensor(context, len(inputs), len(inputs[0].Context))}
 }
 
 func (n *ash) export(dir string) (*infer.Model, error) {
@@ -96,7 +96,7 @@ func (n *ash) export(dir string) (*infer.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	m, err := n.weights.export(dir, "ash.onnx", model.MustNewExec(n.backend, n.store, n.left), infer.ASHSignature, len(input.HI), len(input.System), 1)
+	m, err := n.weights.export(dir, "ash.onnx", model.MustNewExec(n.backend, n.store, n.left), infer.ASHSignature, len(input.HI), len(input.System), len(input.Context))
 	m.Probe = probe[0][0]
 	return &m, err
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/gomlx/compute"
+	"github.com/gomlx/gomlx/core/autodiff"
 	"github.com/gomlx/gomlx/core/graph"
 	"github.com/gomlx/gomlx/ml/model"
 	"gonum.org/v1/gonum/floats"
@@ -120,7 +121,7 @@ func wantGradient(t *testing.T, loss func(a, b *graph.Node) *graph.Node, aShape,
 	a, b := random(aShape), random(bShape)
 	exec := model.MustNewExec(testBackend(t), model.NewStore(), func(_ *model.Scope, a, b *graph.Node) (*graph.Node, *graph.Node) {
 		value := loss(a, b)
-		return value, graph.Gradient(value, a)[0]
+		return value, autodiff.Gradient(value, a)[0]
 	})
 	at := func(i int, shift float32) [][]float32 {
 		shifted := slices.Clone(a)

@@ -21,8 +21,9 @@ const (
 // ASHInput is what the ASH model sees at one moment. Each slice is point after point.
 type ASHInput struct {
 	HI, System []float32
-	// Clock is the time since the onset, as Clock scales it.
-	Clock float32
+	// Context is not in the paper: the time since the onset, which a spread window
+	// does not show, and the level's rise, which shows the end when the HI does not.
+	Context [2]float32
 }
 
 // Root undoes the HI's scaling. What is left grows about evenly with the wear.
@@ -33,12 +34,12 @@ func Clock(snapshots float64) float32 { return float32(0.7 * math.Log(snapshots/
 
 // NewASHInput lays out three windows of Root values. The z-score and the min-max
 // go by the initial window. They run into the thousands, so their logarithm is taken.
-func NewASHInput(initial, toOnset, current []float64, sinceOnset float64) ASHInput {
+func NewASHInput(initial, toOnset, current []float64, sinceOnset, rise float64) ASHInput {
 	const leastSpread, rootScale, logScale = 1e-3, 2, 0.3
 	squash := func(x float64) float32 { return float32(logScale * math.Asinh(x)) }
 	mean, deviation := stat.MeanStdDev(initial, nil)
 	lowest, span := floats.Min(initial), floats.Max(initial)-floats.Min(initial)
-	in := ASHInput{make([]float32, 0, Window*Views), make([]float32, 0, Window*SystemViews), Clock(sinceOnset)}
+	in := ASHInput{make([]float32, 0, Window*Views), make([]float32, 0, Window*SystemViews), [2]float32{Clock(sinceOnset), float32(rise)}}
 	for i, x := range current {
 		in.HI = append(in.HI, float32(rootScale*x), squash((x-mean)/(deviation+leastSpread)), squash((x-lowest)/(span+leastSpread)))
 		in.System = append(in.System, float32(rootScale*initial[i]), float32(rootScale*toOnset[i]))
@@ -97,9 +98,9 @@ func (t *Trace) window() []float64 {
 	return Spread(Convert[float64](append(slices.Clip(t.Kept), t.Newest)))
 }
 
-// Input returns the ASH model's input. The onset must have been reached.
-func (t *Trace) Input() ASHInput {
-	return NewASHInput(Spread(Convert[float64](t.Initial)), Convert[float64](t.ToOnset), t.window(), float64(t.Count))
+// Input returns the ASH model's input, given Pool.Rise. The onset must have been reached.
+func (t *Trace) Input(rise float64) ASHInput {
+	return NewASHInput(Spread(Convert[float64](t.Initial)), Convert[float64](t.ToOnset), t.window(), float64(t.Count), rise)
 }
 
 // Convert returns values in another precision.

@@ -83,7 +83,7 @@ func (f *Forecaster) forecast(m *Memory, input []float32, closes bool) {
 	case m.Trace.ToOnset == nil:
 		now.RULASH = new(float32(1))
 	default:
-		rul, err := f.bundle.ASH(m.Trace.Input())
+		rul, err := f.bundle.ASH(m.Trace.Input(m.Pool.Rise))
 		if now.Err = errors.Join(now.Err, err); err == nil {
 			now.RULASH = &rul
 		}
