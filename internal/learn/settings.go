@@ -12,11 +12,11 @@ import (
 // Settings are the choices of one training run. Their tags are those of the flags.
 type Settings struct {
 	Seed           uint64          `json:"seed"            default:"1"       help:"Seed of the weights and of every random draw."`
-	Variants       int             `json:"variants"        default:"256"     help:"Stretched and mixed variants of the lives."`
+	Variants       int             `json:"variants"        default:"384"     help:"Stretched and mixed variants of the lives."`
 	EncoderSteps   int             `json:"encoder_steps"   default:"40"      help:"Steps of HIWSAN's contrastive pre-training."`
 	PredictorSteps int             `json:"predictor_steps" default:"600"     help:"Steps of HIWSAN's predictor and its alignment; 0 does not train HIWSAN."`
 	ASHSteps       int             `json:"ash_steps"       default:"250"     help:"Steps of the ASH model; 0 does not train it." name:"ash-steps"`
-	Lambda         float64         `json:"lambda"          default:"0.1"     help:"Weight of the LMMD."`
+	Lambda         float64         `json:"lambda"          default:"0.01"    help:"Weight of the LMMD, when adapting."`
 	Scaling        metrics.Scaling `json:"scaling"         default:"min-max" help:"Scaling of the HI that weights the LMMD: ${enum}." enum:"min-max,sigmoid,exponential"`
 
 	Experiment `json:"experiment,omitzero" kong:"-"`

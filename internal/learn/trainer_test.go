@@ -184,7 +184,7 @@ func TestFitLearnsAndRepeats(t *testing.T) {
 func TestAdaptingToASoundBearingDoesNotCondemnIt(t *testing.T) {
 	sound := simulatedLife(t, 5, 3000).BeforeOnset()
 	job := Job{Settings: Defaults(), Base: testkit.Models(), Labelled: []*life.Life{simulatedLife(t, 1, 3000)}, Unlabelled: []*life.Life{sound}}
-	job.Settings.Variants, job.Settings.ASHSteps = 32, 0
+	job.Settings.Variants, job.Settings.ASHSteps, job.Settings.Lambda = 32, 0, 0.1
 	leftAtItsEnd := func() float32 {
 		_, bundle := fit(t, job)
 		forecasts, err := sound.Forecasts(t.Context(), bundle)

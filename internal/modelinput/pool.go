@@ -26,7 +26,9 @@ const (
 	// The bands are scaled down, so that 64 of them do not drown the other inputs.
 	bandScale = 0.075
 	bandLimit = 12
-	hiScale   = 2
+	// So are the levels, which carry over to other bearings less well than the HI.
+	levelScale = 0.3
+	hiScale    = 2
 )
 
 // Pool folds observations into steps that lengthen with the bearing's age.
@@ -81,5 +83,5 @@ func (p *Pool) Input() []float32 {
 		input = append(input, float32(bandScale*min(max(band, -bandLimit), bandLimit)))
 	}
 	slices.Sort(input)
-	return append(input, float32(p.Lowest), float32(p.Rise), float32(hiScale*Root(p.HI)), Clock(float64(p.Count)))
+	return append(input, float32(levelScale*p.Lowest), float32(levelScale*p.Rise), float32(hiScale*Root(p.HI)), Clock(float64(p.Count)))
 }

@@ -29,6 +29,9 @@ var xjtuTasks = taskSet{"XJTU-SY", "B",
 	[]float64{0.3887, 0.4821, 0.4440, 0.3863, 0.4295, 0.3927},
 }
 
+// wholeLifeLambda is ten times the default, which is for targets that are still running.
+const wholeLifeLambda = 0.1
+
 func mae(r result) float64        { return r.HIWSAN.MAE }
 func rmse(r result) float64       { return r.HIWSAN.RMSE }
 func phmScore(r result) float64   { return r.HIWSAN.Score }
@@ -46,6 +49,7 @@ func (s taskSet) grid(l *lab, seeds int, changed change) grid {
 	return l.newGrid(len(s.bearings), seeds, func(task, seed int) trial {
 		names := named(s.dataSet, s.bearings[task][:]...)
 		t := trial{Settings: l.settings(false, seed), Labelled: names[:1], Unlabelled: names[1:2], Tests: names[2:]}
+		t.Settings.Lambda = wholeLifeLambda
 		changed(&t)
 		return t
 	})
