@@ -9,9 +9,9 @@ import (
 	"edged/internal/life"
 )
 
-// The bearings of the ASH paper's tables, and its figures for each.
+// The bearings of the ASH paper's tables, and its figures for each but the last.
 var (
-	ashBearings = slices.Concat(papersSix, []string{"IMS 1-1", "IMS 1-2", "IMS 2"})
+	ashBearings = slices.Concat(papersSix, []string{"IMS 1-1", "IMS 1-2", "IMS 2", "IMS 3"})
 
 	paperTrend          = []float64{0.98, 0.94, 0.82, 0.95, 0.84, 0.97, 0.93, 0.96, 0.83}
 	paperRMSTrend       = []float64{0.33, 0.22, 0.63, 0.58, 0.34, 0.27, 0.46, 0.46, 0.46}
@@ -51,7 +51,7 @@ func planASH(l *lab) func() []eval.Table {
 	}
 	held, unheld, uncorrected := indicators(health.Held), indicators(health.Unheld), indicators(health.Uncorrected)
 	folds := func(seeds int, changed change) grid {
-		return l.folds(true, ashBearings, slices.Concat(nine, []string{"IMS 1-1", "IMS 1-2"}), seeds, changed)
+		return l.folds(true, ashBearings, slices.Concat(nine, []string{"IMS 1-1", "IMS 1-2", "IMS 3"}), seeds, changed)
 	}
 	pretrained := folds(l.seeds(), unchanged)
 	whole := l.adapted(pretrained, l.seeds())

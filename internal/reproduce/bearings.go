@@ -10,10 +10,13 @@ import (
 	"edged/internal/recording"
 )
 
-// imsFailures holds, by folder, the bearings of the ASH paper and their columns.
+// imsFailures holds, by folder, the bearings that failed and their columns.
 var imsFailures = map[string]map[string]string{
 	"1st_test": {"IMS 1-1": "5,6", "IMS 1-2": "7,8"},
 	"2nd_test": {"IMS 2": "1"},
+	// The paper leaves set 3 out. Its download unpacks as 4th_test/txt.
+	"3rd_test": {"IMS 3": "3"},
+	"txt":      {"IMS 3": "3"},
 }
 
 // bearings holds the path of each life that ended in failure, by a name such as

@@ -88,6 +88,9 @@ func (s span) of(g grid) grid { return g[s.from:s.to] }
 // quote returns the mean of a paper's figures for the cases that ran.
 func (s span) quote(g grid, digits int, figures []float64) string {
 	var values []float64
+	if s.to > len(figures) {
+		return "-"
+	}
 	for c := s.from; c < s.to; c++ {
 		if len(g[c]) > 0 {
 			values = append(values, figures[c])
