@@ -15,6 +15,7 @@ const (
 	ashBatch = 32
 	// ashLongVariants is the share of examples from lives of any length.
 	ashLongVariants = 0.5
+	ashSlowVariants = 0.25
 	maxStartGainLog = 1.0
 	maxWearGainLog  = 1.4
 	maxRiseGainLog  = 0.5
@@ -87,7 +88,7 @@ func (n *ash) drawLabelled(curves []*curve) (modelinput.ASHInput, float32) {
 	if n.settings.Paper {
 		return wear.paperInput(wear.indexAt(passed)), float32(1 - passed)
 	}
-	if n.rng.Float64() < slowVariants {
+	if n.rng.Float64() < ashSlowVariants {
 		start, wear, level = cmp.Or(start.slow, start), cmp.Or(wear.slow, wear), cmp.Or(level.slow, level)
 	}
 	length := float64(len(timing.roots)-timing.onset) * n.spread(maxStretchLog)

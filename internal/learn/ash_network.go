@@ -72,6 +72,9 @@ func (n *ash) predict(hi, system, context *graph.Node) (left, predicted *graph.N
 	x := n.decoderLSTM.apply(graph.Reshape(both, batch*n.tokens, -1), batch)
 	x = n.decoderFeed.apply(n.decoderCross.apply(n.decoderSelf.apply(x, x, batch), memory, batch))
 	summary := graph.ReduceMean(graph.Reshape(x, batch, n.tokens, ashWidth), 1)
+	if n.settings.AgeOnly {
+		summary, context = graph.MulScalar(summary, 0), graph.Mul(context, graph.Const(context.Graph(), [][]float32{{1, 0}}))
+	}
 	hidden := activation.Relu(n.hidden.apply(graph.Concatenate([]*graph.Node{summary, graph.MulScalar(context, 2)}, 1)))
 	return graph.Sigmoid(n.output.apply(hidden)), predicted
 }

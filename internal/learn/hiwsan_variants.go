@@ -22,8 +22,9 @@ const (
 
 	maxHIGainLog    = 0.5
 	maxOtherGainLog = 1.0
-	// slowVariants come from the recordings at a gateway's rate.
-	slowVariants = 0.25
+	// slowVariants come from the recordings at a gateway's rate. PRONOSTIA's have
+	// only 200 samples a snapshot there, and more of them cost accuracy at full rate.
+	slowVariants = 0.08
 	// Bench tests wear from the first minute; in service, a bearing is often
 	// unchanged for most of its life. Some long variants start with such a stretch.
 	quietVariants = 0.4

@@ -34,7 +34,7 @@ type Experiment struct {
 	NoDilation  bool `json:"no_dilation,omitempty"`
 	NoHierarchy bool `json:"no_hierarchy,omitempty"`
 	NoHI        bool `json:"no_hi,omitempty"`
-	// AgeOnly keeps the vibration from HIWSAN's predictor.
+	// AgeOnly keeps the vibration from both models' answers.
 	AgeOnly bool `json:"age_only,omitempty"`
 	// NoLongLives keeps every variant near the length of the recorded lives.
 	NoLongLives bool `json:"no_long_lives,omitempty"`

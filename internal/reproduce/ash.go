@@ -54,6 +54,7 @@ func planASH(l *lab) func() []eval.Table {
 		return l.folds(true, ashBearings, slices.Concat(nine, []string{"IMS 1-1", "IMS 1-2", "IMS 3"}), seeds, changed)
 	}
 	pretrained := folds(l.seeds(), unchanged)
+	byAge := folds(1, func(t *trial) { t.Settings.AgeOnly = true })
 	whole := l.adapted(pretrained, l.seeds())
 	without := l.adapted(folds(1, func(t *trial) { t.Study.Formula = health.Uncorrected }), 1)
 	literal := folds(1, func(t *trial) {
@@ -78,7 +79,7 @@ func planASH(l *lab) func() []eval.Table {
 		const missed = "An FPT past 98% counts as missed: it shows no MSE, and is not in the mean."
 		main := eval.Table{
 			Title:  "rul_ash, leaving one out (table 5): MSE, causal, through the exported ONNX",
-			Header: []string{"life", "FPT %", "with transfer", "paper", "no transfer", "age since onset", "after onset alone", "age since onset", "no transfer, at 2 kHz", "FPT %", "age since onset"},
+			Header: []string{"life", "FPT %", "with transfer", "paper", "no transfer", "age since onset", "trained on it alone", "after onset alone", "age since onset", "no transfer, at 2 kHz", "FPT %", "age since onset"},
 			Note:   missed + " Mean MSE on the six of other methods, quoted: [43] 0.248, [44] 0.260.",
 		}
 		others := eval.Table{
@@ -89,7 +90,7 @@ func planASH(l *lab) func() []eval.Table {
 		for _, row := range whole.spans(ashBearings, len(papersSix)) {
 			g, base := row.of(whole), row.of(pretrained)
 			main.Rows = append(main.Rows, []string{row.name, g.cell(1, fpt), g.cell(4, mse), row.quote(whole, 4, paperMSE), base.cell(4, mse), g.cell(4, ageMSE),
-				g.cell(4, mseAfterOnset), g.cell(4, ageMSEAfterOnset), base.cell(4, atGatewayRate(mse)), base.cell(1, atGatewayRate(fpt)), base.cell(4, atGatewayRate(ageMSE))})
+				row.of(byAge).cell(4, mse), g.cell(4, mseAfterOnset), g.cell(4, ageMSEAfterOnset), base.cell(4, atGatewayRate(mse)), base.cell(1, atGatewayRate(fpt)), base.cell(4, atGatewayRate(ageMSE))})
 			others.Rows = append(others.Rows, []string{row.name, row.of(without).cell(1, fpt), row.of(without).cell(4, mse), row.quote(whole, 4, paperUncorrectedMSE),
 				row.of(without).cell(4, mseAfterOnset), row.of(literal).cell(1, fpt), row.of(literal).cell(4, mse), row.of(literal).cell(4, mseAfterOnset)})
 		}
