@@ -78,6 +78,7 @@ figures: data setup
 # The figures of docs/results.md and of the model card.
 reproduce: data build
 	bin/train reproduce "$$EDGED_DATA" --work .cache/reproduce
+	bin/train reproduce "$$EDGED_DATA" --work .cache/reproduce --only leave-one-out --seeds 10
 
 # Retrains the default bundle.
 models: data build
