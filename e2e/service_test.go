@@ -27,7 +27,7 @@ emulator.fault = [
 	{ kind = "corrupt", at = "280s", for = "30s", amount = 0.002 },
 	{ kind = "reset", at = "320s" },
 	{ kind = "stall", at = "330.2s", for = "200ms" },
-	{ kind = "unplug", at = "340s", for = "30s", channel = 3 },
+	{ kind = "unplug", at = "340.3s", for = "30s", channel = 3 },
 	{ kind = "dead", at = "400s", for = "30s" },
 	{ kind = "unplug", at = "460s", channel = 1 },
 ]`

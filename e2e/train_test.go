@@ -143,6 +143,7 @@ func TestTheFieldLoopsMistakes(t *testing.T) {
 	edged(t, "export", export, "--config", config).succeeds(t)
 	edged(t, "export", failed, "--config", config, "--failed", "radial,axial").succeeds(t)
 	testkit.WriteFile(t, text, "not an export")
+	// Adapting this on a single variant makes it forget its sources.
 	fitted := filepath.Join(work, "fitted")
 	train(t, "fit", failed, "--out", fitted, "--variants", "32", "--encoder-steps", "0", "--ash-steps", "0").succeeds(t)
 	for want, command := range map[string][]string{
@@ -154,7 +155,7 @@ func TestTheFieldLoopsMistakes(t *testing.T) {
 		`holds no bearing named "slewing"`:    {"train", "eval", export + ":slewing", "--out", out},
 		"needs at least two bearings":         {"train", "eval", failed + ":axial", "--leave-one-out", "--out", out},
 		"too few of the papers' bearings":     {"train", "reproduce", xjtuLayout(t, "1_4"), "--work", out},
-		"the adapted bundle is refused: on t": {"train", "adapt", export, "--source", failed, "--out", out, "--models", fitted, "--lambda", "100", "--ash-steps", "0", "--variants", "16"},
+		"the adapted bundle is refused: on t": {"train", "adapt", export, "--source", failed, "--out", out, "--models", fitted, "--variants", "1", "--ash-steps", "0", "--predictor-steps", "1500"},
 	} {
 		testkit.WantText(t, launch(t, binary(command[0]), command[1:]...).fails(t), want)
 	}
