@@ -78,12 +78,15 @@ as_service edged run 2>&1
 train version
 dpkg --purge edged edged-train
 test ! -e /usr/lib/edged -a ! -e /etc/edged -a -s /var/lib/edged/edged.db`, deb(t, "edged", runtime.GOARCH), deb(t, "edged-train", runtime.GOARCH))
-	testkit.WantText(t, output, "ok    models", "/usr/lib/edged/models/default", "config: 640 root edged", "resuming after reading 8", "train v", "history is kept")
+	testkit.WantText(t, output, "ok    models", "/usr/lib/edged/models/default", "config: 640 root edged", "resuming after reading 8", "\ntrain ", "history is kept")
 	t.Log(regexp.MustCompile(`Overall exposure.*`).FindString(output))
 }
 
 func TestPackagelessInstallFromAClone(t *testing.T) {
 	deb(t, "edged", runtime.GOARCH)
+	if _, err := os.Stat(testkit.Root(".git")); err != nil {
+		t.Skip("this is not a git checkout, so it cannot be cloned")
+	}
 	output := wantTheMainJob(t, `git clone -q "file://$CHECKOUT" clone
 make -C clone install
 configure
