@@ -131,7 +131,7 @@ func LeaveOneOut(ctx context.Context, job learn.Job, lives []*life.Life, progres
 	for i, fold := range folds {
 		group.Go(func() (err error) {
 			job, dir := job, filepath.Join(work, strconv.Itoa(i))
-			if job.Labelled = FailedOtherThan(lives, fold...); len(job.Labelled) == 0 {
+			if job.Labelled = failedOtherThan(lives, fold...); len(job.Labelled) == 0 {
 				return errors.New("leaving one out needs at least two bearings that ended in failure")
 			}
 			if err := learn.Fit(ctx, job, dir); err != nil {
@@ -155,8 +155,8 @@ func LeaveOneOut(ctx context.Context, job learn.Job, lives []*life.Life, progres
 	return all, nil
 }
 
-// FailedOtherThan returns the lives that ended in failure and share no signal with those left out.
-func FailedOtherThan(lives []*life.Life, leftOut ...*life.Life) []*life.Life {
+// failedOtherThan returns the lives that ended in failure and share no signal with those left out.
+func failedOtherThan(lives []*life.Life, leftOut ...*life.Life) []*life.Life {
 	return slices.DeleteFunc(slices.Clone(lives), func(l *life.Life) bool {
 		return !l.Failed || slices.ContainsFunc(life.Infos(leftOut), l.SharesSignalWith)
 	})

@@ -42,8 +42,8 @@ func ofHIWSAN(pick func(*HIWSANScore) float64) measure {
 	}
 }
 
-// ofASH leaves out a missed onset, which would flatter every mean.
-func ofASH(pick func(*ASHScore) float64) measure {
+// OfASH picks a figure of rul_ash. It gives NaN for a missed onset, which would flatter every mean.
+func OfASH(pick func(*ASHScore) float64) func(Score) float64 {
 	return func(s Score) float64 {
 		if s.ASH == nil || s.ASH.Missed {
 			return math.NaN()
@@ -54,7 +54,7 @@ func ofASH(pick func(*ASHScore) float64) measure {
 
 var (
 	hiwsanMAE     = ofHIWSAN(func(h *HIWSANScore) float64 { return h.MAE })
-	ashAfterOnset = ofASH(func(a *ASHScore) float64 { return a.AfterOnset })
+	ashAfterOnset = OfASH(func(a *ASHScore) float64 { return a.AfterOnset })
 )
 
 func mean(scores []Score, of measure) float64 {
@@ -81,11 +81,11 @@ var hiwsanColumns = []column{
 }
 
 var ashColumns = []column{
-	{"MSE", "%.4f", ofASH(func(a *ASHScore) float64 { return a.MSE })},
-	{"age since onset", "%.4f", ofASH(func(a *ASHScore) float64 { return a.AgeOnly.MSE })},
-	{"0.5 after onset", "%.4f", ofASH(func(a *ASHScore) float64 { return a.Constant.MSE })},
+	{"MSE", "%.4f", OfASH(func(a *ASHScore) float64 { return a.MSE })},
+	{"age since onset", "%.4f", OfASH(func(a *ASHScore) float64 { return a.AgeOnly.MSE })},
+	{"0.5 after onset", "%.4f", OfASH(func(a *ASHScore) float64 { return a.Constant.MSE })},
 	{"MSE after onset", "%.4f", ashAfterOnset},
-	{"age since onset", "%.4f", ofASH(func(a *ASHScore) float64 { return a.AgeOnly.AfterOnset })},
+	{"age since onset", "%.4f", OfASH(func(a *ASHScore) float64 { return a.AgeOnly.AfterOnset })},
 	{"onset at", "%.0f%%", func(s Score) float64 {
 		if s.ASH == nil {
 			return math.NaN()

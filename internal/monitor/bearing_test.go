@@ -1,6 +1,7 @@
 package monitor
 
 import (
+	"context"
 	"encoding/json"
 	"reflect"
 	"testing"
@@ -12,9 +13,14 @@ import (
 	"edged/internal/testkit"
 )
 
+// extract reads src to its end and calls take with each snapshot's features.
+func extract(ctx context.Context, src acquire.Source, take func(*Features) error) error {
+	return acquire.Stream(ctx, src, NewExtractor(src.Format(), take).Add)
+}
+
 func features(t testing.TB, src acquire.Source) (all []*Features) {
 	t.Helper()
-	testkit.Check(t, Extract(t.Context(), src, func(f *Features) error {
+	testkit.Check(t, extract(t.Context(), src, func(f *Features) error {
 		all = append(all, f)
 		return nil
 	}))
@@ -55,7 +61,7 @@ func TestCachedFeaturesGiveTheReadingsOfSamples(t *testing.T) {
 	bundle := defaultBundle(t)
 	cached := features(t, testkit.Rig(1, 400))
 	want, live := readings(cached, bundle), bearingFor(cached[0], bundle)
-	testkit.Check(t, Extract(t.Context(), testkit.Rig(1, 400), func(f *Features) error {
+	testkit.Check(t, extract(t.Context(), testkit.Rig(1, 400), func(f *Features) error {
 		if got := live.Assess(f).Reading; !reflect.DeepEqual(timeless(got), timeless(want[got.Seq-1])) {
 			t.Errorf("reading %d differs", got.Seq)
 		}

@@ -145,7 +145,7 @@ func TestFigureNoOnsetOnStationarySignals(t *testing.T) {
 			src := source(seed)
 			bearing := NewBearing(Identity{}, Settings{Bearing: acquire.Bearing{Channels: src.Format().Channels}}, nil)
 			var last Reading
-			_ = Extract(t.Context(), src, func(f *Features) error {
+			_ = extract(t.Context(), src, func(f *Features) error {
 				if last = bearing.Assess(f).Reading; last.Seq == snapshots {
 					return io.EOF
 				}

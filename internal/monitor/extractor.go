@@ -5,7 +5,6 @@ package monitor
 
 import (
 	"cmp"
-	"context"
 	"slices"
 	"time"
 
@@ -35,11 +34,6 @@ func (f *Features) of(channels []int) health.Snapshot {
 		}
 	}
 	return s
-}
-
-// Extract reads src to its end and calls take with each snapshot's features.
-func Extract(ctx context.Context, src acquire.Source, take func(*Features) error) error {
-	return acquire.Stream(ctx, src, NewExtractor(src.Format(), take).Add)
 }
 
 // Extractor accumulates spectra in place as blocks arrive, and cuts them into

@@ -21,14 +21,9 @@ var (
 	paperUncorrectedMSE = []float64{0.0518, 0.1131, 0.0857, 0.0486, 0.0347, 0.0648, 0.0421, 0.0276, 0.0372}
 )
 
-// ofASH leaves out a missed onset, whose MSE is small for any model.
 func ofASH(pick func(*eval.ASHScore) float64) measure {
-	return func(r result) float64 {
-		if r.ASH == nil || r.ASH.Missed {
-			return math.NaN()
-		}
-		return pick(r.ASH)
-	}
+	of := eval.OfASH(pick)
+	return func(r result) float64 { return of(r.Score) }
 }
 
 var (
