@@ -30,6 +30,8 @@ type Opts struct {
 	Snapshot time.Duration
 	// Speedup is simulated seconds for each real one; +Inf never waits.
 	Speedup float64
+	// InService runs it by a working day, and not steadily as on a test stand.
+	InService bool
 }
 
 // Rig is an acquire.Source.
@@ -51,9 +53,13 @@ func (o Opts) End() time.Duration { return o.Life + seizedSnapshots*o.Snapshot }
 
 // Format implements acquire.Source.
 func (r *Rig) Format() acquire.Format {
+	rig := "rig"
+	if r.opts.InService {
+		rig = "rig in service"
+	}
 	return acquire.Format{
 		Kind:           "simulated",
-		Origin:         fmt.Sprintf("the simulated rig with seed %d and a life of %g h", r.opts.Seed, r.opts.Life.Hours()),
+		Origin:         fmt.Sprintf("the simulated %s with seed %d and a life of %g h", rig, r.opts.Seed, r.opts.Life.Hours()),
 		RateHz:         RateHz,
 		Channels:       []int{1, 2},
 		SnapshotFrames: int(r.opts.Snapshot/time.Second) * RateHz,
@@ -76,5 +82,9 @@ func (r *Rig) Read(ctx context.Context, b *acquire.Block) error {
 // Second fills b with any one second of the signal.
 func (r *Rig) Second(b *acquire.Block, second int64) {
 	b.Reset(Channels, blockFrames)
-	r.synth.fill(b.Samples, second, float64(second)/r.opts.Life.Seconds())
+	d := testStand
+	if r.opts.InService {
+		d = inService(r.opts.Seed, second)
+	}
+	r.synth.fill(b.Samples, second, float64(second)/r.opts.Life.Seconds(), d)
 }

@@ -56,12 +56,12 @@ type synth struct {
 }
 
 // fill writes the block that starts at the given second of the life.
-func (s *synth) fill(samples [][]float64, second int64, lifeShare float64) {
+func (s *synth) fill(samples [][]float64, second int64, lifeShare float64, d duty) {
 	s.random.Seed(s.seed, uint64(second))
 	rng := rand.New(&s.random)
-	seized, w := lifeShare >= 1, wearAt(lifeShare)
+	seized, w, start := lifeShare >= 1, wearAt(lifeShare), float64(second)
 	for c, channel := range samples {
-		level := noiseFloorG[c] * w.noiseGain
+		level := max(noiseFloorG[c]*w.noiseGain*d.speed*math.Sqrt(d.load), sensorNoiseG)
 		if seized {
 			level = sensorNoiseG
 		}
@@ -72,28 +72,58 @@ func (s *synth) fill(samples [][]float64, second int64, lifeShare float64) {
 	if seized {
 		return
 	}
-	start := float64(second)
+	if d != testStand {
+		s.addSurroundings(samples, start, d)
+	}
+	if d.speed == 0 {
+		return
+	}
 	for _, line := range lines {
-		oscillate(s.wave[:], complex(0, 2*math.Pi*line.hz), start)
+		oscillate(s.wave[:], complex(0, 2*math.Pi*line.hz*d.speed), start)
+		gain := d.speed * d.load
+		if d.reversed && line.hz >= gearMeshHz {
+			gain *= 1.4 // the teeth meet on their other flanks
+		}
 		for c, channel := range samples {
-			floats.AddScaled(channel, line.g[c], s.wave[:])
+			floats.AddScaled(channel, gain*line.g[c], s.wave[:])
 		}
 	}
 	if w.impactG > 0 {
-		s.addImpacts(samples, start, w)
+		w.impactG *= d.speed * math.Sqrt(d.load)
+		s.addImpacts(samples, start, w, outerRaceHz*d.speed)
+	}
+}
+
+// addSurroundings colours the noise that the samples hold, and adds hum and any knock.
+func (s *synth) addSurroundings(samples [][]float64, start float64, d duty) {
+	const frameHz, frameDamping, mainsHz, humG = 280, 0.9, 50, 0.002
+	a, b := 2*frameDamping*math.Cos(2*math.Pi*frameHz/RateHz), frameDamping*frameDamping
+	oscillate(s.wave[:], complex(0, 2*math.Pi*mainsHz), start)
+	for _, channel := range samples {
+		var previous, frame, frameBefore float64
+		for i, white := range channel {
+			frame, frameBefore = white+a*frame-b*frameBefore, frame
+			channel[i], previous = white+d.friction*(white-previous)+d.rumble*(frame-frameBefore)+humG*s.wave[i], white
+		}
+	}
+	if d.knockG > 0 {
+		oscillate(s.wave[:], complex(-1/(5*ringSeconds), 2*math.Pi*frameHz), 0)
+		for c, channel := range samples {
+			floats.AddScaled(channel[blockFrames/3:], d.knockG*impactShare[c], s.wave[:blockFrames-blockFrames/3])
+		}
 	}
 }
 
 // addImpacts rings the resonance each time a roller passes an outer-race defect.
-func (s *synth) addImpacts(samples [][]float64, start float64, w wear) {
+func (s *synth) addImpacts(samples [][]float64, start float64, w wear, passingHz float64) {
 	const ringFrames = 10 * ringSeconds * RateHz
 	pole := complex(-1/ringSeconds, 2*math.Pi*w.resonanceHz)
 	// The impact before the block may still be ringing.
-	for n := math.Floor(start*outerRaceHz) - 1; n < (start+1)*outerRaceHz+1; n++ {
+	for n := math.Floor(start*passingHz) - 1; n < (start+1)*passingHz+1; n++ {
 		s.random.Seed(^s.seed, uint64(n+1))
 		rng := rand.New(&s.random)
 		// Rollers slip, so neither the moment nor the force repeats exactly.
-		at := (n+0.01*rng.NormFloat64())/outerRaceHz - start
+		at := (n+0.01*rng.NormFloat64())/passingHz - start
 		peak := w.impactG * (0.7 + 0.6*rng.Float64())
 		first := int(math.Ceil(at * RateHz))
 		from, to := max(first, 0), min(first+ringFrames, blockFrames)

@@ -1,0 +1,59 @@
+package dsp
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+const (
+	// floorBins is wide enough for the median to lie between the lines.
+	floorBins = 32
+	// Noise in a spectrum of seven segments seldom reaches four times its median.
+	leastProminence = 4
+)
+
+// Line is a narrow peak in a spectrum.
+type Line struct {
+	// Bin is its frequency, in bins from 0 Hz.
+	Bin float64 `json:"bin"`
+	// Prominence is ln(peak / floor).
+	Prominence float64 `json:"prominence"`
+}
+
+// Lines returns the most prominent lines of a PSD that starts at bin 1, strongest first.
+func Lines(psd []float64, most int) (lines []Line) {
+	var sorted [floorBins]float64
+	for from := 0; from < len(psd); from += floorBins {
+		to := min(from+floorBins, len(psd))
+		block := sorted[:copy(sorted[:], psd[max(to-floorBins, 0):to])]
+		if slices.Max(block) <= leastProminence*slices.Min(block) {
+			continue
+		}
+		slices.Sort(block)
+		floor := block[len(block)/2]
+		for i := max(from, 1); i < min(to, len(psd)-1); i++ {
+			if psd[i] > leastProminence*floor && psd[i] > psd[i-1] && psd[i] >= psd[i+1] && min(psd[i-1], psd[i+1], floor) > 0 {
+				lines = append(lines, Line{float64(i+1) + peakOffset(psd[i-1], psd[i], psd[i+1]), math.Log(psd[i] / floor)})
+			}
+		}
+	}
+	slices.SortStableFunc(lines, func(a, b Line) int { return cmp.Compare(b.Prominence, a.Prominence) })
+	return lines[:min(len(lines), most)]
+}
+
+// peakOffset places a peak between bins, by a parabola through three logarithms.
+func peakOffset(before, at, after float64) float64 {
+	rise, fall := math.Log(at/before), math.Log(at/after)
+	if rise+fall == 0 {
+		return 0
+	}
+	return (rise - fall) / (2 * (rise + fall))
+}
+
+// Around returns the values of a PSD that starts at bin 1 within reach of a bin.
+// It is empty beyond the PSD's end.
+func Around(psd []float64, bin, reach float64) []float64 {
+	index := func(bin float64) int { return min(max(int(math.Round(bin))-1, 0), len(psd)) }
+	return psd[index(bin-reach):index(bin+reach+1)]
+}
