@@ -11,6 +11,8 @@ ARCHES ?= arm64 amd64
 PROGRAMS ?= edged train
 TRIPLE_arm64 := aarch64-linux-gnu
 TRIPLE_amd64 := x86_64-linux-gnu
+NINE_LIVES := "$$EDGED_DATA"/pronostia/Learning_set "$$EDGED_DATA"/pronostia/Full_Test_Set/Bearing1_3 \
+	"$$EDGED_DATA"/pronostia/Full_Test_Set/Bearing3_3 "$$EDGED_DATA/ims/2nd_test:1"
 
 .PHONY: build setup demo install deb test test-packages test-boot lint bench data figures reproduce models clean
 .DEFAULT_GOAL := build
@@ -71,9 +73,10 @@ bench: setup
 data:
 	@test -n "$$EDGED_DATA" || { echo "Set EDGED_DATA to the folder that holds pronostia/ and ims/." >&2; exit 1; }
 
-# The figures of docs/health.md.
-figures: data setup
-	go test -count=1 -v -run Figure ./internal/monitor
+# The figures of docs/health.md, alarms.md and hours.md.
+figures: data build
+	go test -count=1 -timeout=1h -v -run Figure ./internal/monitor -whole
+	bin/train eval --leave-one-out $(NINE_LIVES) --out .cache/report
 
 # The figures of docs/results.md and of the model card.
 reproduce: data build
@@ -83,8 +86,7 @@ reproduce: data build
 # Retrains the default bundle.
 models: data build
 	rm -rf .cache/bundle
-	bin/train fit "$$EDGED_DATA"/pronostia/Learning_set "$$EDGED_DATA"/pronostia/Full_Test_Set/Bearing1_3 \
-		"$$EDGED_DATA"/pronostia/Full_Test_Set/Bearing3_3 "$$EDGED_DATA/ims/2nd_test:1" --out .cache/bundle
+	bin/train fit $(NINE_LIVES) --out .cache/bundle
 	mkdir -p models/default
 	mv .cache/bundle/* models/default/
 

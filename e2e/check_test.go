@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -47,4 +48,32 @@ func TestCheckGivesAHintForEachFailure(t *testing.T) {
 			t.Errorf("want only %q in:\n%s", want, report)
 		}
 	}
+}
+
+func TestCheckProposesThresholds(t *testing.T) {
+	config := configWith(t, `source = { kind = "pipe", pipe = { format = "f32le", channels = 2, live = false } }
+sensors.settle = "0s"
+bearing = [{ name = "slewing", channels = [1] }]`)
+	// At 500 mV/g, each volt of peak is 1.41 g RMS. Every level lasts 20 s.
+	listen := func(peaks ...float64) *process {
+		var data []byte
+		for _, peak := range peaks {
+			data = append(data, tone[float32](40_000, 2000, peak)...)
+		}
+		check := prepare(t, binary("edged"), "check", "--levels", "5m", "--config", config)
+		check.Stdin = bytes.NewReader(data)
+		return check.start(t)
+	}
+	testkit.WantText(t, listen(0.1, 0.00707, 0.0636).succeeds(t).stdout.String(),
+		"0.01 g RMS at rest, and 0.09 to 0.14 turning", "\nstopped_below_g = 0.03\ncritical_above_g = 0.71\n")
+	testkit.WantText(t, listen(0.1, 0.08).fails(t), "FAIL  levels", "Both stop and run the machine")
+}
+
+func TestCheckFollowsARunningDaemonsLevels(t *testing.T) {
+	config := configWith(t, `sensors.gain = 0.2
+bearing = [{ name = "slewing", channels = [1] }]
+source = { kind = "mcp3208", emulated = true, simulated.speedup = 50, emulator.tone_hz = 100 }`)
+	edged(t, "run", "--config", config)
+	technician{t, config}.sees(reading{"condition": "running"})
+	testkit.WantText(t, edged(t, "check", "--levels", "300ms", "--config", config).fails(t), "levels     slewing: 0.71 g RMS", "FAIL  levels")
 }

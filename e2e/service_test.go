@@ -151,7 +151,7 @@ bearing = [{ name = "calm", channels = [1] }, { name = "shaken", channels = [2] 
 source = { kind = "mcp3208", emulated = true, simulated.speedup = inf, emulator.fault = [{ kind = "shake", at = "90s", channel = 2, amount = 9 }] }`))
 	states.waitFor(t, "STATUS=shaken: critical, running, 0.0 running hours, HI 0.")
 	daemon.stop(t, syscall.SIGTERM)
-	testkit.WantText(t, states.String(), "% of its life left", "RMS. calm: learning")
+	testkit.WantText(t, states.String(), "running hours left (80% interval", "RMS. calm: learning")
 }
 
 func TestTheUnitIsValidAndHardened(t *testing.T) {

@@ -85,7 +85,7 @@ func TestTheFieldLoop(t *testing.T) {
 	testkit.WantText(t, edged(t, "export", at("failed.db"), "--failed", "radial", "--config", earlier).succeeds(t).stdout.String(),
 		"radial: 605 readings, 0.2 running hours, ended in failure", "axial: 605 readings, 0.2 running hours, not marked")
 	fit := train(t, append([]string{"fit", at("failed.db"), "--out", at("own")}, briefly...)...).succeeds(t)
-	testkit.WantText(t, fit.stderr.String()+fit.stdout.String(), "training", "100%", "Left out rig axial")
+	testkit.WantText(t, fit.stderr.String()+fit.stdout.String(), "training", "100%", "Left out rig axial", "the default one's calibration")
 
 	// A running gateway, one of whose bearings is shaken into an alarm.
 	config := configWith(t, `sensors.gain = 0.2
@@ -102,7 +102,7 @@ source = { kind = "mcp3208", emulated = true, simulated.speedup = 60, emulator.f
 	before := latest("the alarm", func(_, shaken reading) bool { return shaken["stage"] == "critical" && shaken["seq"].(float64) > 80 })
 	edged(t, "export", at("rig.db"), "--config", config).succeeds(t)
 	adapt := train(t, append([]string{"adapt", at("rig.db") + ":calm", "--source", at("failed.db"), "--out", at("adapted")}, briefly...)...).succeeds(t)
-	testkit.WantText(t, adapt.stdout.String(), "the MAE of rul_hiwsan was", "RMSE of rul_ash", "systemctl reload edged")
+	testkit.WantText(t, adapt.stdout.String(), "the MAE of rul_hiwsan was", "RMSE of rul_ash", "interval holds the truth", "systemctl reload edged")
 	if r, shown := evaluate(t, "--models", at("adapted"), at("rig.db"), at("failed.db")+":radial"); len(r.Lives) != 3 || r.Lives[1].Seen != "" || r.Lives[0].HIWSAN != nil {
 		t.Errorf("%+v", r)
 	} else {
@@ -117,6 +117,12 @@ source = { kind = "mcp3208", emulated = true, simulated.speedup = 60, emulator.f
 	if adapted["stage"] != "critical" || adapted["stream"] != before["stream"] || adapted["hi"].(float64) < before["hi"].(float64) || adapted["rul_hiwsan"] == nil {
 		t.Errorf("from %v\nto %v", before, adapted)
 	}
+
+	other := latest("the adapted flag", func(calm, _ reading) bool { return calm["model_adapted"] == true })
+	if other["model_adapted"] != false || before["model_adapted"] != false || adapted["rul_hours"] == nil {
+		t.Errorf("only calm was adapted to, and hours must go on: %v", adapted)
+	}
+	testkit.WantText(t, edged(t, "status", "--config", config).succeeds(t).stdout.String(), "was adapted to this machine", "was not adapted")
 
 	testkit.WriteFile(t, at("own/ash.onnx"), "damaged")
 	useModels(at("own"))

@@ -21,6 +21,8 @@ const (
 type baseline struct {
 	Count int       `json:"count"`
 	Mean  []float64 `json:"mean"`
+	// Power is the mean of their sums before they were scaled.
+	Power float64 `json:"power"`
 }
 
 // add takes one snapshot's spectrum and reports whether the average has settled.
@@ -29,7 +31,7 @@ func (b *baseline) add(spectrum []float64) bool {
 		b.Mean = make([]float64, len(spectrum))
 	}
 	previous, shares := slices.Clone(b.Mean), slices.Clone(spectrum)
-	normalise(shares)
+	b.Power += (normalise(shares) - b.Power) / float64(b.Count)
 	for i, share := range shares {
 		b.Mean[i] += (share - b.Mean[i]) / float64(b.Count)
 	}
@@ -37,9 +39,10 @@ func (b *baseline) add(spectrum []float64) bool {
 		b.Count >= minBaselineSnapshots && stat.KullbackLeibler(previous, b.Mean) < baselineTolerance
 }
 
-// normalise scales a spectrum to sum 1.
-func normalise(spectrum []float64) {
-	if sum := floats.Sum(spectrum); sum > 0 {
+// normalise scales a spectrum to sum 1, and returns the sum that it had.
+func normalise(spectrum []float64) (sum float64) {
+	if sum = floats.Sum(spectrum); sum > 0 {
 		floats.Scale(1/sum, spectrum)
 	}
+	return sum
 }

@@ -2,8 +2,10 @@ package health
 
 import (
 	"fmt"
-	"math"
-	"strings"
+
+	"gonum.org/v1/gonum/floats"
+
+	"edged/dsp"
 )
 
 // Condition says whether a snapshot can be judged. Its value is the published code.
@@ -25,122 +27,88 @@ func (c Condition) String() string {
 const DefaultStoppedBelowG = 0.005
 
 const (
-	// minCoverage is the share of a snapshot that must have been sampled.
-	minCoverage = 0.5
-	// maxBridged is the share of filled-in samples that still leaves the spectrum's shape alone.
-	maxBridged = 0.05
-	// maxClipped lets a single knock pass.
-	maxClipped = 0.001
-	// flatBelowG is the rounding error that filters leave on a constant.
-	flatBelowG = 1e-9
-	// No two live sensors on one bearing differ by this much.
-	silentRatio = 20
+	// A machine at under a fifth of its usual level, and without its lines, has stopped.
+	stoppedRatio = 5
+	// A snapshot holds a start or a stop if one stretch is this much quieter than the rest.
+	unsteadyRatio = 3
+	// More such snapshots in a row are a machine that pauses in each of its cycles.
+	mostUnsteady = 3
+	// A drive at rest hums at up to ten times the stop threshold, nearly all of it
+	// on the first multiples of the mains frequency.
+	humRatio     = 10
+	humShare     = 0.8
+	humHarmonics = 6
 )
 
-// Channel is what one sensor measured over one snapshot.
-type Channel struct {
-	// Number is the channel as its user counts it, from 1.
-	Number int
-	// PSD is in g²/Hz, from the first bin above 0 Hz to the Nyquist frequency.
-	PSD []float64
-	// RMS is in g, about the mean.
-	RMS float64
-	// Clipped is the share of the samples at either end of the converter's range.
-	Clipped float64
-	// Fault is what the source found wrong, worded to follow "channel 2".
-	Fault string
-	// SilentBelowG is the RMS under which only the converter's own noise is heard.
-	SilentBelowG float64
+// motion is what the gate makes of a snapshot.
+type motion struct {
+	condition Condition
+	cause     string
+	// turned is true if the snapshot adds to the age.
+	turned bool
+	// ratio is the speed against the first one learned, and 0 if it was not measured.
+	ratio float64
 }
 
-// fault says what is wrong with the channel, taken by itself.
-func (c Channel) fault() string {
-	switch {
-	case c.Fault != "":
-		return c.Fault
-	case math.IsNaN(c.RMS) || math.IsInf(c.RMS, 0):
-		return "has samples that are not finite"
-	case c.RMS < flatBelowG:
-		return "is a flat line"
-	case c.overloaded():
-		return fmt.Sprintf("is clipping on %.3g%% of its samples", 100*c.Clipped)
-	case c.RMS < c.SilentBelowG:
-		return fmt.Sprintf("is silent: %.2g g RMS is only the converter's own noise", c.RMS)
+// gate decides whether the snapshot can be judged. Spectra are normalised, so
+// silence or another speed would otherwise look like a large change.
+func (t *Tracker) gate(s Snapshot, faults []string, stoppedBelowG float64) motion {
+	if fault := s.SamplingFault(); fault != "" {
+		return motion{condition: SensorFault, cause: fault}
 	}
-	return ""
-}
-
-// overloaded reports whether the channel clips for no electrical reason that is known.
-func (c Channel) overloaded() bool { return c.Fault == "" && c.Clipped > maxClipped }
-
-// Snapshot is what one bearing's sensors measured.
-type Snapshot struct {
-	Channels []Channel
-	// Coverage is the share of the snapshot that the spectra rest on.
-	Coverage float64
-	// Bridged is the share that was missed in short gaps, and filled in.
-	Bridged float64
-	// Outage is the source's reason for the long gaps, if it gave one.
-	Outage string
-}
-
-// faults returns a sentence for each channel that cannot be trusted, and "" for the others.
-func (s Snapshot) faults(stoppedBelowG float64) []string {
-	faults := make([]string, len(s.Channels))
 	var loudest Channel
+	usual, faulty := 0.0, false
 	for i, c := range s.Channels {
-		if fault := c.fault(); fault != "" {
-			faults[i] = fmt.Sprintf("channel %d %s", c.Number, fault)
-		} else if c.RMS > loudest.RMS {
+		if faults[i] != "" {
+			faulty = true
+			continue
+		}
+		if usual = max(usual, t.usualRMS(i)); c.steady() > loudest.steady() {
 			loudest = c
 		}
 	}
-	for i, c := range s.Channels {
-		// A loose cable picks up hum, so it need not be as quiet as the converter.
-		if faults[i] == "" && loudest.RMS >= stoppedBelowG && c.RMS < min(stoppedBelowG, loudest.RMS/silentRatio) {
-			faults[i] = fmt.Sprintf("channel %d is silent: %.2g g RMS, while channel %d has %.2g", c.Number, c.RMS, loudest.Number, loudest.RMS)
-		}
+	level := loudest.steady()
+	// Only a channel that is known to hear the machine can say that it has stopped.
+	if level < stoppedBelowG && faulty && usual < stoppedBelowG {
+		return motion{condition: SensorFault}
 	}
-	return faults
+	heard := hear(s, faults)
+	if cause := t.whyStopped(s, heard, level, usual, stoppedBelowG); cause != "" {
+		t.Unsteady = 0
+		return motion{condition: Stopped, cause: cause}
+	}
+	if quietest := loudest.QuietestRMS; quietest >= min(max(stoppedBelowG, usual/stoppedRatio), loudest.SteadyRMS/unsteadyRatio) {
+		t.Unsteady = 0
+	} else if t.Unsteady++; t.Unsteady <= mostUnsteady {
+		return motion{condition: OffSpeed, cause: fmt.Sprintf("the machine is starting or stopping: vibration ranged from %.2g to %.2g g RMS", quietest, level)}
+	}
+	return t.followSpeed(s, heard, faults)
 }
 
-// SamplingFault says why too little of the snapshot was sampled, or "".
-func (s Snapshot) SamplingFault() string {
+func (t *Tracker) whyStopped(s Snapshot, heard hearing, level, usual, stoppedBelowG float64) string {
 	switch {
-	case s.Coverage < minCoverage && s.Outage != "":
-		return s.Outage
-	case s.Bridged > maxBridged:
-		return fmt.Sprintf("%.0f%% of the samples were missed, and at most %.0f%% can be filled in", 100*s.Bridged, 100*maxBridged)
-	case s.Coverage < minCoverage:
-		return fmt.Sprintf("only %.0f%% of the snapshot was sampled without a break", 100*s.Coverage)
+	case level < stoppedBelowG:
+		return fmt.Sprintf("vibration is %.2g g RMS, under the %g g of a turning machine", level, stoppedBelowG)
+	case s.RPM != nil && s.RPM.High == 0:
+		return fmt.Sprintf("the reported speed is 0 rpm, and vibration is %.2g g RMS", level)
+	case s.RPM != nil:
+	case level < usual/stoppedRatio && t.Drive.bestMatch(heard.lines, 1/widestRatio, widestRatio).share < leastMatch:
+		return fmt.Sprintf("vibration is %.2g g RMS against the usual %.2g g, and the drive's lines are gone", level, usual)
+	case usual == 0 && level < humRatio*stoppedBelowG && onlyHum(heard.psd, s.BinHz):
+		return fmt.Sprintf("the %.2g g RMS of vibration is only mains hum", level)
 	}
 	return ""
 }
 
-// gate returns the snapshot's condition and what is amiss, if anything. Spectra
-// are normalised, so silence would otherwise look like a large change.
-func (t *Tracker) gate(s Snapshot, faults []string, stoppedBelowG float64) (Condition, string) {
-	if fault := s.SamplingFault(); fault != "" {
-		return SensorFault, fault
-	}
-	var causes []string
-	loudest, usuallyLoudest := 0.0, 0.0
-	for i, c := range s.Channels {
-		if faults[i] != "" {
-			causes = append(causes, faults[i])
-		} else {
-			loudest, usuallyLoudest = max(loudest, c.RMS), max(usuallyLoudest, t.Channels[i].Level.usualRMS())
+func onlyHum(psd []float64, binHz float64) bool {
+	for _, mainsHz := range []float64{50, 60} {
+		hum := 0.0
+		for harmonic := 1.0; harmonic <= humHarmonics && psd != nil; harmonic++ {
+			hum += floats.Sum(dsp.Around(psd, harmonic*mainsHz/binHz, 1))
+		}
+		if hum > humShare*floats.Sum(psd) {
+			return true
 		}
 	}
-	condition := Running
-	if loudest < stoppedBelowG {
-		// Only a channel that is known to hear the machine can say that it has stopped.
-		if len(causes) > 0 && usuallyLoudest < stoppedBelowG {
-			condition = SensorFault
-		} else {
-			condition = Stopped
-			causes = append(causes, fmt.Sprintf("vibration is %.2g g RMS, under the %g g of a turning machine", loudest, stoppedBelowG))
-		}
-	}
-	return condition, strings.Join(causes, "; ")
+	return false
 }

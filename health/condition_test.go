@@ -2,8 +2,10 @@ package health
 
 import (
 	"math"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 )
 
 func TestGate(t *testing.T) {
@@ -30,7 +32,7 @@ func TestGate(t *testing.T) {
 	} {
 		c.first.Number, c.second.Number = 3, 7
 		c.sampling.Channels = []Channel{c.first, c.second}
-		v := new(Tracker).Add(c.sampling, DefaultStoppedBelowG)
+		v := new(Tracker).Add(c.sampling, Settings{})
 		if v.Condition != c.want || !strings.HasPrefix(v.Cause, c.cause) || (v.Cause == "") != (c.cause == "") {
 			t.Errorf("got %s (%s), want %s (%s)", v.Condition, v.Cause, c.want, c.cause)
 		}
@@ -45,7 +47,7 @@ func (m *machine) runPair(count int, fault, gain float64, unplugged bool) (last 
 		if unplugged {
 			s.Channels[1] = Channel{Number: 2, PSD: make([]float64, testBins)}
 		}
-		last = m.tracker.Add(s, DefaultStoppedBelowG)
+		last = m.tracker.Add(s, Settings{})
 	}
 	return last
 }
@@ -67,7 +69,7 @@ func TestASurvivingChannelKeepsWatch(t *testing.T) {
 	if back := one.runPair(200, 5, 1, false).HI; math.Abs(got/want-1) > 0.1 || back < got || back > 1.1*want {
 		t.Errorf("HI %g with both channels, %g with one, and %g once the other is back", want, got, back)
 	}
-	one.runPair(violentPersistence, 5, 4, true)
+	one.runPair(alarmPersistence, 5, 4, true)
 	one.wantStage(t, Critical)
 }
 
@@ -80,13 +82,13 @@ func TestAChannelCanJoinLate(t *testing.T) {
 	m.wantStage(t, Healthy)
 }
 
-func TestClippingIsAFaultUnlessItFollowsARise(t *testing.T) {
+func TestHeavyClippingIsOnlyAFaultUnlessItFollowsARise(t *testing.T) {
 	m := newMachine(8)
 	clip := func(count int) {
 		for range count {
 			s := m.snapshot(0, 20)
-			s.Channels[0].Clipped = 0.1
-			if v := m.tracker.Add(s, DefaultStoppedBelowG); v.Condition != SensorFault {
+			s.Channels[0].Clipped = 0.6
+			if v := m.tracker.Add(s, Settings{}); v.Condition != SensorFault {
 				t.Fatalf("clipping reads %s", v.Condition)
 			}
 		}
@@ -95,6 +97,63 @@ func TestClippingIsAFaultUnlessItFollowsARise(t *testing.T) {
 	clip(50)
 	m.wantStage(t, Healthy)
 	m.run(1, 0, 4)
-	clip(violentPersistence - 1)
+	clip(alarmPersistence - 1)
 	m.wantStage(t, Critical)
+}
+
+func TestAMachineAtRestIsNeverLearned(t *testing.T) {
+	hum := func(hz float64) Snapshot {
+		psd := slices.Repeat([]float64{1e-9}, 512)
+		addLine(psd, hz, 1e-4)
+		addLine(psd, 2*hz, 5e-5)
+		return snapshotOf(psd, 2)
+	}
+	r := newRig(t)
+	r.want(r.stop(500), Stopped, Learning)
+	for range 250 {
+		r.want(r.add(hum(50)), Stopped, Learning, "mains hum")
+		r.want(r.add(hum(60)), Stopped, Learning, "mains hum")
+	}
+	knocked := r.snapshot(running{})
+	knocked.Channels[0].QuietestRMS, knocked.Channels[0].SteadyRMS = 0.001, 0.001
+	r.want(r.add(knocked), Stopped, Learning)
+	if r.tracker.Watched > 0 {
+		t.Errorf("it has aged by %s", r.tracker.Watched)
+	}
+	r.want(r.run(300, running{louder: 4}), Running, Healthy)
+	r.want(r.add(hum(123)), Stopped, Healthy, "lines are gone")
+	r.want(r.run(1, running{louder: -0.5}), Running, Healthy)
+}
+
+func TestRunUpsDoNotCountUnlessTheyAreTheDuty(t *testing.T) {
+	r := newRig(t).learned()
+	for i := range 2 * mostUnsteady {
+		s := r.snapshot(running{})
+		s.Channels[0].QuietestRMS = 0.001
+		if v, counts := r.add(s), i >= mostUnsteady; v.Turned != counts || v.HIKnown != counts || (v.Condition == Running) != counts {
+			t.Errorf("snapshot %d: %+v", i+1, v)
+		}
+	}
+}
+
+func TestLearningOutlastsTheWarmUp(t *testing.T) {
+	r := newRig(t)
+	r.settings.WarmUp = time.Hour
+	if v := r.run(72, running{wear: 10}); v.Uses[0] != Ignored || !v.Turned {
+		t.Errorf("while cold: %+v", v)
+	}
+	r.want(r.run(LeastLearningSnapshots-1, running{}), Running, Learning)
+	v := r.run(100, running{})
+	if r.want(v, Running, Healthy); v.HI > 0.01 {
+		t.Errorf("HI %g once warm", v.HI)
+	}
+}
+
+func TestAKnockStaysOutOfTheBaseline(t *testing.T) {
+	r := newRig(t)
+	r.run(7, running{})
+	r.run(2, running{wear: 1e4, impulsive: 50})
+	if v := r.run(400, running{}); v.HI > 0.01 {
+		t.Errorf("HI %g", v.HI)
+	}
 }

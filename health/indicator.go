@@ -3,6 +3,7 @@ package health
 import (
 	"math"
 	"slices"
+	"time"
 )
 
 const (
@@ -12,6 +13,8 @@ const (
 	// averagingSnapshots is the time constant that follows the median. Longer
 	// scores a better trendability, but reports damage later.
 	averagingSnapshots = 32
+	// No grease or cold raises a band by more than this, so such a change gets no patience.
+	harmlessGrowth = 20
 	// leastShare is where a segment holds only rounding error, and stops counting.
 	leastShare = 1e-14
 )
@@ -42,7 +45,8 @@ type indicator struct {
 	Correction []float64 `json:"correction"`
 	// Highest is the largest sum of both distances so far. The plain sum drops
 	// whenever a new record moves the correction PSD.
-	Highest []float64 `json:"highest"`
+	Highest     []float64   `json:"highest"`
+	Disturbance disturbance `json:"disturbance"`
 
 	scratch []float64
 }
@@ -52,15 +56,21 @@ type departure struct {
 	held   float64 // to the reference plus to the correction PSD; never falls
 	now    float64 // of the median spectrum to the reference; falls when it heals
 	jitter float64 // from the snapshot before
+	// growth is the largest rise of a segment's power, both in itself and against
+	// the typical segment. Neither more load nor a quieter band moves it.
+	growth float64
+	// disturbed is true while held waits for a sudden change to last or to pass.
+	disturbed bool
 }
 
-func newIndicator(mean []float64) *indicator {
-	r := newReference(mean)
+func newIndicator(b baseline, maskLines bool) *indicator {
+	r := newReference(b, maskLines)
 	in := &indicator{
-		Reference:  r,
-		Smoothed:   slices.Clone(r.Shares),
-		Correction: slices.Clone(r.Shares),
-		Highest:    make([]float64, len(r.Shares)),
+		Reference:   r,
+		Smoothed:    slices.Clone(r.Shares),
+		Correction:  slices.Clone(r.Shares),
+		Highest:     make([]float64, len(r.Shares)),
+		Disturbance: disturbance{Quick: slices.Clone(r.Shares)},
 	}
 	for i := range in.Recent {
 		in.Recent[i] = slices.Clone(r.Shares)
@@ -68,33 +78,49 @@ func newIndicator(mean []float64) *indicator {
 	return in
 }
 
-func (in *indicator) add(spectrum []float64, formula Formula) departure {
+func (in *indicator) add(spectrum []float64, formula Formula, span, patience time.Duration) departure {
 	if in.scratch == nil {
-		in.scratch = make([]float64, len(spectrum))
+		in.scratch = make([]float64, len(in.Smoothed))
 	}
 	newest := in.Recent[0]
 	copy(in.Recent[:], in.Recent[1:])
 	in.Recent[medianSnapshots-1] = newest
-	in.Reference.segment(newest, spectrum, in.scratch)
+	power := in.Reference.segment(newest, spectrum)
 
-	var d departure
+	d := departure{growth: in.growth(power)}
+	if d.growth > harmlessGrowth {
+		patience = 0
+	}
+	medians := in.median(in.scratch)
+	d.disturbed = in.Disturbance.holds(medians, in.Smoothed, span, patience)
 	weight := 1 / float64(len(newest))
-	for i, median := range in.median(in.scratch[:len(newest)]) {
+	for i, median := range medians {
 		healthy := in.Reference.Shares[i]
 		in.Smoothed[i] += (median - in.Smoothed[i]) / averagingSnapshots
 		current := in.Smoothed[i]
 		away := distance(current, healthy)
-		if away > distance(in.Correction[i], healthy) {
+		if !d.disturbed && away > distance(in.Correction[i], healthy) {
 			in.Correction[i] = current
 		}
 		both := away + distance(current, in.Correction[i])
-		in.Highest[i] = max(in.Highest[i], both)
+		if !d.disturbed {
+			in.Highest[i] = max(in.Highest[i], both)
+		}
 
 		d.held += weight * [...]float64{Held: in.Highest[i], Unheld: both, Uncorrected: away}[formula]
 		d.now += weight * distance(median, healthy)
 		d.jitter += weight * distance(newest[i], in.Recent[medianSnapshots-2][i])
 	}
 	return d
+}
+
+func (in *indicator) growth(power float64) float64 {
+	ratios := in.scratch
+	for i, share := range in.Disturbance.Quick {
+		ratios[i] = (share + leastShare) / (in.Reference.Shares[i] + leastShare)
+	}
+	slices.Sort(ratios)
+	return ratios[len(ratios)-1] * min(power/in.Reference.Power, 1/ratios[len(ratios)/2])
 }
 
 func (in *indicator) median(dst []float64) []float64 {

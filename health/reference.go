@@ -2,6 +2,7 @@ package health
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/stat"
 
@@ -17,27 +18,64 @@ const (
 	minSegmentBins    = 4
 )
 
-// reference is one channel's healthy spectrum P*, with the smoothing and the
-// segmentation that every later spectrum of that channel goes through.
+// The baseline's strongest lines are left out, each with the skirt of its window.
+const (
+	maskedLines = 24
+	skirtBins   = 3
+)
+
+// reference is one channel's healthy spectrum P*, with the mask, the smoothing and
+// the segmentation that every later spectrum of that channel goes through.
 type reference struct {
-	Smoothing int       `json:"smoothing"`
-	Shares    []float64 `json:"shares"`
+	// Masked holds the drive's lines. They hold most of the energy and follow the
+	// load, so any change of load would move every other segment's share.
+	Masked    []dsp.Line `json:"masked"`
+	Smoothing int        `json:"smoothing"`
+	Shares    []float64  `json:"shares"`
+	// Power is the sum that the Shares had.
+	Power float64 `json:"power"`
+
+	kept, smoothed []float64
 }
 
-func newReference(mean []float64) reference {
-	r := reference{Smoothing: chooseSmoothing(mean)}
-	smoothed := make([]float64, len(mean))
-	dsp.MovingAverage(smoothed, mean, r.Smoothing)
-	r.Shares = make([]float64, chooseSegments(smoothed))
-	r.segment(r.Shares, mean, smoothed)
+func newReference(b baseline, maskLines bool) reference {
+	var r reference
+	if maskLines {
+		r.Masked = dsp.Lines(b.Mean, maskedLines)
+	}
+	for len(r.mask(b.Mean)) < len(b.Mean)/2 {
+		r.Masked = r.Masked[:len(r.Masked)-1]
+	}
+	r.Smoothing = chooseSmoothing(r.mask(b.Mean))
+	r.Shares = make([]float64, chooseSegments(r.smooth(b.Mean)))
+	r.Power = b.Power * r.segment(r.Shares, b.Mean)
 	return r
 }
 
-// segment writes each segment's share of the spectrum's energy to dst.
-func (r reference) segment(dst, spectrum, scratch []float64) {
-	dsp.MovingAverage(scratch, spectrum, r.Smoothing)
-	dsp.BandMeans(dst, scratch)
-	normalise(dst)
+// mask returns the spectrum without the bins of the masked lines, until the next call.
+func (r *reference) mask(spectrum []float64) []float64 {
+	const dropped = -1
+	r.kept = append(r.kept[:0], spectrum...)
+	for _, line := range r.Masked {
+		bins := dsp.Around(r.kept, line.Bin, skirtBins+speedTolerance*line.Bin)
+		for i := range bins {
+			bins[i] = dropped
+		}
+	}
+	return slices.DeleteFunc(r.kept, func(power float64) bool { return power == dropped })
+}
+
+func (r *reference) smooth(spectrum []float64) []float64 {
+	kept := r.mask(spectrum)
+	r.smoothed = slices.Grow(r.smoothed[:0], len(kept))[:len(kept)]
+	dsp.MovingAverage(r.smoothed, kept, r.Smoothing)
+	return r.smoothed
+}
+
+// segment writes each segment's share of the spectrum's energy to dst, and returns their sum before scaling.
+func (r *reference) segment(dst, spectrum []float64) (power float64) {
+	dsp.BandMeans(dst, r.smooth(spectrum))
+	return normalise(dst)
 }
 
 // chooseSmoothing widens a moving average until the spectrum's skewness stops

@@ -5,50 +5,51 @@
 package health
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strings"
+	"time"
 )
 
-// Stage is how far the wear has gone. Its value is the published code.
-type Stage int
+// LeastLearningSnapshots is how many running snapshots the Learning stage lasts at least.
+const LeastLearningSnapshots = minBaselineSnapshots + onsetWindow
 
-// The stages. A bearing only ever moves forward through them.
-const (
-	Learning Stage = iota
-	Healthy
-	Degrading
-	Critical
-)
-
-func (s Stage) String() string {
-	return [...]string{"learning", "healthy", "degrading", "critical"}[s]
+// Settings holds what a user can say of a bearing. The zero value has the defaults.
+type Settings struct {
+	// StoppedBelowG is DefaultStoppedBelowG if 0.
+	StoppedBelowG float64
+	// CriticalAboveG is an RMS level that is critical whatever was learned, or 0.
+	CriticalAboveG float64
+	// WarmUp is the running time that passes before a first baseline is begun.
+	WarmUp time.Duration
 }
-
-// How many running snapshots the Learning stage lasts.
-const (
-	LeastLearningSnapshots = minBaselineSnapshots + onsetWindow
-	MostLearningSnapshots  = maxBaselineSnapshots + onsetWindow
-)
 
 // Tracker follows one bearing. The zero value is a new bearing, and its JSON
 // form is its whole state.
 type Tracker struct {
-	Stage      Stage     `json:"stage"`
-	Channels   []channel `json:"channels"`
-	Onset      onset     `json:"onset"`
-	LoudStreak int       `json:"loud_streak"`
-	Formula    Formula   `json:"-"`
-}
-
-// channel is what the tracker knows of one sensor. Each learns by itself, so
-// that any of them can drop out or join late.
-type channel struct {
-	Baseline  baseline   `json:"baseline,omitzero"`
-	Indicator *indicator `json:"indicator"`
-	// Held is the channel's part in the HI. While it cannot be measured, it
-	// rises with those that can: they then count in full, and nothing jumps.
-	Held  float64 `json:"held"`
-	Level level   `json:"level"`
+	Stage Stage `json:"stage"`
+	// Acknowledged lets the stage fall once its cause has gone.
+	Acknowledged bool `json:"acknowledged"`
+	// Worn is true if the spectrum has shown the onset, and not only an alarm.
+	Worn bool `json:"worn"`
+	// Sound counts the snapshots in a row whose spectrum has no added energy.
+	Sound int `json:"sound"`
+	// Held is the highest departure at any speed, and Threshold the highest onset threshold.
+	Held      float64 `json:"held"`
+	Threshold float64 `json:"threshold"`
+	// Watched is the running time so far, and MountedAt that of the last remount.
+	Watched   time.Duration `json:"watched_ns"`
+	MountedAt time.Duration `json:"mounted_at_ns"`
+	// Rises holds each channel's recent loudness against the usual.
+	Rises    []loudness `json:"rises"`
+	Alarm    alarm      `json:"alarm"`
+	Unsteady int        `json:"unsteady"`
+	Drive    drive      `json:"drive"`
+	Speeds   []speed    `json:"speeds"`
+	Stay     stay       `json:"stay"`
+	Profiles int        `json:"profiles"`
+	Formula  Formula    `json:"-"`
 }
 
 // Use is what became of one channel's spectrum.
@@ -66,118 +67,150 @@ type Verdict struct {
 	Condition Condition
 	// Cause explains a condition other than Running, and names each faulty channel.
 	Cause string
+	// Turned is true if the snapshot adds to the age.
+	Turned bool
 	// Faults has a sentence for each channel that was left out, and "" for the others.
 	Faults []string
 	Uses   []Use
-	// RMS is in g, over the channels without a fault.
-	RMS float64
-	// HI is 0 to 1. It is known once the baseline is learned, while Running.
+	// Baseline names the one that Uses refers to.
+	Baseline int
+	// RMS is in g, over the channels without a fault, and Kurtosis is their largest.
+	RMS, Kurtosis float64
+	// LevelRatio is the level against the usual, and AddedPower their difference in
+	// g². SpeedRatio is against the first speed. Each is 0 if unknown.
+	LevelRatio, AddedPower, SpeedRatio float64
+	// HI is 0 to 1. It is known once a baseline is learned, while Running.
 	HI      float64
 	HIKnown bool
+	// Sound is true if a bearing past its first shift shows no sign of wear, so
+	// that any wear that follows began later.
+	Sound bool
 	// StageReason is set when this snapshot changed the stage.
 	StageReason string
 }
 
 // Add takes the next snapshot. All must have the same channels and bins.
-func (t *Tracker) Add(s Snapshot, stoppedBelowG float64) Verdict {
-	if t.Channels == nil {
-		t.Channels = make([]channel, len(s.Channels))
+func (t *Tracker) Add(s Snapshot, settings Settings) Verdict {
+	if t.Speeds == nil {
+		t.Rises = make([]loudness, len(s.Channels))
+		t.Speeds = []speed{{Ratio: 1, Profile: t.newProfile(nil)}}
 	}
-	v := Verdict{Faults: s.faults(stoppedBelowG), Uses: make([]Use, len(s.Channels))}
-	v.Condition, v.Cause = t.gate(s, v.Faults, stoppedBelowG)
-	rms, usual := t.watchLoudness(s, v.Faults)
+	stoppedBelowG := cmp.Or(settings.StoppedBelowG, DefaultStoppedBelowG)
+	faults := s.faults(stoppedBelowG)
+	m := t.gate(s, faults, stoppedBelowG)
+	c := t.compare(s, faults, t.ratioForLevels(m))
+	v := Verdict{
+		Condition: m.condition, Cause: t.explain(s, faults, m), Turned: m.turned, Faults: faults, Uses: make([]Use, len(s.Channels)),
+		LevelRatio: c.multiple(), AddedPower: c.rms*c.rms - c.usual*c.usual, SpeedRatio: m.ratio,
+	}
 	var sound meanSquare
-	for i, c := range s.Channels {
-		if v.Faults[i] != "" {
-			continue
-		}
-		sound.add(c.RMS)
-		if v.Condition == Running {
-			v.Uses[i] = t.use(&t.Channels[i], c.RMS)
+	for i, channel := range s.Channels {
+		if faults[i] == "" {
+			sound.add(channel.RMS)
+			v.Kurtosis = max(v.Kurtosis, channel.Kurtosis)
 		}
 	}
 	v.RMS = sound.root()
-	t.learnBaselines(s, v.Uses)
-	if v.HIKnown = slices.Contains(v.Uses, Measured); v.HIKnown {
-		v.HI = t.measure(s, v.Uses)
-	}
 
-	switch {
-	case t.Stage < Critical && t.LoudStreak >= violentPersistence:
-		t.Stage = Critical
-		v.StageReason = fmt.Sprintf("vibration is %.3g g RMS, and has been over %d times the learned %.3g g for %d snapshots",
-			rms, violentMultiple, usual, violentPersistence)
-	case t.Stage < Degrading && t.Onset.reached():
-		t.Stage = Degrading
-		v.StageReason = fmt.Sprintf("the spectrum has moved away from its baseline: HI is %.3g, and has been over the onset threshold of %.3g for %d snapshots",
-			v.HI, scaleHI(t.Onset.Threshold), onsetPersistence)
-	case t.Stage < Healthy && !t.Onset.learning():
-		t.Stage = Healthy
-		v.StageReason = fmt.Sprintf("learning is complete: the usual vibration is %.3g g RMS and the onset threshold is HI %.3g",
-			usual, scaleHI(t.Onset.Threshold))
+	if m.turned {
+		t.Watched += s.Span
 	}
+	evidence := evidence{alarm: t.Alarm.add(c, m.condition, t.OnsetReached(), settings.CriticalAboveG)}
+	if m.condition == Running {
+		if v.Baseline = t.present().Profile.ID; !t.Alarm.knocked(c) {
+			evidence.wear = t.judge(s, c, settings.WarmUp, &v)
+		}
+		v.HI, v.HIKnown = scaleHI(t.Held), t.Held > 0 || slices.Contains(v.Uses, Measured)
+	}
+	v.StageReason = t.restage(evidence, c.usual)
 	return v
 }
 
-// Threshold returns the HI at which wear begins, once it has been learned.
-func (t *Tracker) Threshold() (hi float64, known bool) {
-	return scaleHI(t.Onset.Threshold), !t.Onset.learning()
+// ratioForLevels returns the speed that alarms allow for.
+func (t *Tracker) ratioForLevels(m motion) float64 {
+	if m.condition == OffSpeed && m.ratio > 0 {
+		return m.ratio
+	}
+	return t.present().Ratio
+}
+
+func (t *Tracker) explain(s Snapshot, faults []string, m motion) string {
+	if s.SamplingFault() != "" {
+		return m.cause
+	}
+	causes := append(slices.Clone(faults), m.cause)
+	if m.condition == Stopped && t.Stage >= Degrading {
+		causes = append(causes, fmt.Sprintf("the bearing is %s, so unless the stop was intended, it may be a seizure", t.Stage))
+	}
+	return strings.Join(slices.DeleteFunc(causes, func(cause string) bool { return cause == "" }), "; ")
+}
+
+// judge learns from a running snapshot or measures it, and says why if that shows wear.
+func (t *Tracker) judge(s Snapshot, c comparison, warmUp time.Duration, v *Verdict) (wear string) {
+	p := t.present().Profile
+	v.Uses = p.use(s, v.Faults, t.Watched-t.MountedAt > warmUp || warmUp == 0, t.Alarm.Streak > 0)
+	for i, rise := range c.rises {
+		if rise != nil && p.Channels[i].Level.Count >= knownAfter {
+			t.Rises[i].approach(*rise, 1.0/riseSnapshots)
+		}
+	}
+	if mean, settled := p.learn(s, v.Uses); mean != nil && !t.Drive.Settled {
+		if t.Drive.Settled = settled; s.resolvesLines() {
+			t.Drive.learn(mean, t.present().Ratio)
+		}
+	}
+	if slices.Contains(v.Uses, Measured) {
+		wear = t.measure(p, s, c, v.Uses, warmUp)
+		v.Sound = t.Sound > 0 && !t.OnsetReached() && patience(t.Watched, warmUp) > 0
+	}
+	return wear
+}
+
+func (t *Tracker) measure(p *profile, s Snapshot, c comparison, uses []Use, warmUp time.Duration) (wear string) {
+	wait := patience(t.Watched, warmUp)
+	if t.OnsetReached() || t.Alarm.Hammering >= onsetPersistence {
+		wait = 0
+	}
+	d := p.measure(s, uses, t.Formula, wait)
+	if held := p.Carried + d.held; held > t.Held || t.Formula != Held {
+		t.Held = held
+	}
+	t.Sound = streak(t.Sound, d.growth < goneGrowth && p.Carried == 0)
+	reached := p.Onset.add(d, s.Span, wait)
+	if !t.OnsetReached() {
+		t.Threshold = max(t.Threshold, p.Onset.Threshold)
+	}
+	if !reached {
+		return ""
+	}
+	return fmt.Sprintf("the spectrum has moved away from its baseline: HI is %.3g against an onset threshold of %.3g, one band has %.1f times its power, and the level is %.2f times the usual",
+		scaleHI(t.Held), scaleHI(p.Onset.Threshold), d.growth, c.multiple())
+}
+
+// HIThreshold returns the HI at which wear begins, once it has been learned.
+func (t *Tracker) HIThreshold() (hi float64, known bool) {
+	return scaleHI(t.Threshold), t.Threshold > 0
 }
 
 // OnsetReached reports whether the first predicting time has passed. A sudden
 // failure can turn critical before the HI has shown it.
 func (t *Tracker) OnsetReached() bool { return t.Stage >= Degrading }
 
-// use learns a sound channel's level while that is due, and says what its spectrum is for.
-func (t *Tracker) use(c *channel, rms float64) Use {
-	if t.LoudStreak == 0 && (t.Onset.learning() || !c.Level.known()) {
-		c.Level.learn(rms)
+// Baselines returns the names of those in use.
+func (t *Tracker) Baselines() (ids []int) {
+	for _, s := range t.Speeds {
+		if s.Profile != nil {
+			ids = append(ids, s.Profile.ID)
+		}
 	}
-	if c.Indicator == nil {
-		return Learned
-	}
-	return Measured
+	return ids
 }
 
-// learnBaselines lets the channels that learn together finish together.
-func (t *Tracker) learnBaselines(s Snapshot, uses []Use) {
-	settled := true
-	for i, use := range uses {
-		if use == Learned && !t.Channels[i].Baseline.add(s.Channels[i].PSD) {
-			settled = false
-		}
+// Remount drops every baseline, for a sensor that was moved or changed. The HI,
+// the stage and the rise in level carry over.
+func (t *Tracker) Remount() {
+	if t.Speeds != nil {
+		t.MountedAt, t.Alarm = t.Watched, alarm{}
+		t.startAt(t.present().Ratio)
 	}
-	for i, use := range uses {
-		if c := &t.Channels[i]; use == Learned && settled {
-			c.Indicator, c.Baseline = newIndicator(c.Baseline.Mean), baseline{}
-		}
-	}
-}
-
-func (t *Tracker) measure(s Snapshot, uses []Use) float64 {
-	var mean departure
-	rise, measured := 0.0, 0.0
-	for i, use := range uses {
-		if c := &t.Channels[i]; use == Measured {
-			d := c.Indicator.add(s.Channels[i].PSD, t.Formula)
-			if t.Formula == Held {
-				d.held = max(d.held, c.Held)
-			}
-			rise, c.Held = rise+d.held-c.Held, d.held
-			mean.now += d.now
-			mean.jitter += d.jitter
-			measured++
-		}
-	}
-	mean.now /= measured
-	mean.jitter /= measured
-	for i, use := range uses {
-		c := &t.Channels[i]
-		if use != Measured {
-			c.Held += rise / measured
-		}
-		mean.held += c.Held / float64(len(uses))
-	}
-	t.Onset.add(mean)
-	return scaleHI(mean.held)
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"pgregory.net/rapid"
 )
@@ -38,7 +39,7 @@ func (m *machine) snapshot(fault, gain float64) Snapshot {
 
 func (m *machine) run(count int, fault, gain float64) (last Verdict) {
 	for range count {
-		last = m.tracker.Add(m.snapshot(fault, gain), DefaultStoppedBelowG)
+		last = m.tracker.Add(m.snapshot(fault, gain), Settings{})
 	}
 	return last
 }
@@ -104,7 +105,7 @@ func TestStagesOfALife(t *testing.T) {
 	if healed := m.run(200, 0, 1); healed.HI < worn.HI {
 		t.Errorf("HI fell from %g to %g on healing", worn.HI, healed.HI)
 	}
-	m.run(violentPersistence-1, 5, 4)
+	m.run(alarmPersistence-1, 5, 4)
 	m.wantStage(t, Degrading)
 	if v := m.run(1, 5, 4); !strings.Contains(v.StageReason, "0.4 g RMS") {
 		t.Errorf("reason %q lacks the level", v.StageReason)
@@ -116,10 +117,10 @@ func TestStagesOfALife(t *testing.T) {
 func TestViolenceIsCriticalWhileLearningAndDuringAFault(t *testing.T) {
 	m := newMachine(3)
 	m.run(50, 0, 1)
-	for range violentPersistence {
+	for range alarmPersistence {
 		s := m.snapshot(0, 10)
 		s.Coverage = 0.1
-		m.tracker.Add(s, DefaultStoppedBelowG)
+		m.tracker.Add(s, Settings{})
 	}
 	m.wantStage(t, Critical)
 }
@@ -135,15 +136,39 @@ func TestAKnockLeavesNoMark(t *testing.T) {
 	knocked.wantStage(t, Healthy)
 }
 
-func TestOnsetNeedsPersistence(t *testing.T) {
-	m := newMachine(5)
-	m.run(300, 0, 1)
-	m.run(6, 100, 1)
-	threshold, _ := m.tracker.Threshold()
-	if hi := m.run(300, 0, 1).HI; hi <= threshold {
-		t.Fatalf("the burst took HI only to %g, under the threshold %g", hi, threshold)
+func TestABurstLeavesNoMarkAndALastingChangeDoes(t *testing.T) {
+	hiAfter := func(length int) float64 {
+		m := newMachine(5)
+		m.run(300, 0, 1)
+		m.run(length, 100, 1)
+		hi := m.run(300-length, 0, 1).HI
+		if length < burstSnapshots {
+			m.wantStage(t, Healthy)
+		}
+		return hi
 	}
-	m.wantStage(t, Healthy)
+	calm := hiAfter(0)
+	for _, length := range []int{3, 6, 14} {
+		if hi := hiAfter(length); math.Abs(hi-calm) > 0.001 {
+			t.Errorf("HI %g after a burst of %d snapshots, %g without", hi, length, calm)
+		}
+	}
+	if hi := hiAfter(2 * burstSnapshots); hi < 20*calm {
+		t.Errorf("HI %g after a change that lasted, %g without", hi, calm)
+	}
+}
+
+func TestOnsetNeedsPersistence(t *testing.T) {
+	o := onset{Count: onsetWindow, Threshold: 0.1}
+	for i := 1; i <= 3*onsetPersistence; i++ {
+		d := departure{held: 0.2, now: 0.2}
+		if i == onsetPersistence {
+			d.now = 0
+		}
+		if got := o.add(d, time.Minute, 0); got != (i >= 2*onsetPersistence) {
+			t.Fatalf("snapshot %d: onset %t", i, got)
+		}
+	}
 }
 
 func TestStopsAndRestartsChangeNothing(t *testing.T) {
@@ -154,7 +179,7 @@ func TestStopsAndRestartsChangeNothing(t *testing.T) {
 		previous := 0.0
 		for i := range 300 {
 			if slices.Contains(stops, i) {
-				if v := interrupted.Add(idle.snapshot(50, 0.01), DefaultStoppedBelowG); v.Condition != Stopped || v.HIKnown {
+				if v := interrupted.Add(idle.snapshot(50, 0.01), Settings{}); v.Condition != Stopped || v.HIKnown {
 					t.Fatalf("a stop gave %+v", v)
 				}
 				stored, err := json.Marshal(&interrupted)
@@ -164,7 +189,7 @@ func TestStopsAndRestartsChangeNothing(t *testing.T) {
 				}
 			}
 			s := m.snapshot(max(float64(i-240), 0), 1)
-			want, got := m.tracker.Add(s, DefaultStoppedBelowG), interrupted.Add(s, DefaultStoppedBelowG)
+			want, got := m.tracker.Add(s, Settings{}), interrupted.Add(s, Settings{})
 			if !reflect.DeepEqual(got, want) || !(got.HI >= previous && got.HI <= 1) {
 				t.Fatalf("snapshot %d: got %+v after HI %g, want %+v", i, got, previous, want)
 			}
@@ -178,7 +203,7 @@ func TestAPureToneStaysFinite(t *testing.T) {
 	psd := make([]float64, 16)
 	psd[3] = 1
 	for range 300 {
-		v := tracker.Add(Snapshot{Channels: []Channel{{PSD: psd, RMS: 1}}, Coverage: 1}, DefaultStoppedBelowG)
+		v := tracker.Add(Snapshot{Channels: []Channel{{PSD: psd, RMS: 1}}, Coverage: 1}, Settings{})
 		if !(v.HI < 0.01) || tracker.Stage > Healthy {
 			t.Fatalf("HI %g, stage %s", v.HI, tracker.Stage)
 		}

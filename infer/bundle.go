@@ -66,8 +66,11 @@ func (b *Bundle) ASH(input modelinput.ASHInput) (float32, error) {
 	return b.ash.run()
 }
 
-// ID names the bundle in readings.
+// ID names the bundle in readings. It is empty for a nil bundle.
 func (b *Bundle) ID() string {
+	if b == nil {
+		return ""
+	}
 	var checksums string
 	if b.Manifest.HIWSAN != nil {
 		checksums = b.Manifest.HIWSAN.SHA256

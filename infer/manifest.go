@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"edged/internal/hours"
 	"edged/internal/modelinput"
 )
 
@@ -34,6 +35,10 @@ type Manifest struct {
 	Recipe string  `json:"recipe"`
 	HIWSAN *HIWSAN `json:"hiwsan"`
 	ASH    *Model  `json:"ash"`
+	// Hours is nil if the bundle gives none.
+	Hours *hours.Calibration `json:"hours"`
+	// AdaptedTo names the machines whose own history it has learned from.
+	AdaptedTo []string `json:"adapted_to"`
 	// Training is the trainer's record of its data, settings and scores.
 	Training json.RawMessage `json:"training"`
 }
@@ -98,6 +103,11 @@ func readManifest(dir string) (Manifest, error) {
 }
 
 func (m Manifest) validate() error {
+	if m.Hours != nil {
+		if err := m.Hours.Check(); err != nil {
+			return err
+		}
+	}
 	switch {
 	case m.HIWSAN == nil && m.ASH == nil:
 		return errors.New("it names no model")

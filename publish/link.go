@@ -35,11 +35,27 @@ func dial(ctx context.Context, opts Opts) (*link, error) {
 	if err == nil {
 		err = wait(ctx, l.send(l.status, true, []byte("online")), ackTimeout)
 	}
+	for _, topic := range opts.Topics {
+		if err == nil {
+			err = l.subscribe(ctx, topic, opts)
+		}
+	}
 	if err != nil {
 		l.client.Disconnect(0)
 		return nil, unreachable(opts.Broker, err)
 	}
 	return l, nil
+}
+
+// subscribe only warns if the broker refuses, since publishing matters more.
+func (l *link) subscribe(ctx context.Context, topic string, opts Opts) error {
+	const refused = 0x80
+	token := l.client.Subscribe(topic, 0, func(_ mqtt.Client, m mqtt.Message) { opts.Heard(topic, m.Payload()) })
+	err := wait(ctx, token, ackTimeout)
+	if err == nil && token.(*mqtt.SubscribeToken).Result()[topic] == refused {
+		opts.Log.Warn(fmt.Sprintf("The MQTT broker refuses a subscription to %q: check its access rules.", topic))
+	}
+	return err
 }
 
 // Probe connects and leaves again. It publishes nothing, and disturbs no daemon.

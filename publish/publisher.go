@@ -48,6 +48,9 @@ type Opts struct {
 	// Stream makes the client ID unique: equal IDs would evict each other.
 	Stream string
 	Log    *slog.Logger
+	// Heard is called with each message on Topics. It must not block.
+	Topics []string
+	Heard  func(topic string, payload []byte)
 }
 
 // Publisher sends an outbox to one broker.

@@ -32,6 +32,16 @@ func CheckName(name string) error {
 	return nil
 }
 
+var wholeTopic = regexp.MustCompile(`^[^#+$\p{C}][^#+\p{C}]{0,255}$`)
+
+// CheckTopic returns an error unless topic names one topic to subscribe to.
+func CheckTopic(topic string) error {
+	if !wholeTopic.MatchString(topic) {
+		return errors.New("give one topic of up to 256 characters, without '#', '+' or a leading '$'")
+	}
+	return nil
+}
+
 // Broker is an MQTT broker's address. The zero value is no broker.
 type Broker struct{ url *url.URL }
 

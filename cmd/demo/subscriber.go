@@ -66,17 +66,18 @@ func (s *subscriber) receive(_ mqtt.Client, m mqtt.Message) {
 			s.sample = m.Payload()
 		}
 		if s.lastSeq%shownEvery == 0 {
-			show("seq=%-4d running_hours=%-4.1f stage=%-9s hi=%s rul_hiwsan=%s rul_ash=%s rms_g=%s",
-				s.lastSeq, keys["running_hours"], keys["stage"], number(keys["hi"]), number(keys["rul_hiwsan"]), number(keys["rul_ash"]), number(keys["rms_g"]))
+			show("seq=%-4d running_hours=%-4.1f stage=%-9s hi=%s rul_hiwsan=%s rul_hours=%s (%s to %s)",
+				s.lastSeq, keys["running_hours"], keys["stage"], number(keys["hi"], 3), number(keys["rul_hiwsan"], 2),
+				number(keys["rul_hours"], 1), number(keys["rul_hours_low"], 1), number(keys["rul_hours_high"], 1))
 		}
 	}
 }
 
-func number(value any) string {
+func number(value any, decimals int) string {
 	if value == nil {
 		return "null"
 	}
-	return fmt.Sprintf("%.3f", value)
+	return fmt.Sprintf("%.*f", decimals, value)
 }
 
 // conclude waits for the daemon's last message, and sums up.

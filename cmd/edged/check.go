@@ -2,13 +2,17 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"os"
+	"time"
 
 	"edged/internal/check"
 	"edged/internal/cli"
 )
 
 type checkCommand struct {
+	Levels time.Duration `placeholder:"5m" help:"Listen this long while you stop and run the machine, and propose its thresholds."`
+
 	configFlag  `embed:""`
 	cli.Runtime `embed:""`
 }
@@ -16,11 +20,15 @@ type checkCommand struct {
 func (*checkCommand) Help() string {
 	return `It samples for a few seconds once the sensors have settled. If the daemon is running, it asks that instead. It stores and publishes nothing.
 
-Example:
+Examples:
 
-	sudo edged check`
+	sudo edged check
+	sudo edged check --levels 5m`
 }
 
 func (c *checkCommand) Run(ctx context.Context) error {
-	return check.Run(ctx, os.Stdout, c.Config, c.Library)
+	if c.Levels < 0 || c.Levels > 24*time.Hour {
+		return fmt.Errorf("--levels %s: must be above 0 and at most 24h", c.Levels)
+	}
+	return check.Run(ctx, os.Stdout, c.Config, c.Library, c.Levels)
 }

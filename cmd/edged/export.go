@@ -40,7 +40,7 @@ func (c *exportCommand) Run() error {
 		if l.Failed {
 			ending = "ended in failure"
 		}
-		fmt.Printf("    %s: %d readings, %.1f running hours, %s\n", l.Bearing, l.Readings, l.Hours, ending)
+		fmt.Printf("    %s: %d readings, %.1f running hours, %s\n", l.Name(), l.Readings, l.Hours, ending)
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -27,18 +28,35 @@ func (c *statusCommand) Run() error {
 		return json.NewEncoder(os.Stdout).Encode(status)
 	}
 	fmt.Printf("Gateway  %s, edged %s, model %s\nSource   %s\nBroker   %s\n\n",
-		status.Gateway, status.Version, status.Model, describeSource(status), describeBroker(status))
+		status.Gateway, status.Version, cmp.Or(status.Model, "none: see the journal"), describeSource(status), describeBroker(status))
 	for _, b := range status.Bearings {
 		if b.Latest == nil {
 			fmt.Printf("%s: no reading yet.\n", b.Name)
 		} else {
 			fmt.Printf("%s Read at %s.\n", b.Latest.Summary(), b.Latest.Time)
 		}
-		for _, c := range b.Channels {
-			fmt.Printf("    %s\n", c.Summary())
+		for _, line := range details(b) {
+			fmt.Printf("    %s\n", line)
 		}
 	}
 	return nil
+}
+
+func details(b control.Bearing) (lines []string) {
+	for _, c := range b.Channels {
+		lines = append(lines, c.Summary())
+	}
+	if b.Latest != nil && b.Latest.ModelAdapted != nil {
+		lines = append(lines, map[bool]string{
+			true: "the model was adapted to this machine", false: "the model was not adapted to this machine",
+		}[*b.Latest.ModelAdapted])
+	}
+	if a := b.LastAction; a != nil {
+		if lines = append(lines, a.Summary()); b.Latest != nil && a.Seq == b.Latest.Seq {
+			lines = append(lines, fmt.Sprintf("that came after the reading above, and left the stage %s", a.Stage))
+		}
+	}
+	return lines
 }
 
 func describeSource(status control.Status) string {

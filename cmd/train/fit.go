@@ -3,9 +3,11 @@ package main
 import (
 	"context"
 	"fmt"
+	"math"
 
 	"edged/infer"
 	"edged/internal/cli"
+	"edged/internal/install"
 	"edged/internal/learn"
 	"edged/internal/life"
 )
@@ -70,7 +72,18 @@ func (c *fitCommand) Run(ctx context.Context) error {
 	if job.Labelled, err = c.readFailures(ctx, c.Lives); err != nil {
 		return err
 	}
+	if shipped, err := infer.Open(install.Models()); err == nil { // without it, there is none to spare
+		job.SpareHours = shipped.Manifest.Hours
+		shipped.Close()
+	}
 	job.Approve = func(b *infer.Bundle) error {
+		switch calibration := b.Manifest.Hours; calibration {
+		case nil, job.SpareHours:
+			fmt.Printf("Calibrating rul_hours needs --folds and %d bearings with an onset. The bundle has the default one's calibration, if that is installed.\n", learn.FewestToCalibrate)
+		default:
+			fmt.Printf("rul_hours is calibrated on %d left-out bearings: its interval runs from %.2f to %.1f times the estimate.\n",
+				calibration.Lives, math.Exp(calibration.Low), math.Exp(calibration.High))
+		}
 		if b.Manifest.ASH == nil && c.ASHSteps > 0 {
 			fmt.Println("No life has an onset, so the bundle has no ASH model and gives no rul_ash.")
 		}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"time"
 
 	"edged/infer"
 	"edged/internal/config"
@@ -32,8 +33,9 @@ func (r *report) fail(part, format string, args ...any) {
 	r.line("FAIL", part, format, args...)
 }
 
-// Run writes the report, and returns an error if any check failed.
-func Run(ctx context.Context, out io.Writer, configPath, library string) error {
+// Run writes the report, and returns an error if any check failed. With a time for
+// levels, it listens that long and proposes thresholds.
+func Run(ctx context.Context, out io.Writer, configPath, library string, levels time.Duration) error {
 	r := &report{out: out}
 	cfg, err := config.Load(configPath)
 	if err != nil {
@@ -44,12 +46,16 @@ func Run(ctx context.Context, out io.Writer, configPath, library string) error {
 	r.models(library, cfg.Models)
 	r.broker(ctx, cfg.Broker)
 	switch status, err := control.GetStatus(cfg.StateDir); {
+	case err != nil && !errors.Is(err, control.ErrNoDaemon):
+		r.fail("daemon", "%v", err)
+	case err == nil && levels > 0:
+		r.followLevels(ctx, cfg, levels)
 	case err == nil:
 		r.askDaemon(cfg, status)
-	case errors.Is(err, control.ErrNoDaemon):
-		r.sample(ctx, cfg)
+	case levels > 0:
+		r.sampleLevels(ctx, cfg, levels)
 	default:
-		r.fail("daemon", "%v", err)
+		r.sampleOnce(ctx, cfg)
 	}
 	if r.failed > 0 && ctx.Err() == nil {
 		return fmt.Errorf("failed checks: %d", r.failed)

@@ -16,16 +16,24 @@ import (
 
 const sampledSeconds = 4
 
-// sample takes one short snapshot through the daemon's own monitor.
-func (r *report) sample(ctx context.Context, cfg *config.Config) {
+// sample takes short snapshots through the daemon's own monitor until take returns
+// an error, and reports whether there were any.
+func (r *report) sample(ctx context.Context, cfg *config.Config, take func([]control.Bearing) error) (sampled bool) {
 	format := cfg.Source.Format()
 	format.SnapshotFrames = sampledSeconds * int(format.RateHz)
-	var features *monitor.Features
 	extractor := monitor.NewExtractor(format, func(f *monitor.Features) error {
-		features = f
-		return io.EOF
+		if !sampled {
+			sampled = true
+			r.ok("ADC", "samples come from %s", format.Describe())
+		}
+		var bearings []control.Bearing
+		for _, settings := range cfg.Bearings {
+			out := monitor.NewBearing(monitor.Identity{}, settings, nil).Assess(f)
+			bearings = append(bearings, control.Bearing{Name: settings.Name, Latest: &out.Reading, Channels: out.Channels})
+		}
+		return take(bearings)
 	})
-	r.line("", "ADC", "sampling for %d s, once the sensors have settled...", sampledSeconds)
+	r.line("", "ADC", "sampling for %d s at a time, once the sensors have settled...", sampledSeconds)
 	err := acquire.Stream(ctx, cfg.Source, func(b *acquire.Block) error {
 		if b.Notice != "" {
 			r.warn("ADC", "%s", b.Notice)
@@ -37,19 +45,20 @@ func (r *report) sample(ctx context.Context, cfg *config.Config) {
 	})
 	switch {
 	case ctx.Err() != nil:
-	case features == nil && err == nil:
-		r.fail("ADC", "the samples ended before %d s of them had come", sampledSeconds)
-	case features == nil:
+		return false
+	case err != nil && !errors.Is(err, io.EOF):
 		r.fail("ADC", "%v", err)
-	default:
-		r.ok("ADC", "samples come from %s", format.Describe())
-		var bearings []control.Bearing
-		for _, settings := range cfg.Bearings {
-			out := monitor.NewBearing(monitor.Identity{}, settings, nil).Assess(features)
-			bearings = append(bearings, control.Bearing{Name: settings.Name, Latest: &out.Reading, Channels: out.Channels})
-		}
-		r.judge(bearings)
+	case !sampled:
+		r.fail("ADC", "the samples ended before %d s of them had come", sampledSeconds)
 	}
+	return sampled
+}
+
+func (r *report) sampleOnce(ctx context.Context, cfg *config.Config) {
+	r.sample(ctx, cfg, func(bearings []control.Bearing) error {
+		r.judge(bearings)
+		return io.EOF
+	})
 }
 
 // askDaemon leaves the converter alone, since two programs on it would spoil both.
@@ -88,7 +97,7 @@ func (r *report) judge(bearings []control.Bearing) {
 			}
 		}
 		if b.Latest.ConditionCode == int(health.Stopped) {
-			r.warn("level", "%s reads as stopped. If the machine is turning, lower stopped_below_g", b.Name)
+			r.warn("level", "%s reads as stopped. If the machine is turning, set stopped_below_g with `edged check --levels 5m`", b.Name)
 		}
 	}
 }

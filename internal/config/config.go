@@ -10,12 +10,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
 	"edged/acquire"
-	"edged/health"
 	"edged/internal/install"
 	"edged/internal/monitor"
 	"edged/publish"
@@ -25,7 +23,6 @@ import (
 const ReplayPrefix = "replay"
 
 const (
-	maxBearings = 64
 	// Under a second resolves no defect frequency; over ten minutes, a failure
 	// can run its course between two readings.
 	shortestSnapshot = time.Second
@@ -55,12 +52,6 @@ type file struct {
 	Sensors  sensors   `toml:"sensors"`
 	Channels []channel `toml:"channel"`
 	Bearings []bearing `toml:"bearing"`
-}
-
-type bearing struct {
-	Name          string   `toml:"name"`
-	Channels      []int    `toml:"channels"`
-	StoppedBelowG *float64 `toml:"stopped_below_g"`
 }
 
 func defaults() file {
@@ -116,6 +107,13 @@ func parse(r io.Reader, dir string) (c *Config, err error) {
 	} else {
 		err = f.useConverter(c, snapshot, dir)
 	}
+	if err == nil && c.Source.Format().Live {
+		for i, b := range f.Bearings {
+			if b.WarmUp == "" {
+				c.Bearings[i].WarmUp = liveWarmUp
+			}
+		}
+	}
 	return c, err
 }
 
@@ -144,43 +142,4 @@ func within[T int | float64](key string, value, least, most T) error {
 		return nil
 	}
 	return fmt.Errorf("%s = %v: must be from %v to %v", key, value, least, most)
-}
-
-func (f file) bearings(inputs int) ([]monitor.Settings, error) {
-	if len(f.Bearings) == 0 {
-		return nil, errors.New("no bearing: add a [[bearing]] table with its name and channels")
-	}
-	if len(f.Bearings) > maxBearings {
-		return nil, fmt.Errorf("%d [[bearing]] tables, over the limit of %d", len(f.Bearings), maxBearings)
-	}
-	var all []monitor.Settings
-	for i, b := range f.Bearings {
-		settings, err := b.settings(inputs)
-		if slices.ContainsFunc(f.Bearings[:i], func(earlier bearing) bool { return earlier.Name == b.Name }) {
-			err = fmt.Errorf("name = %q: an earlier bearing has that name", b.Name)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("[[bearing]] %d: %w", i+1, err)
-		}
-		all = append(all, settings)
-	}
-	return all, nil
-}
-
-func (b bearing) settings(inputs int) (monitor.Settings, error) {
-	s := monitor.Settings{
-		Bearing:       acquire.Bearing{Name: b.Name, Channels: slices.Compact(slices.Sorted(slices.Values(b.Channels)))},
-		StoppedBelowG: *cmp.Or(b.StoppedBelowG, new(health.DefaultStoppedBelowG)),
-	}
-	if err := publish.CheckName(b.Name); err != nil {
-		return s, fmt.Errorf("name = %q: %w", b.Name, err)
-	}
-	unknown := slices.ContainsFunc(b.Channels, func(c int) bool { return c < 1 || c > inputs })
-	if unknown || len(b.Channels) == 0 || len(s.Channels) < len(b.Channels) {
-		return s, fmt.Errorf("channels = %v: list one or more of the source's channels, 1 to %d, each once", b.Channels, inputs)
-	}
-	if !(s.StoppedBelowG > 0 && s.StoppedBelowG <= 1) {
-		return s, fmt.Errorf("stopped_below_g = %g: must be above 0 and at most 1", s.StoppedBelowG)
-	}
-	return s, nil
 }

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"edged/acquire"
 	"edged/internal/testkit"
@@ -21,7 +22,7 @@ func TestDefaults(t *testing.T) {
 	testkit.Check(t, err)
 	format := c.Source.Format()
 	got := fmt.Sprintf("%s %s %s %v %d %v %v", c.Gateway, c.StateDir, c.Models, c.Broker.IsSet(), format.SnapshotFrames, format.Kind, c.Bearings)
-	if want := "rig-1 /var/lib/edged /etc/edged/mine false 100000 simulated [{{slewing [1 2]} 0.005}]"; got != want {
+	if want := "rig-1 /var/lib/edged /etc/edged/mine false 100000 simulated [{{slewing [1 2]} {0.005 0 0s}  }]"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
@@ -120,4 +121,27 @@ func TestErrorsNameTheKey(t *testing.T) {
 			t.Errorf("a password is in %q", err)
 		}
 	}
+}
+
+func TestABearingsVerdictKeys(t *testing.T) {
+	load := func(source, keys string) (*Config, error) {
+		return parse(strings.NewReader(fmt.Sprintf("mqtt.broker = 'tcp://localhost'\nsource.kind = %q\n[[bearing]]\nname = 'a'\nchannels = [1]\n%s", source, keys)), ".")
+	}
+	for given, want := range map[[2]string]time.Duration{
+		{"mcc172", ""}: time.Hour, {"mcc172", "warm_up = '0s'"}: 0, {"simulated", ""}: 0, {"simulated", "warm_up = '5m'"}: 5 * time.Minute,
+	} {
+		c, err := load(given[0], given[1])
+		if testkit.Check(t, err); c.Bearings[0].WarmUp != want {
+			t.Errorf("%q warms up for %s", given, c.Bearings[0].WarmUp)
+		}
+	}
+	for keys, want := range map[string]string{
+		"warm_up = '1'": `warm_up = "1"`, "critical_above_g = 0": "must be above stopped_below_g", "critical_above_g = nan": "critical_above_g = NaN",
+		"speed_topic = 'plant/#'": "give one topic", `speed_topic = "a\u0000"`: "give one topic",
+	} {
+		_, err := load("mcc172", keys)
+		testkit.WantError(t, err, want)
+	}
+	_, err := parse(strings.NewReader("source.kind = 'mcc172'\nbearing = [{ name = 'a', channels = [1], speed_topic = 'rpm' }]"), ".")
+	testkit.WantError(t, err, "needs mqtt.broker")
 }

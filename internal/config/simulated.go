@@ -19,9 +19,10 @@ const (
 )
 
 type simulated struct {
-	Seed    uint64  `toml:"seed"`
-	Life    string  `toml:"life"`
-	Speedup float64 `toml:"speedup"`
+	Seed      uint64  `toml:"seed"`
+	Life      string  `toml:"life"`
+	Speedup   float64 `toml:"speedup"`
+	InService bool    `toml:"in_service"`
 }
 
 type emulation struct {
@@ -49,7 +50,7 @@ func (s simulated) rig(snapshot time.Duration) (simrig.Opts, error) {
 	if err == nil && !(s.Speedup >= 1) {
 		err = fmt.Errorf("source.simulated.speedup = %g: must be 1 or more, or inf", s.Speedup)
 	}
-	return simrig.Opts{Seed: s.Seed, Life: life, Snapshot: snapshot, Speedup: s.Speedup}, err
+	return simrig.Opts{Seed: s.Seed, Life: life, Snapshot: snapshot, Speedup: s.Speedup, InService: s.InService}, err
 }
 
 // useRig gives c the simulated rig, with no converter in between, and its bearings.

@@ -3,6 +3,7 @@
 package control
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -22,7 +23,8 @@ import (
 const (
 	socketName = "control.sock"
 	// timeout allows for a reload on a slow gateway.
-	timeout = 30 * time.Second
+	timeout         = 30 * time.Second
+	maxRequestBytes = 16 << 10
 )
 
 // ErrNoDaemon means that nothing listens on the socket.
@@ -35,7 +37,8 @@ type Status struct {
 	Source  string `json:"source"`
 	// Outage says why no samples come, and is nil while they do.
 	Outage *string `json:"outage"`
-	Model  string  `json:"model"`
+	// Model is empty while none can be loaded.
+	Model string `json:"model"`
 	// Broker is empty when nothing is published.
 	Broker    string    `json:"broker"`
 	Connected bool      `json:"connected"`
@@ -49,6 +52,8 @@ type Bearing struct {
 	Latest *monitor.Reading `json:"latest"`
 	// Channels is nil until this run has sampled a snapshot, and while it cannot.
 	Channels []monitor.Channel `json:"channels"`
+	// LastAction is the event of the newest ack or reset, or nil.
+	LastAction *monitor.Event `json:"last_action"`
 }
 
 // Daemon is what commands can ask of the process behind the socket.
@@ -56,6 +61,8 @@ type Daemon interface {
 	Status() (Status, error)
 	// Reload takes the model bundle that the config names now.
 	Reload(context.Context) error
+	// Apply carries out an ack or a reset, and returns its events.
+	Apply(context.Context, monitor.Action) ([]monitor.Event, error)
 }
 
 // atSocket calls use with the socket's address. That goes through the folder's
@@ -87,24 +94,7 @@ func Serve(stateDir string, daemon Daemon) (stop func(), err error) {
 		return nil, errors.Join(err, listener.Close())
 	}
 
-	routes := http.NewServeMux()
-	answerStatus := func(w http.ResponseWriter, _ *http.Request) {
-		status, err := daemon.Status()
-		if err != nil {
-			http.Error(w, err.Error(), http.StatusInternalServerError)
-			return
-		}
-		_ = json.NewEncoder(w).Encode(status) // fails only if the client has gone
-	}
-	routes.HandleFunc("GET /status", answerStatus)
-	routes.HandleFunc("POST /reload", func(w http.ResponseWriter, r *http.Request) {
-		if err := daemon.Reload(r.Context()); err != nil {
-			http.Error(w, err.Error(), http.StatusUnprocessableEntity)
-			return
-		}
-		answerStatus(w, r)
-	})
-	server := &http.Server{Handler: routes, ReadTimeout: timeout, WriteTimeout: timeout}
+	server := &http.Server{Handler: routes(daemon), ReadTimeout: timeout, WriteTimeout: timeout}
 	go func() { _ = server.Serve(listener) }()
 	return func() {
 		_ = server.Close()
@@ -112,13 +102,58 @@ func Serve(stateDir string, daemon Daemon) (stop func(), err error) {
 	}, nil
 }
 
+func routes(daemon Daemon) http.Handler {
+	mux := http.NewServeMux()
+	handle := func(pattern string, answer func(*http.Request) (any, error)) {
+		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
+			result, err := answer(r)
+			if err != nil {
+				http.Error(w, err.Error(), http.StatusUnprocessableEntity)
+				return
+			}
+			_ = json.NewEncoder(w).Encode(result) // fails only if the client has gone
+		})
+	}
+	handle("GET /status", func(*http.Request) (any, error) { return daemon.Status() })
+	handle("POST /reload", func(r *http.Request) (any, error) {
+		if err := daemon.Reload(r.Context()); err != nil {
+			return nil, err
+		}
+		return daemon.Status()
+	})
+	handle("POST /action", func(r *http.Request) (any, error) {
+		var action monitor.Action
+		if err := json.NewDecoder(r.Body).Decode(&action); err != nil {
+			return nil, err
+		}
+		return daemon.Apply(r.Context(), action)
+	})
+	return http.MaxBytesHandler(mux, maxRequestBytes)
+}
+
 // GetStatus asks the daemon that uses stateDir.
-func GetStatus(stateDir string) (Status, error) { return ask(stateDir, http.MethodGet, "status") }
+func GetStatus(stateDir string) (Status, error) {
+	return ask[Status](stateDir, http.MethodGet, "status", nil)
+}
 
 // Reload has that daemon take the bundle that its config names, and returns its status then.
-func Reload(stateDir string) (Status, error) { return ask(stateDir, http.MethodPost, "reload") }
+func Reload(stateDir string) (Status, error) {
+	return ask[Status](stateDir, http.MethodPost, "reload", nil)
+}
 
-func ask(stateDir, method, command string) (status Status, err error) {
+// Apply has that daemon carry out an ack or a reset.
+func Apply(stateDir string, action monitor.Action) ([]monitor.Event, error) {
+	if err := action.Check(); err != nil {
+		return nil, err
+	}
+	body, err := json.Marshal(action)
+	if err != nil {
+		return nil, err
+	}
+	return ask[[]monitor.Event](stateDir, http.MethodPost, "action", body)
+}
+
+func ask[T any](stateDir, method, command string, body []byte) (answer T, err error) {
 	dial := func(ctx context.Context, _, _ string) (conn net.Conn, err error) {
 		err = atSocket(stateDir, func(address string) (err error) {
 			conn, err = new(net.Dialer).DialContext(ctx, "unix", address)
@@ -127,23 +162,23 @@ func ask(stateDir, method, command string) (status Status, err error) {
 		return conn, err
 	}
 	client := http.Client{Timeout: timeout, Transport: &http.Transport{DialContext: dial, DisableKeepAlives: true}}
-	request, err := http.NewRequest(method, "http://edged/"+command, nil)
+	request, err := http.NewRequest(method, "http://edged/"+command, bytes.NewReader(body))
 	if err != nil {
-		return status, err
+		return answer, err
 	}
 	response, err := client.Do(request)
 	path := filepath.Join(stateDir, socketName)
 	if errors.Is(err, fs.ErrPermission) {
-		return status, fmt.Errorf("no permission to use %s: run this as the daemon's user or group, or as root", path)
+		return answer, fmt.Errorf("no permission to use %s: run this as the daemon's user or group, or as root", path)
 	}
 	if err != nil {
-		return status, fmt.Errorf("%w at %s: see `systemctl status edged`, or start `edged run` with this config", ErrNoDaemon, path)
+		return answer, fmt.Errorf("%w at %s: see `systemctl status edged`, or start `edged run` with this config", ErrNoDaemon, path)
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
 		reason, _ := io.ReadAll(response.Body)
-		return status, fmt.Errorf("the daemon answers: %s", strings.TrimSpace(string(reason)))
+		return answer, fmt.Errorf("the daemon answers: %s", strings.TrimSpace(string(reason)))
 	}
-	err = json.NewDecoder(response.Body).Decode(&status)
-	return status, err
+	err = json.NewDecoder(response.Body).Decode(&answer)
+	return answer, err
 }

@@ -47,5 +47,8 @@ func Compare(ctx context.Context, before, after *infer.Bundle, lives []*life.Lif
 				c.Measure, c.Before, c.After)
 		}
 	}
+	if held := (Change{"share of late readings whose interval holds the truth", mean(scores[0], hoursCoverage) / 100, mean(scores[1], hoursCoverage) / 100}); !math.IsNaN(held.Before + held.After) {
+		changes = append(changes, held)
+	}
 	return changes, err
 }

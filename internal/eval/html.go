@@ -2,6 +2,7 @@ package eval
 
 import (
 	"bytes"
+	"cmp"
 	_ "embed" // the page
 	"encoding/base64"
 	"encoding/json"
@@ -18,6 +19,7 @@ import (
 	"gonum.org/v1/plot/plotter"
 	"gonum.org/v1/plot/vg"
 
+	rul "edged/internal/hours"
 	"edged/internal/modelinput"
 )
 
@@ -93,6 +95,14 @@ func (d *drawer) life(s Score) []picture {
 	}
 	if s.ASH != nil {
 		pictures = append(pictures, d.draw("Share left after onset", axis, hours, true, series{"truth", s.each(s.LeftAfterOnset)}, series{"rul_ash", s.shares(ashOf)}))
+	}
+	if first := s.onsetIndex(); s.RULHours != nil && first < len(hours) {
+		var truth, low, high []float64
+		for i, f := range s.forecasts[first:] {
+			interval := cmp.Or(f.Hours, new(rul.Interval))
+			truth, low, high = append(truth, s.Hours-hours[first+i]), append(low, interval.Low), append(high, interval.High)
+		}
+		pictures = append(pictures, d.draw("Hours left", axis, hours[first:], false, series{"truth", truth}, series{"rul_hours_low", low}, series{"rul_hours_high", high}))
 	}
 	return pictures
 }

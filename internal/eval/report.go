@@ -111,14 +111,7 @@ func (r *Report) addPredictions(predictions ...Prediction) {
 // LeaveOneOut scores each bearing with a bundle that the job trains on all the
 // other lives that failed. Copies of a bearing are left out together.
 func LeaveOneOut(ctx context.Context, job learn.Job, lives []*life.Life, progress life.Progress) (*Report, error) {
-	var folds [][]*life.Life
-	for _, l := range lives {
-		if i := slices.IndexFunc(folds, func(fold []*life.Life) bool { return fold[0].SharesSignalWith(l.Info) }); i >= 0 {
-			folds[i] = append(folds[i], l)
-		} else {
-			folds = append(folds, []*life.Life{l})
-		}
-	}
+	folds := life.Bearings(lives)
 	work, err := os.MkdirTemp("", "edged-folds-")
 	if err != nil {
 		return nil, err
@@ -131,7 +124,7 @@ func LeaveOneOut(ctx context.Context, job learn.Job, lives []*life.Life, progres
 	for i, fold := range folds {
 		group.Go(func() (err error) {
 			job, dir := job, filepath.Join(work, strconv.Itoa(i))
-			if job.Labelled = failedOtherThan(lives, fold...); len(job.Labelled) == 0 {
+			if job.Labelled = life.FailedOtherThan(lives, fold); len(job.Labelled) == 0 {
 				return errors.New("leaving one out needs at least two bearings that ended in failure")
 			}
 			if err := learn.Fit(ctx, job, dir); err != nil {
@@ -153,11 +146,4 @@ func LeaveOneOut(ctx context.Context, job learn.Job, lives []*life.Life, progres
 		}
 	}
 	return all, nil
-}
-
-// failedOtherThan returns the lives that ended in failure and share no signal with those left out.
-func failedOtherThan(lives []*life.Life, leftOut ...*life.Life) []*life.Life {
-	return slices.DeleteFunc(slices.Clone(lives), func(l *life.Life) bool {
-		return !l.Failed || slices.ContainsFunc(life.Infos(leftOut), l.SharesSignalWith)
-	})
 }

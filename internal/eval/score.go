@@ -28,6 +28,9 @@ type Score struct {
 	// HIWSAN and ASH are nil if the bundle lacks that model, or the life did not fail.
 	HIWSAN *HIWSANScore `json:"rul_hiwsan"`
 	ASH    *ASHScore    `json:"rul_ash"`
+	// RULHours is nil if the bundle gives no hours, or the life did not fail.
+	RULHours *HoursScore `json:"rul_hours"`
+	Alarms   Alarms      `json:"alarms"`
 	// The indicators are judged over the snapshots that have one.
 	HI        metrics.Quality `json:"hi"`
 	HIEncoder metrics.Quality `json:"hi_encoder"`
@@ -74,13 +77,15 @@ func Run(ctx context.Context, bundle *infer.Bundle, l *life.Life) (Score, error)
 		return Score{}, err
 	}
 	s := Judge(l, forecasts, record.Labelled)
-	s.Model, s.Seen = bundle.ID(), record.Saw(l.Info)
+	if s.Model, s.Seen = bundle.ID(), record.Saw(l.Info); l.Failed && bundle.Manifest.Hours != nil {
+		s.RULHours = s.judgeHours(record.Labelled)
+	}
 	return s, nil
 }
 
 // Judge scores forecasts. The baselines learn from the training lives.
 func Judge(l *life.Life, forecasts []monitor.Forecast, training []life.Info) Score {
-	s := Score{Info: l.Info, life: l, forecasts: forecasts}
+	s := Score{Info: l.Info, Alarms: JudgeAlarms(l), life: l, forecasts: forecasts}
 	var hi, rms []float64
 	for _, p := range l.Observed() {
 		hi, rms = append(hi, p.Observation.HI), append(rms, p.RMS)
@@ -181,8 +186,7 @@ func leftByAge(hours float64, lives []life.Info) float64 {
 	if len(shares) == 0 {
 		return 0
 	}
-	slices.Sort(shares)
-	return (shares[(len(shares)-1)/2] + shares[len(shares)/2]) / 2
+	return metrics.Median(shares)
 }
 
 // leftSinceOnset is the like for the time since onset. It takes the mean, which is

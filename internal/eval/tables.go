@@ -72,6 +72,16 @@ type column struct {
 	measure
 }
 
+func (c column) print(value float64) string {
+	if math.IsNaN(value) {
+		return "-"
+	}
+	return fmt.Sprintf(c.format, value)
+}
+
+// cell returns the mean over some scores.
+func (c column) cell(of ...Score) string { return c.print(mean(of, c.measure)) }
+
 var hiwsanColumns = []column{
 	{"MAE", "%.3f", hiwsanMAE},
 	{"age only", "%.3f", ofHIWSAN(func(h *HIWSANScore) float64 { return h.AgeOnly.MAE })},
@@ -108,9 +118,13 @@ var indicatorColumns = []column{
 func (r *Report) Tables() []Table {
 	const missed = "An onset in the last 2% of a life counts as missed, and gives no MSE."
 	tables := []Table{
+		alarmTable("Alarms", r.Lives),
+		hoursTable("rul_hours: running hours left", r.Lives),
 		tabulate("rul_hiwsan: share of the whole life left", "", r.Lives, hiwsanColumns),
 		tabulate("rul_ash: share of the life after onset left", missed, r.Lives, ashColumns),
 		tabulate("Health indicators", "", r.Lives, indicatorColumns),
+		alarmTable("Alarms, resampled to 2 kHz", r.Slow),
+		hoursTable("rul_hours, resampled to 2 kHz", r.Slow),
 		tabulate("rul_hiwsan, resampled to 2 kHz", "", r.Slow, hiwsanColumns),
 		tabulate("rul_ash, resampled to 2 kHz", missed, r.Slow, ashColumns),
 	}
@@ -142,24 +156,24 @@ func tabulate(title, note string, scores []Score, columns []column) Table {
 		t.Header = append(t.Header, c.name)
 	}
 	addRow := func(name string, of ...Score) {
-		row, empty := []string{name}, true
+		row := []string{name}
 		for _, c := range columns {
-			if value := mean(of, c.measure); math.IsNaN(value) {
-				row = append(row, "-")
-			} else {
-				row, empty = append(row, fmt.Sprintf(c.format, value)), false
-			}
+			row = append(row, c.cell(of...))
 		}
-		if !empty {
+		if slices.ContainsFunc(row[1:], func(cell string) bool { return cell != "-" }) {
 			t.Rows = append(t.Rows, row)
 		}
 	}
 	for _, s := range scores {
 		addRow(flagged(s.Name, s.Seen), s)
 	}
-	// Lives that training saw never flatter the mean of the others.
-	if unseen := slices.DeleteFunc(slices.Clone(scores), func(s Score) bool { return s.Seen != "" }); len(t.Rows) > 1 {
-		addRow("mean of the unseen", unseen...)
+	if len(t.Rows) > 1 {
+		addRow("mean of the unseen", unseen(scores)...)
 	}
 	return t
+}
+
+// unseen leaves out the lives that training saw, which would flatter a mean.
+func unseen(scores []Score) []Score {
+	return slices.DeleteFunc(slices.Clone(scores), func(s Score) bool { return s.Seen != "" })
 }

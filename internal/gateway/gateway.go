@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -28,6 +29,7 @@ type Opts struct {
 	Bearings        []monitor.Settings
 	Library, Models string
 	// SpareModels, if set, stands in for Models that cannot be loaded at the start.
+	// If it cannot be loaded either, the gateway runs without models.
 	SpareModels string
 	// StateDir may be empty, to keep nothing.
 	StateDir string
@@ -54,6 +56,7 @@ type Gateway struct {
 	publisher *publish.Publisher // nil without a broker
 	bearings  []*watched
 	narrator  sourceNarrator
+	speeds    tachometer
 }
 
 type watched struct {
@@ -76,16 +79,19 @@ func Open(opts Opts) (*Gateway, error) {
 func (g *Gateway) open() (err error) {
 	format := g.opts.Source.Format()
 	g.narrator = sourceNarrator{log: g.opts.Log, format: format}
-	identity := monitor.Identity{Gateway: g.opts.Name, Source: format.Kind, Stream: unstoredStream}
+	identity := monitor.Identity{Gateway: g.opts.Name, Source: format.Kind, Stream: unstoredStream, Origin: format.Origin}
 	if g.opts.StateDir != "" || g.opts.Broker.IsSet() {
 		if g.store, err = store.Open(g.opts.StateDir, format.Origin); err != nil {
 			return err
 		}
 		identity.Stream = g.store.Stream
 	}
-	var names []string
+	g.speeds = tachometer{log: g.opts.Log, standsFor: max(speedStandsFor, 2*format.SnapshotLength()), topics: map[string]*reports{}}
+	var speedTopics []string
 	for _, settings := range g.opts.Bearings {
-		names = append(names, settings.Name)
+		if settings.SpeedTopic != "" && !slices.Contains(speedTopics, settings.SpeedTopic) {
+			speedTopics = append(speedTopics, settings.SpeedTopic)
+		}
 		g.bearings = append(g.bearings, &watched{
 			Bearing:  monitor.NewBearing(identity, settings, nil),
 			setup:    describeSetup(format, settings.Channels),
@@ -94,8 +100,9 @@ func (g *Gateway) open() (err error) {
 	}
 	if g.opts.Broker.IsSet() {
 		g.publisher = publish.New(publish.Opts{
-			Broker: g.opts.Broker, Gateway: g.opts.Name, Bearings: names, Stream: identity.Stream,
-			Log: g.opts.Log.With(systemd.Subject("broker")),
+			Broker: g.opts.Broker, Gateway: g.opts.Name, Bearings: g.names(), Stream: identity.Stream,
+			Log:    g.opts.Log.With(systemd.Subject("broker")),
+			Topics: speedTopics, Heard: func(topic string, payload []byte) { g.speeds.hear(topic, payload, time.Now()) },
 		}, g.store)
 	}
 	if g.store != nil {
@@ -104,6 +111,13 @@ func (g *Gateway) open() (err error) {
 		}
 	}
 	return g.openModels()
+}
+
+func (g *Gateway) names() (names []string) {
+	for _, b := range g.bearings {
+		names = append(names, b.Settings.Name)
+	}
+	return names
 }
 
 // describeSetup names all that a baseline depends on. Stores hold this text, so a
@@ -197,11 +211,27 @@ func (g *Gateway) watch(ctx context.Context) error {
 	})
 }
 
+// betweenBlocks runs an errand on the monitor's goroutine.
+func (g *Gateway) betweenBlocks(ctx context.Context, errand func() error) error {
+	done := make(chan error, 1)
+	select {
+	case g.errands <- func() { done <- errand() }:
+		return <-done
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
 func (g *Gateway) take(f *monitor.Features) error {
 	g.narrator.tell(f)
-	entries := make([]store.Entry, len(g.bearings))
+	f.RPMs = g.speeds.take(f.Arrived)
+	monitors, entries := make([]*monitor.Bearing, len(g.bearings)), make([]store.Entry, len(g.bearings))
 	for i, b := range g.bearings {
-		entries[i] = store.Entry{Setup: b.setup, State: &b.State, Outcome: b.Assess(f)}
+		monitors[i] = b.Bearing
+	}
+	for i, out := range monitor.AssessAll(monitors, f) {
+		b := g.bearings[i]
+		entries[i] = store.Entry{Setup: b.setup, State: &b.State, Outcome: out}
 		// Before the store: an alarm must reach the journal even if the disk is full.
 		b.narrator.tell(entries[i].Outcome, f.Span)
 		b.channels.Store(new(entries[i].Channels))

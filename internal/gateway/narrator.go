@@ -21,11 +21,16 @@ var guidances = map[string]guidance{
 	health.Degrading.String(): {slog.LevelWarn, " Plan an inspection, and watch the trend."},
 	health.Critical.String():  {systemd.LevelCritical, " Stop the machine as soon as it is safe, and inspect the bearing."},
 	health.Stopped.String():   {slog.LevelInfo, " Age and HI are on hold until it turns again."},
+	health.OffSpeed.String():  {slog.LevelInfo, " The HI is on hold, and the alarm on the level goes on."},
 	health.SensorFault.String(): {slog.LevelError,
 		" The bearing is not being watched: check the sensors, their cables and the converter, and that the machine is not shaking hard."},
 }
 
-var channelGuidance = guidance{slog.LevelWarn, " The other channels keep watch: check this sensor and its cable."}
+var (
+	channelGuidance = guidance{slog.LevelWarn, " The other channels keep watch: check this sensor and its cable."}
+	seizureGuidance = guidance{slog.LevelWarn, " Check that it turns freely before it is started again."}
+	sourceGuidance  = guidance{slog.LevelWarn, " Inspect that one first."}
+)
 
 // narrator tells one bearing's story in the log.
 type narrator struct {
@@ -39,8 +44,8 @@ func (n *narrator) start(b *monitor.Bearing) {
 	s := &b.State
 	log := n.log.With("BEARING", b.Settings.Name, "STAGE", s.Health.Stage.String())
 	if s.Seq == 0 {
-		say(log, slog.LevelInfo, "%s: new bearing. Learning its healthy vibration, which takes %d to %d running snapshots.",
-			b.Settings.Name, health.LeastLearningSnapshots, health.MostLearningSnapshots)
+		say(log, slog.LevelInfo, "%s: new bearing. Learning its healthy vibration, which takes at least %d running snapshots.",
+			b.Settings.Name, health.LeastLearningSnapshots)
 		return
 	}
 	g := guidances[s.Health.Stage.String()]
@@ -55,7 +60,7 @@ func (n *narrator) tell(out monitor.Outcome, span time.Duration) {
 	if r.HI != nil {
 		if out.ModelErr != nil && !n.modelFailing {
 			say(n.about(r).With(systemd.Subject(r.Bearing+" model")), slog.LevelError,
-				"%s: model %s failed: %v. HI and stage go on without RUL; check the model bundle.", r.Bearing, r.Model, out.ModelErr)
+				"%s: the model failed: %v. HI and stage go on without RUL; check the model bundle.", r.Bearing, out.ModelErr)
 		}
 		n.modelFailing = out.ModelErr != nil
 	}
@@ -67,21 +72,38 @@ func (n *narrator) tell(out monitor.Outcome, span time.Duration) {
 	n.untilSummary -= span
 }
 
+func (n *narrator) tellActions(events []monitor.Event) {
+	for _, e := range events {
+		tellEvent(n.about(monitor.Reading{Header: e.Header}), e)
+	}
+}
+
 func tellEvent(log *slog.Logger, e monitor.Event) {
 	g, who := guidances[e.To], e.Bearing
 	switch e.Changed {
 	case monitor.ConditionChanged:
-		// Apart, so that a machine which often stops does not hold back a fault.
+		// Apart, so that a machine which often reverses does not hold back a fault or a seizure.
+		subject := "condition"
 		if fault := health.SensorFault.String(); e.To == fault || e.From == fault {
-			log = log.With(systemd.Subject(who + " sensors"))
-		} else {
-			log = log.With(systemd.Subject(who + " condition"))
+			subject = "sensors"
+		} else if e.ConditionCode == int(health.Stopped) && e.StageCode >= int(health.Degrading) {
+			subject, g = "seizure", seizureGuidance
 		}
+		log = log.With(systemd.Subject(who + " " + subject))
+	case monitor.SourceChanged:
+		say(log.With(systemd.Subject(who+" source")), sourceGuidance.level, "%s: %s.%s", who, e.Reason, sourceGuidance.advice)
+		return
+	case monitor.Acknowledged, monitor.WasReset:
+		say(log, systemd.LevelNotice, "%s", e.Summary())
+		return
 	case monitor.ChannelChanged:
 		who = fmt.Sprintf("%s channel %d", who, *e.Channel)
 		if log = log.With(systemd.Subject(who)); e.To != monitor.ChannelOK {
 			g = channelGuidance
 		}
+	}
+	if e.Changed == monitor.StageChanged && e.RULHours != nil {
+		e.Reason += "; " + e.HoursLeft()
 	}
 	say(log, g.level, "%s: now %s (was %s) at %.1f running hours: %s.%s", who, e.To, e.From, e.RunningHours, e.Reason, g.advice)
 }
@@ -110,7 +132,7 @@ func (n *narrator) about(r monitor.Reading) *slog.Logger {
 		fields = append(fields, "RUL_HIWSAN", fmt.Sprintf("%.3f", *r.RULHIWSAN))
 	}
 	if r.RULHours != nil {
-		fields = append(fields, "RUL_HOURS", fmt.Sprintf("%.1f", *r.RULHours))
+		fields = append(fields, "RUL_HOURS", fmt.Sprintf("%.2f", *r.RULHours))
 	}
 	return n.log.With(fields...)
 }

@@ -24,6 +24,9 @@ func (g *Gateway) Status() (status control.Status, err error) {
 		if reading != nil {
 			err = json.Unmarshal(reading, &bearing.Latest)
 		}
+		if err == nil {
+			bearing.LastAction, err = g.store.LastAction(bearing.Name)
+		}
 		if err != nil {
 			return status, err
 		}

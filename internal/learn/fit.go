@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"edged/infer"
+	"edged/internal/hours"
 	"edged/internal/life"
 	"edged/internal/modelinput"
 )
@@ -25,6 +26,8 @@ type Job struct {
 	// Base is the folder of a bundle to go on from, if any.
 	Base    string
 	Library string
+	// SpareHours, if set, stands in where the hours cannot be calibrated.
+	SpareHours *hours.Calibration
 	// Progress may be nil.
 	Progress life.Progress
 	// Approve, if set, can refuse the finished bundle.
@@ -65,6 +68,17 @@ func Fit(ctx context.Context, job Job, out string) error {
 		return err
 	}
 	defer bundle.Close()
+	if job.Base == "" {
+		bundle.Manifest.Hours, err = job.calibrate(ctx, draft)
+	} else {
+		bundle.Manifest.Hours, err = job.recalibrate(ctx, bundle)
+	}
+	if err == nil {
+		err = writeManifest(draft, bundle.Manifest)
+	}
+	if err != nil {
+		return err
+	}
 	if job.Approve != nil {
 		if err := job.Approve(bundle); err != nil {
 			return err
@@ -118,7 +132,24 @@ func (job Job) write(ctx context.Context, dir string) error {
 	if r.manifest.Training, err = json.Marshal(record); err != nil {
 		return err
 	}
-	data, err := json.MarshalIndent(r.manifest, "", "  ")
+	r.manifest.AdaptedTo = r.machines()
+	return writeManifest(dir, r.manifest)
+}
+
+// machines lists the base's, the targets', and those of the labelled lives from a gateway.
+func (r *run) machines() []string {
+	names := append([]string{}, r.base.AdaptedTo...)
+	for _, l := range slices.Concat(r.Labelled, r.Unlabelled) {
+		if !l.Recorded || slices.Contains(r.Unlabelled, l) {
+			names = append(names, l.Machine)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func writeManifest(dir string, manifest infer.Manifest) error {
+	data, err := json.MarshalIndent(manifest, "", "  ")
 	if err != nil {
 		return err
 	}

@@ -16,6 +16,7 @@ type Settings struct {
 	EncoderSteps   int             `json:"encoder_steps"   default:"40"      help:"Steps of HIWSAN's contrastive pre-training."`
 	PredictorSteps int             `json:"predictor_steps" default:"600"     help:"Steps of HIWSAN's predictor and its alignment; 0 does not train HIWSAN."`
 	ASHSteps       int             `json:"ash_steps"       default:"250"     help:"Steps of the ASH model; 0 does not train it." name:"ash-steps"`
+	Folds          int             `json:"folds"           default:"3"       help:"Groups of bearings that are left out in turn to calibrate the hours; 0 does not."`
 	Lambda         float64         `json:"lambda"          default:"0.01"    help:"Weight of the LMMD, when adapting."`
 	Scaling        metrics.Scaling `json:"scaling"         default:"min-max" help:"Scaling of the HI that weights the LMMD: ${enum}." enum:"min-max,sigmoid,exponential"`
 
@@ -60,6 +61,8 @@ func (s Settings) Validate() error {
 		return fmt.Errorf("--encoder-steps %d, --predictor-steps %d, --ash-steps %d: none may be negative", s.EncoderSteps, s.PredictorSteps, s.ASHSteps)
 	case s.PredictorSteps == 0 && s.ASHSteps == 0:
 		return errors.New("--predictor-steps 0 and --ash-steps 0 leave no model")
+	case s.Folds < 0 || s.Folds == 1:
+		return fmt.Errorf("--folds %d: must be 0, or 2 or more", s.Folds)
 	case !(s.Lambda >= 0 && s.Lambda <= 100):
 		return fmt.Errorf("--lambda %g: must be from 0 to 100", s.Lambda)
 	}

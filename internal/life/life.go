@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"edged/health"
 	"edged/infer"
 	"edged/internal/modelinput"
 	"edged/internal/monitor"
@@ -45,6 +46,8 @@ func (i Info) LeftAfterOnset(hours float64) float64 {
 // Point is one running snapshot.
 type Point struct {
 	Hours, RMS float64
+	// Stage is the one after it, or a higher one that came before the next.
+	Stage health.Stage
 	// Observation is nil while the baseline is being learned.
 	Observation *modelinput.Observation
 	// Raw holds the first channel's samples, if they were asked for.
@@ -54,15 +57,22 @@ type Point struct {
 // Life is one bearing's history.
 type Life struct {
 	Info
-	Points []Point
+	// Machine is monitor.Identity's name for its place, and Recorded is true for a recording.
+	Machine  string
+	Recorded bool
+	Points   []Point
 	// Slow is the same recording at a gateway's rate; nil if it is no faster than that.
 	Slow *Life
 }
 
 func (l *Life) add(r monitor.Reading, o *modelinput.Observation, raw []float32) {
-	if r.RunningHours > l.Hours {
+	if r.RunningHours > l.Hours && r.RMSG != nil {
 		l.Hours, l.OnsetHours = r.RunningHours, r.OnsetHours
-		l.Points = append(l.Points, Point{r.RunningHours, *r.RMSG, o, raw})
+		l.Points = append(l.Points, Point{Hours: r.RunningHours, RMS: *r.RMSG, Observation: o, Raw: raw})
+	}
+	if len(l.Points) > 0 {
+		last := &l.Points[len(l.Points)-1]
+		last.Stage = max(last.Stage, health.Stage(r.StageCode))
 	}
 }
 
@@ -81,9 +91,17 @@ func (l *Life) Observed() []Point {
 // OnsetReached reports whether a point lies at the onset or after it.
 func (l *Life) OnsetReached(p Point) bool { return l.OnsetHours != nil && p.Hours >= *l.OnsetHours }
 
+// stageFor makes a point's stage agree with the onset, which a study may have moved.
+func (l *Life) stageFor(p Point) health.Stage {
+	if l.OnsetReached(p) {
+		return max(p.Stage, health.Degrading)
+	}
+	return min(p.Stage, health.Healthy)
+}
+
 // BeforeOnset returns what a gateway would have known just before the onset.
 func (l *Life) BeforeOnset() *Life {
-	cut := &Life{Info: l.Info, Points: slices.DeleteFunc(slices.Clone(l.Points), l.OnsetReached)}
+	cut := &Life{Info: l.Info, Machine: l.Machine, Recorded: l.Recorded, Points: slices.DeleteFunc(slices.Clone(l.Points), l.OnsetReached)}
 	cut.Hours, cut.OnsetHours, cut.Failed = cut.Points[len(cut.Points)-1].Hours, nil, false
 	return cut
 }
@@ -98,7 +116,7 @@ func (l *Life) Forecasts(ctx context.Context, bundle *infer.Bundle) ([]monitor.F
 	all := make([]monitor.Forecast, len(l.Points))
 	for i, p := range l.Points {
 		if p.Observation != nil {
-			forecaster.Add(&memory, p.Observation, l.OnsetReached(p))
+			forecaster.Add(&memory, p.Observation, p.Hours, l.stageFor(p))
 		}
 		if all[i] = forecaster.Latest; all[i].Err != nil {
 			return nil, fmt.Errorf("model %s fails on %s: %w", bundle.ID(), l.Name, all[i].Err)
@@ -116,4 +134,23 @@ func Infos(lives []*Life) (infos []Info) {
 		infos = append(infos, l.Info)
 	}
 	return infos
+}
+
+// Bearings groups the lives that are copies of one bearing.
+func Bearings(lives []*Life) (groups [][]*Life) {
+	for _, l := range lives {
+		if i := slices.IndexFunc(groups, func(group []*Life) bool { return group[0].SharesSignalWith(l.Info) }); i >= 0 {
+			groups[i] = append(groups[i], l)
+		} else {
+			groups = append(groups, []*Life{l})
+		}
+	}
+	return groups
+}
+
+// FailedOtherThan returns the lives that ended in failure and share no signal with those left out.
+func FailedOtherThan(lives, leftOut []*Life) []*Life {
+	return slices.DeleteFunc(slices.Clone(lives), func(l *Life) bool {
+		return !l.Failed || slices.ContainsFunc(Infos(leftOut), l.SharesSignalWith)
+	})
 }

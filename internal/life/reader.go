@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"edged/health"
 	"edged/internal/modelinput"
 	"edged/internal/monitor"
 	"edged/internal/recording"
@@ -101,15 +100,16 @@ func (r Reader) readExport(ctx context.Context, path, bearing string) (lives []*
 		if bearing != "" && s.Bearing != bearing {
 			continue
 		}
-		l := &Life{Info: Info{Name: s.Gateway + " " + s.Bearing, Marks: []string{fmt.Sprintf("%s/%s/%d", export.Stream, s.Bearing, s.Number)}, Failed: s.Failed}}
+		l := &Life{Info: Info{Name: s.Gateway + " " + s.Name(), Marks: []string{fmt.Sprintf("%s/%s/%d", export.Stream, s.Bearing, s.Number)}, Failed: s.Failed}}
 		done := r.Progress("reading "+l.Name, s.Readings)
 		err := export.History(s, func(reading monitor.Reading, o *modelinput.Observation) error {
-			if reading.Seq == 1 && reading.Source == "recording" {
-				l.Marks = append(l.Marks, origin)
+			if l.Machine == "" {
+				l.Machine = monitor.Identity{Gateway: s.Gateway, Source: reading.Source, Origin: origin}.MachineName(s.Bearing)
+				if l.Recorded = l.Machine == origin; l.Recorded {
+					l.Marks = append(l.Marks, origin)
+				}
 			}
-			if reading.ConditionCode == int(health.Running) && reading.RMSG != nil {
-				l.add(reading, o, nil)
-			}
+			l.add(reading, o, nil)
 			done(1)
 			return ctx.Err()
 		})

@@ -5,6 +5,7 @@
 package modelinput
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"slices"
@@ -29,6 +30,10 @@ type Observation struct {
 	// Level is ln(RMS / baseline RMS).
 	Level float64
 	HI    float64
+	// Loudness is the logarithm of the level that the alarms go by, against the usual.
+	Loudness float64
+	// Sound is as in health.Verdict.
+	Sound bool
 }
 
 // Flatten returns the observation's values for storing, or nil for none.
@@ -36,7 +41,11 @@ func (o *Observation) Flatten() []float64 {
 	if o == nil {
 		return nil
 	}
-	return append(o.Bands[:], o.Level, o.HI)
+	sound := 0.0
+	if o.Sound {
+		sound = 1
+	}
+	return append(o.Bands[:], o.Level, o.HI, o.Loudness, sound)
 }
 
 // Unflatten undoes Flatten.
@@ -45,10 +54,10 @@ func Unflatten(values []float32) (*Observation, error) {
 		return nil, nil
 	}
 	wide := Convert[float64](values)
-	if sum := floats.Sum(wide); len(wide) != Bands+2 || math.IsNaN(sum) || math.IsInf(sum, 0) || wide[Bands+1] < 0 {
+	if sum := floats.Sum(wide); len(wide) != Bands+4 || math.IsNaN(sum) || math.IsInf(sum, 0) || wide[Bands+1] < 0 {
 		return nil, errors.New("its observation has the wrong length, or impossible values")
 	}
-	return &Observation{[Bands]float64(wide), wide[Bands], wide[Bands+1]}, nil
+	return &Observation{[Bands]float64(wide), wide[Bands], wide[Bands+1], wide[Bands+2], wide[Bands+3] > 0}, nil
 }
 
 // BandSpectra returns the mean PSD in each band, channel after channel, and NaN
@@ -64,8 +73,12 @@ func BandSpectra(s health.Snapshot, v health.Verdict) []float64 {
 }
 
 // Baseline holds, for each channel, the mean of the snapshots from which the HI
-// learned its own.
-type Baseline []channelBaseline
+// learned one of its own.
+type Baseline struct {
+	Channels []channelBaseline `json:"channels"`
+	// Carried is the change that wear had already brought when it was learned.
+	Carried *Observation `json:"carried"`
+}
 
 type channelBaseline struct {
 	Count int            `json:"count"`
@@ -76,13 +89,13 @@ type channelBaseline struct {
 // Observe learns from the channels that the HI learned from, and compares those
 // that it measured with their baselines. It returns nil if there were none.
 func (b *Baseline) Observe(s health.Snapshot, spectra []float64, v health.Verdict) *Observation {
-	if *b == nil {
-		*b = make(Baseline, len(s.Channels))
+	if b.Channels == nil {
+		b.Channels = make([]channelBaseline, len(s.Channels))
 	}
-	o := &Observation{HI: v.HI}
+	o := &Observation{HI: v.HI, Loudness: math.Log(cmp.Or(v.LevelRatio, 1)), Sound: v.Sound}
 	var measured, power, usualPower float64
 	for c, use := range v.Uses {
-		base, rms := &(*b)[c], s.Channels[c].RMS
+		base, rms := &b.Channels[c], s.Channels[c].RMS
 		switch bands := spectra[c*Bands:][:Bands]; use {
 		case health.Learned:
 			base.Count++
@@ -97,7 +110,10 @@ func (b *Baseline) Observe(s health.Snapshot, spectra []float64, v health.Verdic
 		return nil
 	}
 	floats.Scale(1/measured, o.Bands[:])
-	o.Level = math.Log(power/usualPower) / 2
+	if o.Level = math.Log(power/usualPower) / 2; b.Carried != nil {
+		floats.Add(o.Bands[:], b.Carried.Bands[:])
+		o.Level += b.Carried.Level
+	}
 	return o
 }
 

@@ -75,6 +75,11 @@ func (p *Pool) Add(o *Observation) (closes bool) {
 	return closes
 }
 
+// ForgetPeak drops a rise in level that has turned out not to be wear.
+func (p *Pool) ForgetPeak(present float64) {
+	p.Level, p.Rise = present, min(p.Rise, max(present-p.Lowest, 0))
+}
+
 // Input returns the model's input for the step under way. The bands are sorted
 // by their change: which of them a defect excites differs from rig to rig.
 func (p *Pool) Input() []float32 {

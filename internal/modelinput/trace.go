@@ -78,7 +78,9 @@ func (t *Trace) Add(hi float64, onsetReached bool) {
 	if len(t.Initial) < Window {
 		t.Initial = append(t.Initial, t.Newest)
 	}
-	if onsetReached && t.ToOnset == nil {
+	if !onsetReached {
+		t.ToOnset = nil // an ack can withdraw one
+	} else if t.ToOnset == nil {
 		t.ToOnset = Convert[float32](t.window())
 		t.Count, t.Kept, t.Halvings = 0, nil, 0
 	}

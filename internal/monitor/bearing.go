@@ -1,8 +1,7 @@
 package monitor
 
 import (
-	"cmp"
-	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -13,29 +12,47 @@ import (
 )
 
 // Identity says where readings come from.
-type Identity struct{ Gateway, Source, Stream string }
+type Identity struct{ Gateway, Source, Stream, Origin string }
+
+// MachineName names a bearing's place in a bundle's manifest. It outlasts a new
+// bearing and a new store. All replays share their names, so they go by their signal.
+func (i Identity) MachineName(bearing string) string {
+	if i.Source == "recording" {
+		return i.Origin
+	}
+	return i.Gateway + "/" + bearing
+}
 
 // Settings describes one bearing.
 type Settings struct {
 	acquire.Bearing
-	// StoppedBelowG is health.DefaultStoppedBelowG if 0.
-	StoppedBelowG float64
+	health.Settings
+	// SpeedTopic is where the machine reports its speed, or "".
+	SpeedTopic string
+	// Machine is the same for bearings that hear each other.
+	Machine string
 }
 
 // State is all that a bearing remembers, apart from its closed model steps.
 // Its JSON form is stored, so a change to it needs a store migration.
 type State struct {
-	Seq        int64            `json:"seq"`
-	Life       int              `json:"life"`
+	Seq  int64 `json:"seq"`
+	Life int   `json:"life"`
+	// Lives is the highest Life so far, which after an undo is not the present one.
+	Lives      int              `json:"lives"`
 	Age        time.Duration    `json:"age_ns"`
 	Unobserved time.Duration    `json:"unobserved_ns"`
 	OnsetHours *float64         `json:"onset_hours"`
 	Condition  health.Condition `json:"condition"`
 	// Faulty lists the channels that were out when the bearing was last watched.
-	Faulty   []int               `json:"faulty_channels"`
-	Health   health.Tracker      `json:"health"`
-	Baseline modelinput.Baseline `json:"input_baseline"`
-	Memory   Memory              `json:"model_memory"`
+	Faulty []int          `json:"faulty_channels"`
+	Health health.Tracker `json:"health"`
+	// Baselines has one for each of the tracker's.
+	Baselines map[int]*modelinput.Baseline `json:"input_baselines"`
+	Memory    Memory                       `json:"model_memory"`
+	// AddedPower is the recent vibration above the usual, in g².
+	AddedPower   float64 `json:"added_power"`
+	LikelySource string  `json:"likely_source"`
 }
 
 // Outcome is everything that came of one snapshot of one bearing.
@@ -68,17 +85,16 @@ type Bearing struct {
 // NewBearing returns the monitor of a new bearing. With a nil bundle, as when
 // the trainer collects its inputs, readings have no RUL.
 func NewBearing(identity Identity, settings Settings, bundle *infer.Bundle) *Bearing {
-	settings.StoppedBelowG = cmp.Or(settings.StoppedBelowG, health.DefaultStoppedBelowG)
-	b := &Bearing{Settings: settings, State: State{Life: 1}, identity: identity}
+	b := &Bearing{Settings: settings, State: State{Life: 1, Lives: 1}, identity: identity}
 	b.Forecaster, _ = NewForecaster(bundle, &b.State.Memory, nil) // with no past, nothing runs
 	return b
 }
 
 // Assess takes the next snapshot.
 func (b *Bearing) Assess(f *Features) Outcome {
-	s, snapshot := &b.State, f.of(b.Settings.Channels)
+	s, snapshot := &b.State, f.of(b.Settings)
 	stageBefore, conditionBefore := s.Health.Stage, s.Condition
-	verdict := s.Health.Add(snapshot, b.Settings.StoppedBelowG)
+	verdict := s.Health.Add(snapshot, b.Settings.Settings)
 
 	var out Outcome
 	s.Seq++
@@ -89,35 +105,40 @@ func (b *Bearing) Assess(f *Features) Outcome {
 	} else {
 		out.BandSpectra = modelinput.BandSpectra(snapshot, verdict)
 	}
-	if s.Condition == health.Running {
+	if verdict.Turned {
 		s.Age += f.Span
-		if out.Observation = s.Baseline.Observe(snapshot, out.BandSpectra, verdict); out.Observation != nil {
-			out.ClosedStep = b.Forecaster.Add(&s.Memory, out.Observation, s.Health.OnsetReached())
+	}
+	if verdict.LevelRatio > 0 && s.Condition != health.Stopped {
+		s.AddedPower += (max(verdict.AddedPower, 0) - s.AddedPower) / addedSnapshots
+	}
+	if s.Condition == health.Running {
+		if out.Observation = s.baseline(verdict.Baseline).Observe(snapshot, out.BandSpectra, verdict); out.Observation != nil {
+			out.ClosedStep = b.Forecaster.Add(&s.Memory, out.Observation, s.Age.Hours(), s.Health.Stage)
 			out.ModelErr = b.Forecaster.Latest.Err
 		}
 	}
-	if s.OnsetHours == nil && s.Health.OnsetReached() {
-		s.OnsetHours = new(s.Age.Hours())
-	}
+	s.followStage()
 
 	out.Channels = describeChannels(f, snapshot, verdict)
 	out.Reading = b.reading(f, verdict)
-	header := out.Reading.Header
-	if s.Condition != conditionBefore {
-		reason := verdict.Cause
-		if s.Condition == health.Running {
-			reason = fmt.Sprintf("vibration is %.3g g RMS", verdict.RMS)
-		}
-		out.Events = append(out.Events, Event{header, ConditionChanged, nil, conditionBefore.String(), header.Condition, reason})
-	}
-	if s.Condition != health.SensorFault {
-		out.Events = append(out.Events, b.channelEvents(header, out.Channels)...)
-	}
-	if s.Health.Stage != stageBefore {
-		out.Events = append(out.Events, Event{header, StageChanged, nil, stageBefore.String(), header.Stage, verdict.StageReason})
-	}
+	out.Events = b.events(out, verdict, stageBefore, conditionBefore)
 	out.Reading.LatencyMS = float64(time.Since(f.Arrived).Microseconds()) / 1000
 	return out
+}
+
+// baseline returns the model inputs' counterpart of one of the tracker's baselines.
+func (s *State) baseline(id int) *modelinput.Baseline {
+	if s.Baselines[id] != nil {
+		return s.Baselines[id]
+	}
+	kept := map[int]*modelinput.Baseline{id: {}}
+	if s.Health.OnsetReached() {
+		kept[id].Carried = &modelinput.Observation{Bands: s.Memory.Pool.Bands, Level: s.Memory.Pool.Level}
+	}
+	maps.Copy(kept, s.Baselines)
+	maps.DeleteFunc(kept, func(id int, _ *modelinput.Baseline) bool { return !slices.Contains(s.Health.Baselines(), id) })
+	s.Baselines = kept
+	return kept[id]
 }
 
 func describeChannels(f *Features, snapshot health.Snapshot, verdict health.Verdict) (all []Channel) {
@@ -137,48 +158,47 @@ func describeChannels(f *Features, snapshot health.Snapshot, verdict health.Verd
 	return all
 }
 
-// channelEvents reports the channels that have dropped out or come back.
-func (b *Bearing) channelEvents(header Header, channels []Channel) (events []Event) {
-	states := map[bool]string{false: ChannelOK, true: health.SensorFault.String()}
-	before := b.State.Faulty
-	b.State.Faulty = nil
-	for _, c := range channels {
-		was, is := slices.Contains(before, c.Number), c.Fault != nil
-		if is {
-			b.State.Faulty = append(b.State.Faulty, c.Number)
-		}
-		if is != was {
-			events = append(events, Event{header, ChannelChanged, &c.Number, states[was], states[is], c.Summary()})
-		}
+// followStage dates the onset, and withdraws it if the stage has fallen.
+func (s *State) followStage() {
+	if !s.Health.OnsetReached() {
+		s.OnsetHours = nil
+	} else if s.OnsetHours == nil {
+		s.OnsetHours = new(s.Age.Hours())
 	}
-	return events
+}
+
+func (b *Bearing) header(at time.Time) Header {
+	s := &b.State
+	return Header{
+		Schema: Schema, Gateway: b.identity.Gateway, Bearing: b.Settings.Name,
+		Source: b.identity.Source, Stream: b.identity.Stream, Seq: s.Seq, Life: s.Life,
+		Time: at.UTC().Format(timeLayout), RunningHours: s.Age.Hours(),
+		Stage: s.Health.Stage.String(), StageCode: int(s.Health.Stage),
+		Condition: s.Condition.String(), ConditionCode: int(s.Condition),
+	}
 }
 
 func (b *Bearing) reading(f *Features, verdict health.Verdict) Reading {
 	s, forecast := &b.State, b.Forecaster.Latest
 	r := Reading{
-		Header: Header{
-			Schema: Schema, Gateway: b.identity.Gateway, Bearing: b.Settings.Name,
-			Source: b.identity.Source, Stream: b.identity.Stream, Seq: s.Seq, Life: s.Life,
-			Time: f.End.UTC().Format(timeLayout), RunningHours: s.Age.Hours(),
-			Stage: s.Health.Stage.String(), StageCode: int(s.Health.Stage),
-			Condition: s.Condition.String(), ConditionCode: int(s.Condition),
-		},
-		Model: b.Forecaster.model, OnsetHours: s.OnsetHours,
+		Header: b.header(f.End), Acknowledged: s.Health.Acknowledged, Cause: known(verdict.Cause),
+		Figures: Figures{LevelRatio: known(verdict.LevelRatio), SpeedRatio: known(verdict.SpeedRatio)},
+		Model:   known(b.Forecaster.model), ModelAdapted: b.Forecaster.adaptedTo(b.identity.MachineName(b.Settings.Name)), OnsetHours: s.OnsetHours,
 		FaultyChannels: len(verdict.Faults), Coverage: f.Coverage, Sampling: f.Sampling, UnobservedHours: s.Unobserved.Hours(),
-	}
-	if verdict.Cause != "" {
-		r.Cause = &verdict.Cause
 	}
 	if verdict.HIKnown {
 		r.HI, r.HIEncoder = &verdict.HI, forecast.HIEncoder
 	}
-	if threshold, known := s.Health.Threshold(); known {
+	if threshold, known := s.Health.HIThreshold(); known {
 		r.HIThreshold = &threshold
 	}
-	if s.Condition != health.SensorFault {
-		r.RULHIWSAN, r.RULASH, r.RMSG = forecast.RULHIWSAN, forecast.RULASH, &verdict.RMS
-		r.FaultyChannels = len(slices.DeleteFunc(slices.Clone(verdict.Faults), func(fault string) bool { return fault == "" }))
+	if s.Condition == health.SensorFault {
+		return r
+	}
+	r.RULHIWSAN, r.RULASH, r.RMSG, r.Kurtosis = forecast.RULHIWSAN, forecast.RULASH, &verdict.RMS, known(verdict.Kurtosis)
+	r.FaultyChannels = len(slices.DeleteFunc(slices.Clone(verdict.Faults), func(fault string) bool { return fault == "" }))
+	if left := forecast.Hours; left != nil && s.Health.OnsetReached() {
+		r.RULHours, r.RULHoursLow, r.RULHoursHigh = &left.Hours, &left.Low, &left.High
 	}
 	return r
 }

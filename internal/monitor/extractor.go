@@ -16,20 +16,24 @@ import (
 // Features is what a snapshot showed on every channel of a source.
 type Features struct {
 	health.Snapshot
-	acquire.Stamp
-	Sampling Sampling
+	// End and Unobserved are as in acquire.Stamp.
+	End        time.Time
+	Unobserved time.Duration
+	Sampling   Sampling
 	// BiasV holds the sensors' bias by channel number, where it is measured.
 	BiasV map[int]float64
+	// RPMs holds what each speed topic has reported, where it has.
+	RPMs map[string]*health.RPM
 	// Arrived is when the snapshot's last sample was at hand.
 	Arrived time.Time
 }
 
-// of returns the part of the snapshot that the numbered channels measured.
-func (f *Features) of(channels []int) health.Snapshot {
+// of returns the part of the snapshot that is about one bearing.
+func (f *Features) of(bearing Settings) health.Snapshot {
 	s := f.Snapshot
-	s.Channels = nil
+	s.Channels, s.RPM = nil, f.RPMs[bearing.SpeedTopic]
 	for _, c := range f.Channels {
-		if slices.Contains(channels, c.Number) {
+		if slices.Contains(bearing.Channels, c.Number) {
 			s.Channels = append(s.Channels, c)
 		}
 	}
@@ -71,7 +75,7 @@ func NewExtractor(format acquire.Format, take func(*Features) error) *Extractor 
 	segment := dsp.SegmentLength(format.SnapshotFrames)
 	e := &Extractor{format: format, take: take, segments: 2*format.SnapshotFrames/segment - 1}
 	for range format.Channels {
-		c := channel{welch: dsp.NewWelch(segment, format.RateHz), gap: make([]float64, dsp.MaxBridged)}
+		c := channel{welch: dsp.NewWelch(segment, format.RateHz), level: dsp.NewLevel(format.SnapshotFrames), gap: make([]float64, dsp.MaxBridged)}
 		if format.Equaliser != nil {
 			c.equaliser = dsp.NewFIR(format.Equaliser)
 		}
@@ -153,10 +157,11 @@ func (c *channel) note(check acquire.Check, frames int) {
 }
 
 func (e *Extractor) finish(b *acquire.Block) *Features {
-	f := &Features{Stamp: b.Stamp, Arrived: b.Arrived, BiasV: map[int]float64{}}
-	if f.End.IsZero() {
-		f.End, f.Span = b.Arrived, e.format.SnapshotLength()
+	f := &Features{End: cmp.Or(b.Stamp.End, b.Arrived), Unobserved: b.Stamp.Unobserved, Arrived: b.Arrived, BiasV: map[int]float64{}}
+	if f.Span = b.Stamp.Span; b.Stamp.End.IsZero() {
+		f.Span = e.format.SnapshotLength()
 	}
+	f.BinHz = e.format.RateHz / float64(dsp.SegmentLength(e.format.SnapshotFrames))
 	sampled := float64(e.sampled) / float64(e.frames)
 	f.Coverage = min(sampled, float64(e.channels[0].welch.Segments())/float64(e.segments))
 	f.Bridged, f.Outage = float64(e.bridged)/float64(e.frames), e.outage
@@ -171,15 +176,17 @@ func (e *Extractor) finish(b *acquire.Block) *Features {
 		c := &e.channels[i]
 		psd := make([]float64, c.welch.Bins())
 		c.welch.PSD(psd)
+		quietest, steady := c.level.Spread()
 		f.Channels = append(f.Channels, health.Channel{
-			Number: number, PSD: psd[1:], RMS: c.level.RMS(), Clipped: c.check.Clipped / float64(max(e.sampled, 1)),
-			Fault: c.check.Fault, SilentBelowG: e.format.Sensors[number].SilentBelowG,
+			Number: number, PSD: psd[1:], RMS: c.level.RMS(), QuietestRMS: quietest, SteadyRMS: steady, Kurtosis: c.level.Kurtosis(),
+			Clipped: c.check.Clipped / float64(max(e.sampled, 1)),
+			Fault:   c.check.Fault, SilentBelowG: e.format.Sensors[number].SilentBelowG,
 		})
 		if c.check.HasBias {
 			f.BiasV[number] = c.check.BiasV
 		}
 		c.welch.Reset()
-		c.level, c.check = dsp.Level{}, acquire.Check{}
+		c.level, c.check = dsp.NewLevel(e.format.SnapshotFrames), acquire.Check{}
 	}
 	e.tally = tally{}
 	return f

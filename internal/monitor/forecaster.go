@@ -3,16 +3,23 @@ package monitor
 import (
 	"errors"
 	"math"
+	"slices"
 
+	"edged/health"
 	"edged/infer"
+	"edged/internal/hours"
 	"edged/internal/modelinput"
 )
 
 // Memory is what the models' inputs are made from, apart from the closed steps.
-// It does not depend on the bundle.
+// Any bundle can go on from it.
 type Memory struct {
 	Pool  modelinput.Pool  `json:"pool"`
 	Trace modelinput.Trace `json:"trace"`
+	Pace  hours.Pace       `json:"pace"`
+	Stage health.Stage     `json:"stage"`
+	// Estimate is the last one given, which limits how fast the next may rise.
+	Estimate hours.Estimate `json:"estimate"`
 }
 
 // Forecast is what the models say. A value is nil if its model is absent or failed.
@@ -21,7 +28,10 @@ type Forecast struct {
 	// HIEncoder is Distance, scaled into 0..1.
 	HIEncoder *float64
 	Distance  float64
-	Err       error
+	// Evidence is nil before the onset, and Hours also without a calibration.
+	Evidence *hours.Evidence
+	Hours    *hours.Interval
+	Err      error
 }
 
 // Forecaster runs a bundle's models on one bearing's observations.
@@ -58,9 +68,18 @@ func NewForecaster(bundle *infer.Bundle, m *Memory, steps [][]float32) (*Forecas
 	return f, f.Latest.Err
 }
 
-// Add takes the next observation, and returns the step that it closed, if any.
-func (f *Forecaster) Add(m *Memory, o *modelinput.Observation, onsetReached bool) (closedStep []float32) {
-	m.Trace.Add(o.HI, onsetReached)
+// Add takes the next observation, with the age in hours and the stage after it. It
+// returns the step that it closed, if any.
+func (f *Forecaster) Add(m *Memory, o *modelinput.Observation, age float64, stage health.Stage) (closedStep []float32) {
+	if stage < m.Stage {
+		// A technician has found that the alarm's cause is gone.
+		m.Pool.ForgetPeak(o.Level)
+		m.Pace.ForgetPeak(o.Loudness)
+		m.Estimate = hours.Estimate{}
+	}
+	m.Stage = stage
+	m.Pace.Add(o, age)
+	m.Trace.Add(o.HI, stage >= health.Degrading)
 	closes, input := m.Pool.Add(o), m.Pool.Input()
 	if f.forecast(m, input, closes); closes {
 		return input
@@ -88,5 +107,20 @@ func (f *Forecaster) forecast(m *Memory, input []float32, closes bool) {
 			now.RULASH = &rul
 		}
 	}
+	if f.bundle != nil && m.Trace.ToOnset != nil && now.Err == nil {
+		now.Evidence = new(m.Pace.Evidence(now.RULHIWSAN, now.RULASH))
+		if c := f.bundle.Manifest.Hours; c != nil {
+			m.Estimate = c.Next(m.Estimate, *now.Evidence)
+			now.Hours = c.Interval(m.Estimate)
+		}
+	}
 	f.Latest = now
+}
+
+// adaptedTo reports whether the bundle has learned from a machine, or nil without a bundle.
+func (f *Forecaster) adaptedTo(machine string) *bool {
+	if f.bundle == nil {
+		return nil
+	}
+	return new(slices.Contains(f.bundle.Manifest.AdaptedTo, machine))
 }

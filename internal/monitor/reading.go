@@ -2,6 +2,7 @@ package monitor
 
 import (
 	"fmt"
+	"strconv"
 
 	"edged/health"
 )
@@ -29,26 +30,45 @@ type Header struct {
 	ConditionCode int     `json:"condition_code"`
 }
 
+// Figures are the measurements that both readings and events carry. What is unknown is nil.
+type Figures struct {
+	HI           *float64 `json:"hi"`
+	HIThreshold  *float64 `json:"hi_threshold"`
+	RULHours     *float64 `json:"rul_hours"`
+	RULHoursLow  *float64 `json:"rul_hours_low"`
+	RULHoursHigh *float64 `json:"rul_hours_high"`
+	RMSG         *float64 `json:"rms_g"`
+	LevelRatio   *float64 `json:"level_ratio"`
+	Kurtosis     *float64 `json:"kurtosis"`
+	SpeedRatio   *float64 `json:"speed_ratio"`
+	LikelySource *string  `json:"likely_source"`
+}
+
 // Reading is published for every snapshot. What is unknown is nil.
 type Reading struct {
 	Header
-	Cause          *string  `json:"cause"`
-	Model          string   `json:"model"`
-	HI             *float64 `json:"hi"`
-	HIThreshold    *float64 `json:"hi_threshold"`
+	Acknowledged bool    `json:"acknowledged"`
+	Cause        *string `json:"cause"`
+	Figures
+	Model          *string  `json:"model"`
+	ModelAdapted   *bool    `json:"model_adapted"`
 	HIEncoder      *float64 `json:"hi_encoder"`
 	OnsetHours     *float64 `json:"onset_hours"`
 	RULHIWSAN      *float32 `json:"rul_hiwsan"`
 	RULASH         *float32 `json:"rul_ash"`
-	RULHours       *float64 `json:"rul_hours"`
-	RULHoursLow    *float64 `json:"rul_hours_low"`
-	RULHoursHigh   *float64 `json:"rul_hours_high"`
-	RMSG           *float64 `json:"rms_g"`
 	FaultyChannels int      `json:"faulty_channels"`
 	Coverage       float64  `json:"coverage"`
 	Sampling
 	UnobservedHours float64 `json:"unobserved_hours"`
 	LatencyMS       float64 `json:"latency_ms"`
+}
+
+// known returns nil for a zero value.
+func known[T comparable](value T) *T {
+	if value == *new(T) {
+		return nil
+	}
+	return &value
 }
 
 // Sampling says how a snapshot's samples came in. All bearings share it.
@@ -92,15 +112,22 @@ func (c Channel) Summary() string {
 
 // Summary returns the reading as one sentence for people.
 func (r Reading) Summary() string {
-	text := fmt.Sprintf("%s: %s, %s, %.1f running hours", r.Bearing, r.Stage, r.Condition, r.RunningHours)
+	stage := r.Stage
+	if r.Acknowledged {
+		stage += " (acknowledged)"
+	}
+	text := fmt.Sprintf("%s: %s, %s, %.1f running hours", r.Bearing, stage, r.Condition, r.RunningHours)
 	if r.HI != nil {
 		text += fmt.Sprintf(", HI %.3f", *r.HI)
 	}
-	if r.RULHIWSAN != nil {
-		text += fmt.Sprintf(", about %.0f%% of its life left", 100**r.RULHIWSAN)
+	if r.RULHours != nil {
+		text += ", " + r.HoursLeft()
 	}
 	if r.ConditionCode == int(health.Running) && r.RMSG != nil {
 		text += fmt.Sprintf(", %.3g g RMS", *r.RMSG)
+	}
+	if r.LikelySource != nil {
+		text += "; the likeliest source is " + *r.LikelySource
 	}
 	if r.Cause != nil {
 		text += "; " + *r.Cause
@@ -108,23 +135,11 @@ func (r Reading) Summary() string {
 	return text + "."
 }
 
-// What an Event can report a change of.
-const (
-	StageChanged     = "stage"
-	ConditionChanged = "condition"
-	ChannelChanged   = "channel"
-)
-
-// ChannelOK is the state of a channel that is not in sensor_fault.
-const ChannelOK = "ok"
-
-// Event reports a change. Its Header is that of the reading which first showed it.
-type Event struct {
-	Header
-	Changed string `json:"changed"`
-	// Channel is set for a change of one channel.
-	Channel *int   `json:"channel"`
-	From    string `json:"from"`
-	To      string `json:"to"`
-	Reason  string `json:"reason"`
+// HoursLeft returns the interval as one clause for people. RULHours must be known.
+func (f Figures) HoursLeft() string {
+	twoDigits := func(hours *float64) string {
+		rounded, _ := strconv.ParseFloat(fmt.Sprintf("%.2g", *hours), 64) // it was just printed
+		return strconv.FormatFloat(rounded, 'f', -1, 64)
+	}
+	return fmt.Sprintf("about %s running hours left (80%% interval %s to %s)", twoDigits(f.RULHours), twoDigits(f.RULHoursLow), twoDigits(f.RULHoursHigh))
 }

@@ -85,7 +85,7 @@ func Run(ctx context.Context, opts Opts, library string, progress life.Progress,
 // settings returns those of HIWSAN alone, or of the ASH model alone, for a seed counted from 0.
 func (l *lab) settings(ash bool, seed int) learn.Settings {
 	s := learn.Defaults()
-	s.Seed += uint64(seed)
+	s.Seed, s.Folds = s.Seed+uint64(seed), 0 // the papers give no hours
 	switch l.Schedule {
 	case "quick":
 		s.Variants, s.EncoderSteps, s.PredictorSteps, s.ASHSteps = 8, 2, 20, 4

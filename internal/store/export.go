@@ -108,6 +108,14 @@ type Life struct {
 	Failed           bool
 }
 
+// Name tells a bearing's later lives from its first.
+func (l Life) Name() string {
+	if l.Number > 1 {
+		return fmt.Sprintf("%s, life %d", l.Bearing, l.Number)
+	}
+	return l.Bearing
+}
+
 // Lives lists the lives in the history.
 func (s *Store) Lives() ([]Life, error) {
 	return collect(s, func(rows *sql.Rows, l *Life) error {

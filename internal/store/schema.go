@@ -35,10 +35,17 @@ var migrations = []string{`
 		seq     INTEGER NOT NULL,
 		event   TEXT NOT NULL
 	) STRICT;
+	CREATE INDEX actions ON events (bearing) WHERE event ->> 'changed' IN ('ack', 'reset');
 	CREATE TABLE failures (
 		bearing TEXT NOT NULL,
 		life    INTEGER NOT NULL,
 		PRIMARY KEY (bearing, life)
+	) STRICT;
+	CREATE TABLE resets (
+		id      INTEGER PRIMARY KEY,
+		bearing TEXT NOT NULL,
+		kind    TEXT NOT NULL,
+		state   TEXT NOT NULL
 	) STRICT;
 	CREATE TABLE outbox (
 		id      INTEGER PRIMARY KEY AUTOINCREMENT,

@@ -43,14 +43,22 @@ type writer struct {
 
 func (w *writer) add(e Entry) {
 	name, seq, reading := e.Reading.Bearing, e.Reading.Seq, w.text(e.Reading)
-	w.exec(`INSERT INTO bearings VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET setup = ?2, state = ?3`, name, e.Setup, w.text(e.State))
+	w.keepState(name, e)
 	w.exec(`INSERT INTO history VALUES (?, ?, ?, ?, ?, ?, ?)`,
 		name, seq, e.Reading.Life, reading, pack(e.BandSpectra), pack(e.Observation.Flatten()), pack(e.ClosedStep))
 	w.queue(name, publish.Readings, reading)
-	for _, event := range e.Events {
+	w.addEvents(e.Events)
+}
+
+func (w *writer) keepState(name string, e Entry) {
+	w.exec(`INSERT INTO bearings VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET setup = ?2, state = ?3`, name, e.Setup, w.text(e.State))
+}
+
+func (w *writer) addEvents(events []monitor.Event) {
+	for _, event := range events {
 		text := w.text(event)
-		w.exec(`INSERT INTO events VALUES (?, ?, ?)`, name, seq, text)
-		w.queue(name, publish.Events, text)
+		w.exec(`INSERT INTO events VALUES (?, ?, ?)`, event.Bearing, event.Seq, text)
+		w.queue(event.Bearing, publish.Events, text)
 	}
 }
 

@@ -1,0 +1,138 @@
+package e2e
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"edged/internal/testkit"
+)
+
+// technician works on a running daemon's first bearing.
+type technician struct {
+	*testing.T
+	config string
+}
+
+func (t technician) says(command ...string) string {
+	t.Helper()
+	return edged(t.T, append(command, "--config", t.config)...).succeeds(t.T).stdout.String()
+}
+
+func (t technician) isRefused(words string, command ...string) {
+	t.Helper()
+	testkit.WantText(t, edged(t.T, append(command, "--config", t.config)...).fails(t.T), words)
+}
+
+// sees waits for a reading that has these keys and values.
+func (t technician) sees(want reading) (latest reading) {
+	t.Helper()
+	waitForStatus(t.T, t.config, fmt.Sprint(want), func(s status) bool {
+		latest = s.Bearings[0].Latest
+		for key, value := range want {
+			if latest[key] != value {
+				return false
+			}
+		}
+		return true
+	})
+	return latest
+}
+
+func TestAckAndResetWhileTheDaemonRuns(t *testing.T) {
+	t.Parallel()
+	b := newBroker(t).start(t)
+	sub, config := b.subscribe(t), configWith(t, `mqtt.broker = %q
+sensors.gain = 0.2
+bearing = [{ name = "main", channels = [1] }, { name = "calm", channels = [2] }]
+source = { kind = "mcp3208", emulated = true, simulated.speedup = 80, emulator.fault = [{ kind = "shake", at = "70s", channel = 1, amount = 9 }] }`, b.url())
+	daemon, tech := edged(t, "run", "--config", config), technician{t, config}
+	alarm := tech.sees(reading{"stage": "critical", "acknowledged": false})
+
+	tech.isRefused("name the bearing: one of main, calm", "ack", "--why", "seen")
+	tech.isRefused(`no bearing "mian"`, "reset", "mian", "--failed")
+	tech.isRefused("no alarm to acknowledge", "ack", "calm", "--why", "seen")
+	tech.isRefused("--why", "ack", "main")
+	tech.isRefused("--why", "ack", "main", "--why", "seen\ncrit: forged")
+	tech.isRefused("give one of", "reset", "main")
+	tech.isRefused("--hours is only", "reset", "main", "--remounted", "--hours", "3")
+	tech.isRefused("no reset to undo", "reset", "main", "--undo")
+
+	testkit.WantText(t, tech.says("ack", "main", "--who", "night shift", "--why", `it's "loud" 100%s`), "by night shift", "The stage is critical")
+	tech.sees(reading{"stage": "critical", "acknowledged": true})
+	testkit.WantText(t, tech.says("status"), "critical (acknowledged)", `it's \"loud\" 100%s`)
+
+	tech.says("reset", "main", "--remounted")
+	daemon.stderr.waitFor(t, "main: reset as remounted")
+	if r := tech.sees(reading{"stage": "critical", "life": 1.0}); r["onset_hours"] != alarm["onset_hours"] || r["hi"].(float64) < alarm["hi"].(float64) {
+		t.Errorf("from %v\nto %v", alarm, r)
+	}
+
+	tech.says("reset", "main", "--failed", "--hours", "100")
+	if r := tech.sees(reading{"stage": "learning", "life": 2.0, "onset_hours": nil, "rul_hours": nil}); int(r["running_hours"].(float64)) != 100 {
+		t.Errorf("the new bearing has %v", r)
+	}
+	export := func(name string) string { return tech.says("export", filepath.Join(t.TempDir(), name)) }
+	testkit.WantText(t, export("failed.db"), "ended in failure", "main, life 2")
+
+	// A reset outlasts a kill, and so does its undoing.
+	daemon.stop(t, syscall.SIGKILL)
+	edged(t, "run", "--config", config)
+	tech.sees(reading{"life": 2.0})
+	tech.says("reset", "main", "--undo")
+	back := tech.sees(reading{"stage": "critical", "life": 1.0, "onset_hours": alarm["onset_hours"]})
+	if hours := back["running_hours"].(float64); back["rul_hours"] == nil || hours*3600 < back["seq"].(float64)-20 || hours > 1 {
+		t.Errorf("after the undo: %v", back)
+	}
+	if text := export("undone.db"); strings.Contains(text, "ended in failure") {
+		t.Errorf("the failure stands:\n%s", text)
+	}
+	tech.says("reset", "main", "--undo")
+	tech.says("reset", "main", "--replaced-early")
+	tech.sees(reading{"life": 3.0})
+
+	sub.stdout.waitFor(t, `"to":"replaced_early"`)
+	actions := slices.DeleteFunc(sub.received(t, "edged/rig/main/events"), func(e reading) bool { return e["who"] == nil || e["changed"] == "stage" })
+	if got := valuesOf(actions, "to"); got != "acknowledged remounted failed undone replaced_early" || actions[0]["why"] != `it's "loud" 100%s` {
+		t.Errorf("events %s, the first being %v", got, actions[0])
+	}
+	for i, r := range withoutRepeats(t, sub.received(t, "edged/rig/main/readings")) {
+		if r["seq"] != float64(i+1) {
+			t.Fatalf("reading %d has seq %v", i+1, r["seq"])
+		}
+	}
+}
+
+func TestTheSpeedComesFromATopic(t *testing.T) {
+	t.Parallel()
+	b := newBroker(t).start(t)
+	report := func(payload string) {
+		b.client(t, "mosquitto_pub", "-r", "-t", "plant/rpm", "-m", payload).succeeds(t)
+	}
+	report("30")
+	config := configWith(t, `mqtt.broker = %q
+source = { kind = "simulated", simulated.speedup = 40 }
+bearing = [{ name = "main", channels = [1, 2], speed_topic = "plant/rpm" }]`, b.url())
+	daemon, tech := edged(t, "run", "--config", config), technician{t, config}
+	waitForStatus(t, config, "a baseline", func(s status) bool {
+		return s.Bearings[0].Latest["hi"] != nil && s.Bearings[0].Latest["speed_ratio"] == 1.0
+	})
+	report(`{"rpm": -15}`)
+	tech.sees(reading{"condition": "off_speed", "speed_ratio": 0.5, "hi": nil})
+	report("fast")
+	daemon.stderr.waitFor(t, `has "fast", which is no speed`)
+	report("0")
+	tech.sees(reading{"condition": "stopped"})
+	report("30.1")
+	tech.sees(reading{"condition": "running", "stage_code": 0.0})
+}
+
+func TestAlarmsGoOnWithoutAnyModel(t *testing.T) {
+	t.Parallel()
+	daemon := edged(t, "run", "--config", writeConfig(t, "", "10m", "inf"), "--onnxruntime", "absent").succeeds(t)
+	testkit.WantText(t, daemon.stderr.String(), "HI and alarms go on without any RUL", "radial: now degrading", "radial: now critical",
+		"radial is the likeliest source", "may be a seizure")
+}

@@ -1,0 +1,129 @@
+package health
+
+import (
+	"math"
+	"testing"
+	"time"
+)
+
+func TestEachCauseOfCritical(t *testing.T) {
+	for words, c := range map[string]struct {
+		worn      bool
+		how       running
+		snapshots int
+	}{
+		"3.3 times as much (limit 3)":    {false, running{louder: 2.3}, alarmPersistence},
+		"2.5 times as much (limit 2.25)": {true, running{louder: 1.5}, alarmPersistence},
+		"both the level and the":         {true, running{louder: 1.1, impulsive: 5}, alarmPersistence},
+		"the kurtosis is 4.0 times":      {false, running{impulsive: 9}, hammeringPersistence},
+	} {
+		r, before := newRig(t), Healthy
+		if c.worn {
+			r, before = r.worn(), Degrading
+		} else {
+			r.learned()
+		}
+		r.want(r.run(c.snapshots-1, c.how), Running, before)
+		r.run(1, running{})
+		r.want(r.run(c.snapshots-1, c.how), Running, before)
+		r.want(r.run(1, c.how), Running, Critical, words)
+	}
+}
+
+func TestCriticalNeedsNoBaseline(t *testing.T) {
+	r := newRig(t)
+	r.settings.WarmUp = time.Hour
+	r.run(knownAfter, running{})
+	r.want(r.run(alarmPersistence, running{louder: 3}), Running, Critical)
+	r = newRig(t)
+	r.settings.CriticalAboveG = 0.02
+	r.want(r.run(alarmPersistence, running{}), Running, Critical, "critical_above_g is 0.02")
+}
+
+func TestClippingDoesNotSilenceTheAlarm(t *testing.T) {
+	clip := func(r *rig, louder, share float64) (last Verdict) {
+		for range alarmPersistence {
+			s := r.snapshot(running{louder: louder})
+			s.Channels[0].Clipped = share
+			last = r.add(s)
+		}
+		return last
+	}
+	// The converter's range keeps the level far under the usual limit.
+	r := newRig(t).learned()
+	r.want(clip(r, 0.8, 0.05), SensorFault, Healthy)
+	r.run(1, running{louder: 0.6})
+	r.want(clip(r, 0.8, 0.05), SensorFault, Critical, "rose until the converter clipped")
+	r = newRig(t).learned()
+	r.want(clip(r, 3, 0.1), SensorFault, Critical)
+}
+
+func TestCriticalHoldsUntilAcknowledgedAndGone(t *testing.T) {
+	r := newRig(t).worn()
+	worn, between, loud := running{wear: 10}, running{wear: 10, louder: 0.9}, running{wear: 10, louder: 2}
+	r.run(alarmPersistence, loud)
+	r.want(r.run(500, worn), Running, Critical)
+
+	r.run(1, loud)
+	if reason := r.tracker.Acknowledge(); reason != "" {
+		t.Errorf("lowered with the cause present: %s", reason)
+	}
+	r.want(r.stop(100), Stopped, Critical, "may be a seizure")
+	r.want(r.run(100, between), Running, Critical)
+	r.want(r.run(releaseSnapshots-1, worn), Running, Critical)
+	r.want(r.run(1, worn), Running, Degrading, "acknowledged")
+
+	r.want(r.run(100, between), Running, Degrading)
+	r.run(alarmPersistence, loud)
+	r.want(r.run(100, worn), Running, Critical)
+}
+
+func TestDegradingFallsOnlyWithTheSpectrum(t *testing.T) {
+	r := newRig(t).worn()
+	r.want(r.run(200, running{}), Running, Degrading)
+	r.run(20, running{wear: 10})
+	r.tracker.Acknowledge()
+	r.want(r.run(200, running{wear: 10}), Running, Degrading)
+	r.want(r.run(300, running{}), Running, Healthy)
+	r.want(r.run(200, running{wear: 100}), Running, Degrading)
+}
+
+func TestAnAcknowledgedBurstLeavesAHealthyBearing(t *testing.T) {
+	r := newRig(t).learned()
+	r.run(8, running{louder: 20, wear: 1000})
+	v := r.run(50, running{})
+	r.want(v, Running, Critical)
+	if r.tracker.Acknowledge(); r.tracker.Stage != Healthy || v.HI > 0.01 {
+		t.Errorf("%s with HI %g", r.tracker.Stage, v.HI)
+	}
+}
+
+func TestAnOlderBearingsChangeMustLast(t *testing.T) {
+	r := newRig(t).learned()
+	calm := r.run(4000, running{})
+	// Fresh grease: sudden, and gone in some hours.
+	for i := range 1500 {
+		r.run(1, running{wear: 8 * math.Exp(-float64(i)/150)})
+	}
+	if v := r.run(1, running{}); v.HI > calm.HI+0.002 || !v.Sound {
+		t.Errorf("from HI %g to %+v", calm.HI, v)
+	}
+	r.want(r.run(1700, running{wear: 8}), Running, Healthy)
+	r.want(r.run(200, running{wear: 8}), Running, Degrading)
+}
+
+func TestARemountCarriesTheWearOver(t *testing.T) {
+	r := newRig(t).worn()
+	before := r.run(200, running{wear: 10, louder: 0.7})
+	r.tracker.Remount()
+	// The new mount gives four times the level, and a resonance of its own.
+	remounted := running{wear: 30, louder: 4*1.7 - 1}
+	for range 300 {
+		v := r.run(1, remounted)
+		if r.want(v, Running, Degrading); !v.HIKnown || v.HI < before.HI || v.HI > 1.3*before.HI {
+			t.Fatalf("from HI %g to %+v", before.HI, v)
+		}
+	}
+	remounted.louder = 4*2.3 - 1
+	r.want(r.run(alarmPersistence, remounted), Running, Critical)
+}

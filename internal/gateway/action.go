@@ -1,0 +1,79 @@
+package gateway
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"edged/internal/monitor"
+	"edged/internal/store"
+)
+
+// Apply implements control.Daemon, for a gateway with a state folder. Any goroutine
+// may call it while Run is running. After an error, nothing has changed.
+func (g *Gateway) Apply(ctx context.Context, a monitor.Action) (events []monitor.Event, err error) {
+	if err := a.Check(); err != nil {
+		return nil, err
+	}
+	b, err := g.find(a.Bearing)
+	if err != nil {
+		return nil, err
+	}
+	a.Bearing = b.Settings.Name
+	err = g.betweenBlocks(ctx, func() (err error) {
+		events, err = g.apply(b, a)
+		return err
+	})
+	return events, err
+}
+
+func (g *Gateway) find(name string) (*watched, error) {
+	names := g.names()
+	switch i := slices.Index(names, name); {
+	case i >= 0:
+		return g.bearings[i], nil
+	case name != "":
+		return nil, fmt.Errorf("there is no bearing %q, only %s", name, strings.Join(names, ", "))
+	case len(names) > 1:
+		return nil, fmt.Errorf("name the bearing: one of %s", strings.Join(names, ", "))
+	}
+	return g.bearings[0], nil
+}
+
+// apply works on a copy of the bearing until that is stored.
+func (g *Gateway) apply(b *watched, a monitor.Action) ([]monitor.Event, error) {
+	last, err := g.store.LastReset(a.Bearing)
+	if err != nil {
+		return nil, err
+	}
+	changed := *b.Bearing
+	changed.State = monitor.State{}
+	state, err := json.Marshal(&b.State)
+	if err == nil {
+		err = json.Unmarshal(state, &changed.State)
+	}
+	if err != nil {
+		return nil, err
+	}
+	events, err := changed.Apply(a, time.Now(), last)
+	if err != nil {
+		return nil, err
+	}
+	// A model that fails is reported with the next reading, and must not keep a technician from acting.
+	if changed.Forecaster, err = g.forecasterFor(&changed, g.bundle.Load()); changed.Forecaster == nil {
+		return nil, err
+	}
+	entry := store.Entry{Setup: b.setup, State: &changed.State, Outcome: monitor.Outcome{Events: events}}
+	if err := g.store.CommitAction(a, &b.State, entry, g.publisher != nil); err != nil {
+		return nil, err
+	}
+	b.State, b.Forecaster = changed.State, changed.Forecaster
+	b.narrator.tellActions(events)
+	if g.publisher != nil {
+		g.publisher.Wake()
+	}
+	return events, nil
+}

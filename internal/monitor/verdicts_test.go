@@ -1,0 +1,278 @@
+package monitor
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"math/rand/v2"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"gonum.org/v1/gonum/floats"
+
+	"edged/acquire"
+	"edged/acquire/simrig"
+	"edged/dsp"
+	"edged/health"
+	"edged/internal/metrics"
+	"edged/internal/recording"
+	"edged/internal/testkit"
+)
+
+// These tests give the figures of docs/alarms.md and docs/hours.md that need altered recordings.
+
+var nineLives = []string{
+	"pronostia/Learning_set/Bearing1_1", "pronostia/Learning_set/Bearing1_2", "pronostia/Full_Test_Set/Bearing1_3",
+	"pronostia/Learning_set/Bearing2_1", "pronostia/Learning_set/Bearing2_2", "pronostia/Learning_set/Bearing3_1",
+	"pronostia/Learning_set/Bearing3_2", "pronostia/Full_Test_Set/Bearing3_3", "ims/2nd_test",
+}
+
+// altered is a source whose blocks are changed on their way.
+type altered struct {
+	acquire.Source
+	alter func(*acquire.Block)
+}
+
+func (a altered) Read(ctx context.Context, b *acquire.Block) error {
+	err := a.Source.Read(ctx, b)
+	if err == nil {
+		a.alter(b)
+	}
+	return err
+}
+
+func openLife(t *testing.T, path string) *recording.Recording {
+	t.Helper()
+	var opts recording.Opts
+	if path == "ims/2nd_test" {
+		opts.Channels = []int{1}
+	}
+	rec, err := recording.Open(testkit.Data(t, path), opts)
+	testkit.Check(t, err)
+	return rec
+}
+
+func firstIn(all []Reading, stage health.Stage) int {
+	return slices.IndexFunc(all, func(r Reading) bool { return r.StageCode == int(stage) })
+}
+
+// scaled returns a snapshot's features as if its samples had been multiplied.
+func scaled(f *Features, gain float64) *Features {
+	louder := *f
+	louder.Channels = slices.Clone(f.Channels)
+	for i := range louder.Channels {
+		c := &louder.Channels[i]
+		c.PSD = floats.ScaleTo(make([]float64, len(c.PSD)), gain*gain, c.PSD)
+		c.RMS, c.QuietestRMS, c.SteadyRMS = gain*c.RMS, gain*c.QuietestRMS, gain*c.SteadyRMS
+	}
+	return &louder
+}
+
+func TestFigureVerdictsOnAlteredLives(t *testing.T) {
+	for _, path := range nineLives {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			t.Parallel()
+			life, bundle := features(t, openLife(t, path)), defaultBundle(t)
+			plain := readings(life, bundle)
+			if at := firstIn(plain, health.Critical); float64(at) < 0.65*float64(len(life)) || at > len(life)-4 {
+				t.Errorf("critical at snapshot %d of %d", at+1, len(life))
+			}
+			wantHoursOnlyWithWear(t, plain)
+			wantCriticalWhenClipped(t, path)
+			wantNoMarkFromSplices(t, life, plain)
+
+			var repeated []*Features
+			for _, f := range life {
+				repeated = append(repeated, slices.Repeat([]*Features{f}, 20)...)
+			}
+			if len(life) > 1000 && !*whole {
+				return
+			}
+			var ratios []float64
+			for i, r := range readings(repeated, bundle) {
+				if same := plain[i/20]; i%20 == 19 && float64(i) > metrics.LateFrom*float64(len(repeated)) && r.RULHours != nil && same.RULHours != nil {
+					ratios = append(ratios, *r.RULHours / *same.RULHours)
+				}
+			}
+			slices.Sort(ratios)
+			ratio := metrics.Median(ratios)
+			if t.Logf("each snapshot 20 times: %.1f times the hours (eight readings in ten: %.1f to %.1f)", ratio, ratios[len(ratios)/10], ratios[len(ratios)*9/10]); !(ratio >= 10 && ratio <= 40) {
+				t.Error("want 10 to 40")
+			}
+		})
+	}
+}
+
+func wantHoursOnlyWithWear(t *testing.T, all []Reading) {
+	t.Helper()
+	for i, r := range all {
+		if (r.RULHours != nil) != (r.StageCode >= int(health.Degrading)) {
+			t.Fatalf("reading %d: %s", r.Seq, r.Summary())
+		}
+		if r.RULHours == nil {
+			continue
+		}
+		before := all[i-1]
+		if !(0 < *r.RULHoursLow && *r.RULHoursLow < *r.RULHours && *r.RULHours < *r.RULHoursHigh) ||
+			before.RULHours != nil && *r.RULHours-*before.RULHours > 1.501*(r.RunningHours-before.RunningHours) { // half an hour an hour, after up to two knocks
+			t.Fatalf("from %s\nto %s", before.Summary(), r.Summary())
+		}
+	}
+}
+
+// wantCriticalWhenClipped tries a converter, which reports its clipping, and a file, which does not.
+func wantCriticalWhenClipped(t *testing.T, path string) {
+	const limitG = 2.4
+	clipped := features(t, altered{openLife(t, path), func(b *acquire.Block) {
+		for c, samples := range b.Samples {
+			for i, x := range samples {
+				if math.Abs(x) >= limitG {
+					samples[i] = math.Copysign(limitG, x)
+					b.Checks[c].Clipped += 1 / float64(len(samples))
+				}
+			}
+		}
+	}})
+	for _, kind := range []string{"converter", "file"} {
+		at := firstIn(readings(clipped, nil), health.Critical)
+		if t.Logf("clipped at 2.4 g in a %s: critical at %.1f%%, with %d snapshots left", kind, 100*float64(at+1)/float64(len(clipped)), len(clipped)-1-at); at < 0 {
+			t.Error("never critical")
+		}
+		for _, f := range clipped {
+			for c := range f.Channels {
+				f.Channels[c].Clipped = 0
+			}
+		}
+	}
+}
+
+func wantNoMarkFromSplices(t *testing.T, life []*Features, plain []Reading) {
+	_, his := hiSeries(plain)
+	// Another part of the life stands for a spectrum that does not belong.
+	const burst = "a burst of 8"
+	stranger := life[len(life)-5]
+	for name, splice := range map[string]func(at int) []*Features{
+		"30 stopped snapshots":  func(int) []*Features { return slices.Repeat([]*Features{scaled(life[0], 0.001)}, 30) },
+		"one 20 times too loud": func(at int) []*Features { return []*Features{scaled(life[at], 20)} },
+		"a knock":               func(int) []*Features { return []*Features{scaled(stranger, 5)} },
+		burst:                   func(int) []*Features { return slices.Repeat([]*Features{scaled(stranger, 5)}, 8) },
+	} {
+		worst := 0.0
+		for _, at := range []int{10, 100, len(life) / 2, len(life) * 3 / 4} {
+			extra := splice(at)
+			if name == burst && at == 10 {
+				continue // nothing is known yet that it could differ from
+			}
+			for i, r := range readings(slices.Concat(life[:at], extra, life[at:]), nil)[at+len(extra):] {
+				if same := plain[at+i]; r.HI != nil && same.HI != nil {
+					worst = max(worst, math.Abs(*r.HI-*same.HI)/(floats.Max(his)-floats.Min(his)))
+				}
+			}
+		}
+		// A burst also shifts the moments at which later changes are accepted.
+		limit := cmp.Or(map[string]float64{burst: 0.1}[name], 0.02)
+		if t.Logf("%s: the later HI moves by at most %.2f%% of its range", name, 100*worst); !(worst < limit) {
+			t.Errorf("want under %g%%", 100*limit)
+		}
+	}
+}
+
+func TestFigureIMSAtAGatewaysRate(t *testing.T) {
+	rec := openLife(t, "ims/2nd_test")
+	format := rec.Format()
+	resampler := dsp.NewResampler(int(format.RateHz), simrig.RateHz)
+	format.RateHz, format.SnapshotFrames = simrig.RateHz, simrig.RateHz
+	var life []*Features
+	extractor := NewExtractor(format, func(f *Features) error {
+		life = append(life, f)
+		return nil
+	})
+	testkit.Check(t, acquire.Stream(t.Context(), rec, func(b *acquire.Block) error {
+		resampler.Filter(nil, b.Samples[0]) // fills the filter with this file's own level
+		b.Samples[0] = resampler.Filter(nil, b.Samples[0])
+		return extractor.Add(b)
+	}))
+	all := readings(life, nil)
+	last := all[len(all)-3:]
+	warning := func(stage health.Stage) float64 {
+		return last[0].RunningHours - all[max(firstIn(all, stage), 0)].RunningHours
+	}
+	degrading, critical := warning(health.Degrading), warning(health.Critical)
+	if t.Logf("degrading %.1f h and critical %.1f h before the end", degrading, critical); degrading < 24 || degrading > 80 || critical < 2 || critical > degrading {
+		t.Error("want 24 h and 2 h")
+	}
+	if last[0].Condition != "running" || last[1].Condition != "stopped" || last[2].Condition != "stopped" {
+		t.Fatal("exactly the last two files must read as stopped")
+	}
+	testkit.WantText(t, *last[2].Cause, "may be a seizure")
+}
+
+func TestFigureIMSNamesItsSource(t *testing.T) {
+	rec, err := recording.Open(testkit.Data(t, "ims/2nd_test"), recording.Opts{})
+	testkit.Check(t, err)
+	var bearings []*Bearing
+	for i, b := range append(rec.Bearings(), acquire.Bearing{Name: "elsewhere", Channels: []int{2}}) {
+		bearings = append(bearings, NewBearing(Identity{}, Settings{Bearing: b, Machine: []string{"ims", "other"}[i/4]}, nil))
+	}
+	named := map[string]int{}
+	testkit.Check(t, extract(t.Context(), rec, func(f *Features) error {
+		for _, out := range AssessAll(bearings, f) {
+			if source := out.Reading.LikelySource; source != nil {
+				named[out.Reading.Bearing+" names "+*source]++
+			}
+		}
+		return nil
+	}))
+	t.Log(named)
+	for _, b := range bearings[:4] {
+		if len(named) != 4 || named[b.Settings.Name+" names bearing1"] == 0 {
+			t.Errorf("%s must name bearing1, and only it", b.Settings.Name)
+		}
+	}
+}
+
+func TestFigureAHealthyYearChangesNoVerdict(t *testing.T) {
+	const life = 72 * time.Hour
+	var wear, sound []*Features
+	sampleRig(t, simrig.Opts{Seed: 1, Life: life}, 2, life, func(f *Features) { wear = append(wear, f) })
+	sampleRig(t, simrig.Opts{Seed: 2, Life: life}, 2, life/2, func(f *Features) { sound = append(sound, f) })
+	// Unless whole, each of the year's snapshots stands for ten periods.
+	bundle, rng, span := defaultBundle(t), rand.New(rand.NewPCG(1, 0)), 10*period
+	if *whole {
+		span = period
+	}
+	fresh, old := readings(wear, bundle), bearingFor(wear[0], bundle)
+	for range 365 * 24 * time.Hour / span {
+		f := *sound[rng.IntN(len(sound))]
+		if f.Span = span; old.Assess(&f).Reading.StageCode > int(health.Healthy) {
+			t.Fatal("an alarm in the healthy year")
+		}
+	}
+	var aged []Reading
+	var ratios []float64
+	held, late := 0.0, int(metrics.LateFrom*float64(len(wear)))
+	for i, f := range wear {
+		if aged = append(aged, old.Assess(f).Reading); i >= late {
+			r, left := fresh[i], life.Hours()-fresh[i].RunningHours
+			if ratios = append(ratios, *aged[i].RULHours / *r.RULHours); left >= *r.RULHoursLow && left <= *r.RULHoursHigh {
+				held++
+			}
+		}
+	}
+	warning := func(all []Reading) float64 { return float64(len(all)-1-firstIn(all, health.Critical)) * period.Hours() }
+	t.Logf("critical %.1f h before the end, and %.1f h after a healthy year; the late hours are then %.2f to %.2f times as many",
+		warning(fresh), warning(aged), floats.Min(ratios), floats.Max(ratios))
+	t.Logf("the interval holds the truth in %.0f%% of the late readings", 100*held/float64(len(ratios)))
+	if ratios = append(ratios, warning(aged)/warning(fresh)); floats.Min(ratios) < 0.5 || floats.Max(ratios) > 2 || warning(fresh) > 0.35*life.Hours() {
+		t.Error("want both within a factor of two")
+	}
+	wantHoursOnlyWithWear(t, fresh)
+	for _, share := range simrig.HealingShares {
+		before, during := fresh[int((share-0.02)*float64(len(wear)))], fresh[int(share*float64(len(wear)))]
+		if t.Logf("self-healing at %.0f%%: %.2f h to %.2f h", 100*share, *before.RULHours, *during.RULHours); *during.RULHours > 1.1**before.RULHours {
+			t.Error("the hours rose")
+		}
+	}
+}
