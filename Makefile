@@ -14,7 +14,7 @@ TRIPLE_amd64 := x86_64-linux-gnu
 NINE_LIVES := "$$EDGED_DATA"/pronostia/Learning_set "$$EDGED_DATA"/pronostia/Full_Test_Set/Bearing1_3 \
 	"$$EDGED_DATA"/pronostia/Full_Test_Set/Bearing3_3 "$$EDGED_DATA/ims/2nd_test:1"
 
-.PHONY: build setup demo install deb test test-packages test-boot lint bench data figures reproduce models clean
+.PHONY: build setup demo install deb test test-packages test-boot soak lint bench data figures reproduce models clean
 .DEFAULT_GOAL := build
 
 setup: $(LIBRARY)
@@ -59,6 +59,11 @@ test-packages: build deb
 test-boot: deb-arm64
 	@scripts/need mmdebstrap:mmdebstrap qemu-system-aarch64:qemu-system-arm dtc:device-tree-compiler cpio:cpio
 	e2e/boot/run
+
+# Kills, power cuts, a month's backlog and a year's readings.
+soak: setup
+	@scripts/need mosquitto:mosquitto mosquitto_sub:mosquitto-clients
+	go test -count=1 -timeout=3h -v ./e2e -run Soak -soak
 
 lint: $(LINT)
 	go vet ./...

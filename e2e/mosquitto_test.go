@@ -3,9 +3,12 @@ package e2e
 import (
 	"fmt"
 	"net"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"edged/internal/testkit"
@@ -14,16 +17,27 @@ import (
 // broker is a Mosquitto with its default settings, which listens on loopback only.
 type broker struct {
 	port string
+	// config, if set, replaces the defaults.
+	config string
 	*process
 }
+
+// ports lie below those that the kernel hands out, so that no other socket takes one
+// whose broker has not started yet.
+var ports atomic.Int32
 
 // newBroker picks a free port, and does not start the broker yet.
 func newBroker(t *testing.T) *broker {
 	t.Helper()
-	listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
-	testkit.Check(t, err)
-	defer listener.Close()
-	return &broker{port: strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)}
+	for range 100 {
+		port := strconv.Itoa(10_000 + os.Getpid()%100*200 + int(ports.Add(1)))
+		if listener, err := net.Listen("tcp", "127.0.0.1:"+port); err == nil {
+			testkit.Check(t, listener.Close())
+			return &broker{port: port}
+		}
+	}
+	t.Fatal("no free port")
+	return nil
 }
 
 func (b *broker) url() string { return "tcp://127.0.0.1:" + b.port }
@@ -34,7 +48,12 @@ func (b *broker) start(t *testing.T) *broker {
 	if err != nil {
 		path = "/usr/sbin/mosquitto" // not on an ordinary user's PATH
 	}
-	b.process = launch(t, path, "-p", b.port)
+	args := []string{"-p", b.port}
+	if b.config != "" {
+		args = []string{"-c", filepath.Join(t.TempDir(), "mosquitto.conf")}
+		testkit.WriteFile(t, args[1], b.config)
+	}
+	b.process = launch(t, path, args...)
 	b.stderr.waitFor(t, "running")
 	return b
 }
@@ -47,10 +66,10 @@ func (b *broker) client(t *testing.T, program string, args ...string) *process {
 // subscriber is mosquitto_sub on every topic.
 type subscriber struct{ *process }
 
-func (b *broker) subscribe(t *testing.T) subscriber {
+func (b *broker) subscribe(t *testing.T, flags ...string) subscriber {
 	t.Helper()
 	b.client(t, "mosquitto_pub", "-t", "ready", "-m", "yes", "-r").succeeds(t)
-	s := subscriber{b.client(t, "mosquitto_sub", "-v", "-t", "#")}
+	s := subscriber{b.client(t, "mosquitto_sub", append(flags, "-v", "-t", "#")...)}
 	s.stdout.waitFor(t, "ready yes")
 	return s
 }

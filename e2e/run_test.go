@@ -29,9 +29,10 @@ func configWith(t *testing.T, format string, args ...any) string {
 }
 
 type status struct {
-	Connected bool
-	Backlog   int
-	Bearings  []struct{ Latest reading }
+	Connected           bool
+	Backlog, Goroutines int
+	StoreTrouble        *string `json:"store_trouble"`
+	Bearings            []struct{ Latest reading }
 }
 
 func waitForStatus(t *testing.T, config, what string, done func(status) bool) {

@@ -130,8 +130,8 @@ func TestAnyCourseOfEventsSurvivesARestart(t *testing.T) {
 			}
 			switch pick("action", 0, 0, 0, 1, 2) {
 			case 1:
-				r.tracker.Remount()
-				restarted.Remount()
+				r.tracker.Remount(1)
+				restarted.Remount(1)
 			case 2:
 				r.tracker.Acknowledge()
 				restarted.Acknowledge()

@@ -115,7 +115,7 @@ func TestAnOlderBearingsChangeMustLast(t *testing.T) {
 func TestARemountCarriesTheWearOver(t *testing.T) {
 	r := newRig(t).worn()
 	before := r.run(200, running{wear: 10, louder: 0.7})
-	r.tracker.Remount()
+	r.tracker.Remount(1)
 	// The new mount gives four times the level, and a resonance of its own.
 	remounted := running{wear: 30, louder: 4*1.7 - 1}
 	for range 300 {

@@ -208,9 +208,17 @@ func (t *Tracker) Baselines() (ids []int) {
 
 // Remount drops every baseline, for a sensor that was moved or changed. The HI,
 // the stage and the rise in level carry over.
-func (t *Tracker) Remount() {
-	if t.Speeds != nil {
-		t.MountedAt, t.Alarm = t.Watched, alarm{}
-		t.startAt(t.present().Ratio)
+func (t *Tracker) Remount(channels int) {
+	if t.Speeds == nil {
+		return
 	}
+	if channels != len(t.Rises) {
+		var mean loudness
+		for i, rise := range t.Rises {
+			mean.approach(rise, 1/float64(i+1))
+		}
+		t.Rises = slices.Repeat([]loudness{mean}, channels)
+	}
+	t.MountedAt, t.Alarm = t.Watched, alarm{}
+	t.startAt(t.present().Ratio)
 }

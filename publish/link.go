@@ -3,6 +3,7 @@ package publish
 import (
 	"context"
 	"crypto/rand"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"net"
@@ -28,10 +29,14 @@ type link struct {
 
 func dial(ctx context.Context, opts Opts) (*link, error) {
 	l := &link{status: statusTopic(opts.Gateway), lost: make(chan error, 1)}
-	l.client = mqtt.NewClient(clientOptions(opts.Broker, opts.Stream).
+	options, err := opts.Broker.clientOptions(opts.Stream)
+	if err != nil {
+		return nil, unreachable(opts.Broker, err)
+	}
+	l.client = mqtt.NewClient(options.
 		SetWill(l.status, "offline", 1, true).
 		SetConnectionLostHandler(func(_ mqtt.Client, err error) { l.lost <- err }))
-	err := wait(ctx, l.client.Connect(), 2*connectTimeout)
+	err = wait(ctx, l.client.Connect(), 2*connectTimeout)
 	if err == nil {
 		err = wait(ctx, l.send(l.status, true, []byte("online")), ackTimeout)
 	}
@@ -60,7 +65,11 @@ func (l *link) subscribe(ctx context.Context, topic string, opts Opts) error {
 
 // Probe connects and leaves again. It publishes nothing, and disturbs no daemon.
 func Probe(ctx context.Context, broker Broker) error {
-	client := mqtt.NewClient(clientOptions(broker, rand.Text()[:12]))
+	options, err := broker.clientOptions(rand.Text()[:12])
+	if err != nil {
+		return unreachable(broker, err)
+	}
+	client := mqtt.NewClient(options)
 	defer client.Disconnect(uint(farewellTimeout.Milliseconds()))
 	if err := wait(ctx, client.Connect(), 2*connectTimeout); err != nil {
 		return unreachable(broker, err)
@@ -68,20 +77,12 @@ func Probe(ctx context.Context, broker Broker) error {
 	return nil
 }
 
-func clientOptions(broker Broker, id string) *mqtt.ClientOptions {
-	return mqtt.NewClientOptions().
-		AddBroker(broker.url.String()).
-		SetClientID("edged-" + id).
-		SetProtocolVersion(4).
-		SetCleanSession(true).
-		SetAutoReconnect(false).
-		SetConnectTimeout(connectTimeout).
-		SetWriteTimeout(connectTimeout)
-}
-
 func unreachable(broker Broker, err error) error {
-	if network, ok := errors.AsType[*net.OpError](err); ok {
+	if network, ok := errors.AsType[*net.OpError](err); ok && network.Addr != nil {
 		err = network.Err // the rest repeats the address
+	}
+	if invalid, ok := errors.AsType[x509.CertificateInvalidError](err); ok && invalid.Reason == x509.Expired {
+		err = fmt.Errorf("%w; check the gateway's date too", err)
 	}
 	return fmt.Errorf("cannot reach the MQTT broker at %s: %w", broker, err)
 }

@@ -20,6 +20,9 @@ const (
 	batchSize     = 16
 	batchInterval = 40 * time.Millisecond
 
+	// A broker that has restarted has lost its subscribers too, and they need a moment to come back.
+	subscribersReturn = 3 * time.Second
+
 	firstRetry   = 250 * time.Millisecond
 	longestRetry = 30 * time.Second
 )
@@ -35,9 +38,10 @@ type Message struct {
 
 // Outbox holds what is to be sent.
 type Outbox interface {
+	// Pending returns the next messages to send, and Acknowledge takes such a batch out.
 	Pending(limit int) ([]Message, error)
-	Acknowledge(upToID int64) error
-	Latest(bearing string) ([]byte, error)
+	Acknowledge(batch []Message)
+	Latest(bearing string) []byte
 }
 
 // Opts sets up a Publisher.
@@ -117,23 +121,34 @@ func (p *Publisher) session(ctx context.Context, finish <-chan struct{}) error {
 	}
 	p.connected.Store(true)
 	p.opts.Log.Info(fmt.Sprintf("Connected to the MQTT broker at %s; publishing under edged/%s/.", p.opts.Broker, p.opts.Gateway))
+	afterOutage := p.complained
 	p.complained = false
 	defer func() {
 		p.connected.Store(false)
 		p.link.close()
 		p.link = nil
 	}()
-	if err := p.drain(ctx, finish); err != nil {
+	if err := p.drain(ctx, finish, afterOutage); err != nil {
 		return fmt.Errorf("publishing to the MQTT broker at %s broke off: %w", p.opts.Broker, err)
 	}
 	return nil
 }
 
-func (p *Publisher) drain(ctx context.Context, finish <-chan struct{}) error {
+func (p *Publisher) drain(ctx context.Context, finish <-chan struct{}, afterOutage bool) error {
 	retained, finishing := map[string][]byte{}, false
+	if afterOutage {
+		if _, err := p.sendBatch(ctx, retained, 0); err != nil {
+			return err
+		}
+		select {
+		case <-time.After(subscribersReturn):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
 	for {
 		began := time.Now()
-		sent, err := p.sendBatch(ctx, retained)
+		sent, err := p.sendBatch(ctx, retained, batchSize)
 		if err != nil {
 			return err
 		}
@@ -158,20 +173,16 @@ func (p *Publisher) drain(ctx context.Context, finish <-chan struct{}) error {
 }
 
 // sendBatch sends each bearing's newest reading if it is not the one retained,
-// and then the oldest of the outbox, whose count it returns.
-func (p *Publisher) sendBatch(ctx context.Context, retained map[string][]byte) (int, error) {
+// and then the next of the outbox, whose count it returns.
+func (p *Publisher) sendBatch(ctx context.Context, retained map[string][]byte, limit int) (int, error) {
 	// Read first, so that "latest" is never older than a reading in the batch.
-	batch, err := p.outbox.Pending(batchSize)
+	batch, err := p.outbox.Pending(limit)
 	if err != nil {
 		return 0, err
 	}
 	var tokens []mqtt.Token
 	for _, bearing := range p.opts.Bearings {
-		reading, err := p.outbox.Latest(bearing)
-		if err != nil {
-			return 0, err
-		}
-		if !bytes.Equal(reading, retained[bearing]) {
+		if reading := p.outbox.Latest(bearing); !bytes.Equal(reading, retained[bearing]) {
 			retained[bearing] = reading
 			tokens = append(tokens, p.link.send(bearingTopic(p.opts.Gateway, bearing, latest), true, reading))
 		}
@@ -184,8 +195,8 @@ func (p *Publisher) sendBatch(ctx context.Context, retained map[string][]byte) (
 			return 0, err
 		}
 	}
-	if len(batch) == 0 {
-		return 0, nil
+	if len(batch) > 0 {
+		p.outbox.Acknowledge(batch)
 	}
-	return len(batch), p.outbox.Acknowledge(batch[len(batch)-1].ID)
+	return len(batch), nil
 }

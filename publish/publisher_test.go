@@ -16,12 +16,9 @@ import (
 type memoryOutbox []Message
 
 func (o *memoryOutbox) Pending(limit int) ([]Message, error) { return (*o)[:min(limit, len(*o))], nil }
-func (o *memoryOutbox) Latest(string) ([]byte, error)        { return nil, nil }
+func (o *memoryOutbox) Latest(string) []byte                 { return nil }
 
-func (o *memoryOutbox) Acknowledge(id int64) error {
-	*o = slices.DeleteFunc(*o, func(m Message) bool { return m.ID <= id })
-	return nil
-}
+func (o *memoryOutbox) Acknowledge(batch []Message) { *o = (*o)[len(batch):] }
 
 // serve plays a broker for one connection, and returns the payloads that it
 // acknowledged. Unlike Mosquitto, it can hang up just before a PUBACK.
@@ -58,7 +55,7 @@ func TestAMessageWithoutAPubackIsSentAgain(t *testing.T) {
 		second <- serve(listener, "")
 	}()
 
-	broker, err := ParseBroker("tcp://" + listener.Addr().String())
+	broker, err := ParseBroker("tcp://"+listener.Addr().String(), Access{})
 	testkit.Check(t, err)
 	outbox := &memoryOutbox{{1, "b", Readings, []byte("one")}, {2, "b", Readings, []byte("two")}}
 	finish := make(chan struct{})
@@ -85,7 +82,7 @@ func TestParseBroker(t *testing.T) {
 		"mqtt://user:secret@host": "mqtt://host:1883", "mqtts://host/": "mqtts://host:8883", "TCP://[::1]:9": "tcp://[::1]:9",
 		"host": "", "http://host": "", "tcp://host/topic": "", "tcp://host:99999": "",
 	} {
-		if got, err := ParseBroker(text); got.String() != want || (err == nil) != (want != "") {
+		if got, err := ParseBroker(text, Access{}); got.String() != want || (err == nil) != (want != "") {
 			t.Errorf("%s: got %q and %v, want %q", text, got, err, want)
 		}
 	}

@@ -2,11 +2,7 @@ package publish
 
 import (
 	"errors"
-	"fmt"
-	"net"
-	"net/url"
 	"regexp"
-	"strconv"
 )
 
 // The last level of each of a bearing's topics.
@@ -40,39 +36,4 @@ func CheckTopic(topic string) error {
 		return errors.New("give one topic of up to 256 characters, without '#', '+' or a leading '$'")
 	}
 	return nil
-}
-
-// Broker is an MQTT broker's address. The zero value is no broker.
-type Broker struct{ url *url.URL }
-
-var defaultPorts = map[string]string{"tcp": "1883", "mqtt": "1883", "ssl": "8883", "tls": "8883", "mqtts": "8883"}
-
-// ParseBroker reads a URL such as tcp://host:1883. Its errors do not repeat the
-// text, which may hold a password.
-func ParseBroker(text string) (Broker, error) {
-	if text == "" {
-		return Broker{}, nil
-	}
-	u, err := url.Parse(text)
-	if err != nil || defaultPorts[u.Scheme] == "" || u.Hostname() == "" || len(u.Path) > 1 || u.RawQuery != "" || u.Fragment != "" {
-		return Broker{}, errors.New("expected a URL such as tcp://localhost:1883, or mqtts://host:8883 for TLS")
-	}
-	if u.Port() == "" {
-		u.Host = net.JoinHostPort(u.Hostname(), defaultPorts[u.Scheme])
-	}
-	if port, err := strconv.ParseUint(u.Port(), 10, 16); err != nil || port == 0 {
-		return Broker{}, fmt.Errorf("port %s is not from 1 to 65535", u.Port())
-	}
-	return Broker{u}, nil
-}
-
-// IsSet reports whether there is a broker.
-func (b Broker) IsSet() bool { return b.url != nil }
-
-// String returns the address without its credentials.
-func (b Broker) String() string {
-	if !b.IsSet() {
-		return ""
-	}
-	return b.url.Scheme + "://" + b.url.Host
 }

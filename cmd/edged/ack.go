@@ -2,13 +2,19 @@ package main
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/user"
+	"path/filepath"
 
 	"edged/internal/config"
 	"edged/internal/control"
+	"edged/internal/gateway"
 	"edged/internal/monitor"
+	"edged/internal/store"
+	"edged/systemd"
 )
 
 // actionFlags are shared by ack and reset.
@@ -29,11 +35,28 @@ func (f *actionFlags) apply(kind monitor.Kind, hours float64) error {
 	if login, err := user.Current(); err == nil {
 		who = cmp.Or(who, login.Username)
 	}
-	events, err := control.Apply(cfg.StateDir, monitor.Action{Kind: kind, Bearing: f.Bearing, Who: who, Why: f.Why, Hours: hours})
+	action := monitor.Action{Kind: kind, Bearing: f.Bearing, Who: who, Why: f.Why, Hours: hours}
+	events, err := control.Apply(cfg.Store.Dir, action)
+	if errors.Is(err, control.ErrNoDaemon) {
+		events, err = applyToStore(cfg, action)
+	}
 	if err == nil {
 		fmt.Printf("%s\nThe stage is %s.\n", events[0].Summary(), events[0].Stage)
 	}
 	return err
+}
+
+// applyToStore stands in for a daemon that is not running. The events wait in its outbox.
+func applyToStore(cfg *config.Config, action monitor.Action) (_ []monitor.Event, err error) {
+	if _, err := os.Stat(filepath.Join(cfg.Store.Dir, store.FileName)); err != nil {
+		return nil, fmt.Errorf("the daemon is not running, and has stored nothing: %w", err)
+	}
+	g, err := gateway.Open(gateway.Opts{Name: cfg.Gateway, Source: cfg.Source, Bearings: cfg.Bearings, Store: cfg.Store, Broker: cfg.Broker, Idle: true, Log: systemd.NewLogger()})
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, g.Close()) }()
+	return g.Apply(context.Background(), action)
 }
 
 type ackCommand struct {

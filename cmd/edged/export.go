@@ -10,9 +10,8 @@ import (
 type exportCommand struct {
 	File   string   `arg:"" type:"path" help:"New file for the history."`
 	Failed []string `placeholder:"BEARING" help:"Mark this bearing as having run until it failed, so that train can learn from it. Repeatable."`
-	State  string   `placeholder:"DIR" help:"Export this state folder, and not the config's."`
 
-	configFlag `embed:""`
+	stateFlags `embed:""`
 }
 
 func (*exportCommand) Help() string {
@@ -23,18 +22,37 @@ func (*exportCommand) Help() string {
 }
 
 func (c *exportCommand) Run() error {
-	if c.State == "" {
-		cfg, err := config.Load(c.Config)
-		if err != nil {
-			return err
-		}
-		c.State = cfg.StateDir
-	}
-	lives, err := store.Export(c.State, c.File, c.Failed)
+	dir, err := c.stateDir()
 	if err != nil {
 		return err
 	}
-	fmt.Println("Wrote", c.File)
+	lives, err := store.Export(dir, c.File, c.Failed)
+	if err == nil {
+		listLives("Wrote "+c.File, lives)
+	}
+	return err
+}
+
+// stateFlags are shared by the commands that copy a store.
+type stateFlags struct {
+	State string `placeholder:"DIR" help:"Use this state folder, and not the config's."`
+
+	configFlag `embed:""`
+}
+
+func (f *stateFlags) stateDir() (string, error) {
+	if f.State != "" {
+		return f.State, nil
+	}
+	cfg, err := config.Load(f.Config)
+	if err != nil {
+		return "", err
+	}
+	return cfg.Store.Dir, nil
+}
+
+func listLives(heading string, lives []store.Life) {
+	fmt.Println(heading)
 	for _, l := range lives {
 		ending := "not marked as failed"
 		if l.Failed {
@@ -42,5 +60,4 @@ func (c *exportCommand) Run() error {
 		}
 		fmt.Printf("    %s: %d readings, %.1f running hours, %s\n", l.Name(), l.Readings, l.Hours, ending)
 	}
-	return nil
 }

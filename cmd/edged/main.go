@@ -14,15 +14,17 @@ type configFlag struct {
 
 func main() {
 	var commands struct {
-		Run     runCommand    `cmd:"" help:"Run the daemon."`
-		Replay  replayCommand `cmd:"" help:"Run a recording through the monitor, and print one JSON reading a line."`
-		Status  statusCommand `cmd:"" help:"Show the running daemon's bearings and broker."`
-		Check   checkCommand  `cmd:"" help:"Check the config, models, converter, sensors and broker."`
-		Ack     ackCommand    `cmd:"" help:"Acknowledge a bearing's alarm."`
-		Reset   resetCommand  `cmd:"" help:"Say that a bearing was replaced or a sensor remounted, or undo that."`
-		Export  exportCommand `cmd:"" help:"Write the gateway's history to a file, for train."`
-		Reload  reloadCommand `cmd:"" help:"Have the running daemon take the model bundle that its config names."`
-		Version cli.Version   `cmd:"" help:"Print the version."`
+		Run     runCommand     `cmd:"" help:"Run the daemon."`
+		Replay  replayCommand  `cmd:"" help:"Run a recording through the monitor, and print one JSON reading a line."`
+		Status  statusCommand  `cmd:"" help:"Show the running daemon's bearings and broker."`
+		Check   checkCommand   `cmd:"" help:"Check the config, store, models, converter, sensors and broker."`
+		Ack     ackCommand     `cmd:"" help:"Acknowledge a bearing's alarm."`
+		Reset   resetCommand   `cmd:"" help:"Say that a bearing was replaced or a sensor remounted, or undo that."`
+		Export  exportCommand  `cmd:"" help:"Write the gateway's history to a file, for train."`
+		Backup  backupCommand  `cmd:"" help:"Copy the gateway's whole store to a file."`
+		Restore restoreCommand `cmd:"" help:"Make a backup this gateway's store."`
+		Reload  reloadCommand  `cmd:"" help:"Have the running daemon take the model bundle that its config names."`
+		Version cli.Version    `cmd:"" help:"Print the version."`
 	}
 	os.Exit(cli.Main("edged", "Watches bearings and publishes their health and remaining life over MQTT.", &commands))
 }

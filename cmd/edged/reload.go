@@ -20,7 +20,7 @@ func (c *reloadCommand) Run() error {
 	if err != nil {
 		return err
 	}
-	status, err := control.Reload(cfg.StateDir)
+	status, err := control.Reload(cfg.Store.Dir)
 	if err == nil {
 		fmt.Printf("The daemon now runs model %s.\n", status.Model)
 	}

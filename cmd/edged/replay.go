@@ -15,6 +15,7 @@ import (
 	"edged/internal/install"
 	"edged/internal/monitor"
 	"edged/internal/recording"
+	"edged/internal/store"
 	"edged/publish"
 	"edged/systemd"
 )
@@ -29,7 +30,8 @@ type replayCommand struct {
 	Name     string        `help:"Publish as gateway replay-NAME, not as replay."`
 	State    string        `placeholder:"DIR" help:"Keep state here, and resume after the last stored file."`
 
-	cli.Runtime `embed:""`
+	publish.Access `embed:""`
+	cli.Runtime    `embed:""`
 }
 
 func (*replayCommand) Help() string {
@@ -74,7 +76,7 @@ func (c *replayCommand) Run(ctx context.Context) (err error) {
 func (c *replayCommand) gatewayOpts() (opts gateway.Opts, err error) {
 	opts = gateway.Opts{
 		Name: config.ReplayPrefix, Library: c.Library, Models: cmp.Or(c.Models, install.Models()),
-		StateDir: c.State, Log: systemd.NewLogger(),
+		Store: store.Opts{Dir: c.State}, Log: systemd.NewLogger(),
 	}
 	if c.Name != "" {
 		opts.Name += "-" + c.Name
@@ -82,7 +84,7 @@ func (c *replayCommand) gatewayOpts() (opts gateway.Opts, err error) {
 	if err := publish.CheckName(opts.Name); err != nil {
 		return opts, fmt.Errorf("--name %q: %w", c.Name, err)
 	}
-	if opts.Broker, err = publish.ParseBroker(c.Broker); err != nil {
+	if opts.Broker, err = publish.ParseBroker(c.Broker, c.Access); err != nil {
 		return opts, fmt.Errorf("--broker: %w", err)
 	}
 	rec, err := recording.Open(c.Path, recording.Opts{Channels: c.Channels, RateHz: c.Rate, Period: c.Period})

@@ -47,9 +47,10 @@ func (c *runCommand) Run(ctx context.Context) (err error) {
 		return err
 	}
 	log, service := systemd.NewLogger(), systemd.NewNotifier()
+	cfg.Store.Persevere = true
 	g, err := gateway.Open(gateway.Opts{
 		Name: cfg.Gateway, Source: cfg.Source, Bearings: cfg.Bearings, Library: c.Library, Models: cfg.Models, SpareModels: install.Models(),
-		StateDir: cfg.StateDir, Broker: cfg.Broker, Log: log, SummaryEvery: summaryEvery, DrainTimeout: drainTimeout,
+		Store: cfg.Store, Broker: cfg.Broker, Log: log, SummaryEvery: summaryEvery, DrainTimeout: drainTimeout,
 		Progress: service.Progress,
 		Stored: func(readings []monitor.Reading) error {
 			service.Status(statusLine(readings))
@@ -62,13 +63,9 @@ func (c *runCommand) Run(ctx context.Context) (err error) {
 	defer func() { err = errors.Join(err, g.Close()) }()
 	d := daemon{g, c.Config}
 	go d.reloadOn(ctx, hangups)
-	stopServing, err := control.Serve(cfg.StateDir, d)
-	if err != nil {
-		return err
-	}
-	defer stopServing()
+	defer control.KeepServing(cfg.Store.Dir, d, log)()
 
-	log.Info(fmt.Sprintf("edged %s on gateway %s is watching %s.", install.Version(), cfg.Gateway, cfg.Source.Format().Describe()))
+	log.Info(fmt.Sprintf("edged %s on gateway %s is watching %s.", install.Version(), g.Name(), cfg.Source.Format().Describe()))
 	if !cfg.Broker.IsSet() {
 		log.Info("The config has no mqtt.broker, so readings are stored and not published.")
 	}

@@ -20,15 +20,19 @@ func (c *statusCommand) Run() error {
 	if err != nil {
 		return err
 	}
-	status, err := control.GetStatus(cfg.StateDir)
+	status, err := control.GetStatus(cfg.Store.Dir)
 	if err != nil {
 		return err
 	}
 	if c.JSON {
 		return json.NewEncoder(os.Stdout).Encode(status)
 	}
-	fmt.Printf("Gateway  %s, edged %s, model %s\nSource   %s\nBroker   %s\n\n",
+	fmt.Printf("Gateway  %s, edged %s, model %s\nSource   %s\nBroker   %s\n",
 		status.Gateway, status.Version, cmp.Or(status.Model, "none: see the journal"), describeSource(status), describeBroker(status))
+	if status.StoreTrouble != nil {
+		fmt.Printf("Store    not being written: %s\n", *status.StoreTrouble)
+	}
+	fmt.Println()
 	for _, b := range status.Bearings {
 		if b.Latest == nil {
 			fmt.Printf("%s: no reading yet.\n", b.Name)
@@ -45,6 +49,9 @@ func (c *statusCommand) Run() error {
 func details(b control.Bearing) (lines []string) {
 	for _, c := range b.Channels {
 		lines = append(lines, c.Summary())
+	}
+	if b.Latest != nil && b.Latest.ClockSynced != nil && !*b.Latest.ClockSynced {
+		lines = append(lines, "the clock was not synchronised, so that time may be wrong")
 	}
 	if b.Latest != nil && b.Latest.ModelAdapted != nil {
 		lines = append(lines, map[bool]string{

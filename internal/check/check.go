@@ -3,6 +3,7 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 	"edged/infer"
 	"edged/internal/config"
 	"edged/internal/control"
+	"edged/internal/gateway"
 	"edged/publish"
 )
 
@@ -42,10 +44,15 @@ func Run(ctx context.Context, out io.Writer, configPath, library string, levels 
 		r.fail("config", "%v", err)
 		return errors.New("the other checks need a valid config")
 	}
-	r.ok("config", "%s: gateway %s watches %s", configPath, cfg.Gateway, cfg.Source.Format().Describe())
+	r.ok("config", "%s: %s watches %s", configPath, cmp.Or(cfg.Gateway, "this gateway"), cfg.Source.Format().Describe())
+	if err := gateway.CheckStore(cfg.Store.Dir, cfg.Source.Format(), cfg.Bearings); err != nil {
+		r.fail("store", "%v", err)
+	} else {
+		r.ok("store", "nothing in %s conflicts with the config", cfg.Store.Dir)
+	}
 	r.models(library, cfg.Models)
 	r.broker(ctx, cfg.Broker)
-	switch status, err := control.GetStatus(cfg.StateDir); {
+	switch status, err := control.GetStatus(cfg.Store.Dir); {
 	case err != nil && !errors.Is(err, control.ErrNoDaemon):
 		r.fail("daemon", "%v", err)
 	case err == nil && levels > 0:

@@ -64,6 +64,9 @@ func (r *report) sampleOnce(ctx context.Context, cfg *config.Config) {
 // askDaemon leaves the converter alone, since two programs on it would spoil both.
 func (r *report) askDaemon(cfg *config.Config, status control.Status) {
 	r.ok("daemon", "running, so the rest is from its last snapshot. After a change to the config, restart it")
+	if status.StoreTrouble != nil {
+		r.fail("disk", "the store is not being written: %s. Free some space, or check the disk", *status.StoreTrouble)
+	}
 	unread := func(b control.Bearing) bool { return b.Latest == nil || b.Channels == nil && b.Latest.Cause == nil }
 	switch {
 	case status.Outage != nil:

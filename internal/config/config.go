@@ -16,6 +16,7 @@ import (
 	"edged/acquire"
 	"edged/internal/install"
 	"edged/internal/monitor"
+	"edged/internal/store"
 	"edged/publish"
 )
 
@@ -31,8 +32,9 @@ const (
 
 // Config is a checked configuration.
 type Config struct {
+	// Gateway is empty unless the file names it.
 	Gateway  string
-	StateDir string
+	Store    store.Opts
 	Models   string
 	Broker   publish.Broker
 	Source   acquire.Source
@@ -41,23 +43,23 @@ type Config struct {
 
 // file is the TOML as written.
 type file struct {
-	Gateway  string `toml:"gateway"`
-	StateDir string `toml:"state_dir"`
-	Models   string `toml:"models"`
-	Snapshot string `toml:"snapshot"`
-	MQTT     struct {
-		Broker string `toml:"broker"`
-	} `toml:"mqtt"`
-	Source   source    `toml:"source"`
-	Sensors  sensors   `toml:"sensors"`
-	Channels []channel `toml:"channel"`
-	Bearings []bearing `toml:"bearing"`
+	Gateway      *string   `toml:"gateway"`
+	StateDir     string    `toml:"state_dir"`
+	DiskBudgetMB *int      `toml:"disk_budget_mb"`
+	Models       string    `toml:"models"`
+	Snapshot     string    `toml:"snapshot"`
+	MQTT         mqtt      `toml:"mqtt"`
+	Source       source    `toml:"source"`
+	Sensors      sensors   `toml:"sensors"`
+	Channels     []channel `toml:"channel"`
+	Bearings     []bearing `toml:"bearing"`
 }
 
 func defaults() file {
-	f := file{StateDir: "/var/lib/edged", Models: install.Models(), Snapshot: "50s", Source: defaultSource(), Sensors: defaultSensors()}
-	f.Gateway, _ = os.Hostname() // an empty name is refused later
-	return f
+	return file{
+		StateDir: "/var/lib/edged", Models: install.Models(), Snapshot: "50s",
+		MQTT: mqtt{OutboxDays: defaultOutboxDays}, Source: defaultSource(), Sensors: defaultSensors(),
+	}
 }
 
 // Load reads and checks a config. Its errors name the file and the key.
@@ -82,24 +84,24 @@ func parse(r io.Reader, dir string) (c *Config, err error) {
 	if err := decode(r, &f); err != nil {
 		return nil, err
 	}
-	c = &Config{Gateway: f.Gateway}
-	if err := publish.CheckName(f.Gateway); err != nil {
-		return nil, fmt.Errorf("gateway = %q: %w", f.Gateway, err)
+	c = new(Config)
+	if c.Gateway, err = f.gateway(); err != nil {
+		return nil, err
 	}
-	if f.Gateway == ReplayPrefix || strings.HasPrefix(f.Gateway, ReplayPrefix+"-") {
-		return nil, fmt.Errorf("gateway = %q: this name is kept for `edged replay`; choose another", f.Gateway)
-	}
-	if c.Broker, err = publish.ParseBroker(f.MQTT.Broker); err != nil {
-		return nil, fmt.Errorf("mqtt.broker: %w", err)
+	if c.Broker, err = f.MQTT.broker(dir); err != nil {
+		return nil, err
 	}
 	var stateErr, modelsErr error
-	c.StateDir, stateErr = resolve("state_dir", f.StateDir, dir)
+	c.Store.Dir, stateErr = resolve("state_dir", f.StateDir, dir)
 	c.Models, modelsErr = resolve("models", f.Models, dir)
 	if err := cmp.Or(stateErr, modelsErr); err != nil {
 		return nil, err
 	}
 	snapshot, err := wholeSeconds("snapshot", f.Snapshot, shortestSnapshot, longestSnapshot)
 	if err != nil {
+		return nil, err
+	}
+	if err := f.limitStore(&c.Store, snapshot); err != nil {
 		return nil, err
 	}
 	if f.Source.Kind = strings.ToLower(f.Source.Kind); f.Source.Kind == "simulated" {

@@ -21,8 +21,8 @@ func TestDefaults(t *testing.T) {
 	c, err := parse(strings.NewReader("\ufeffgateway = \"rig-1\"\r\nmodels = \"mine\"\r\n"+minimal), "/etc/edged")
 	testkit.Check(t, err)
 	format := c.Source.Format()
-	got := fmt.Sprintf("%s %s %s %v %d %v %v", c.Gateway, c.StateDir, c.Models, c.Broker.IsSet(), format.SnapshotFrames, format.Kind, c.Bearings)
-	if want := "rig-1 /var/lib/edged /etc/edged/mine false 100000 simulated [{{slewing [1 2]} {0.005 0 0s}  }]"; got != want {
+	got := fmt.Sprintf("%s %v %s %v %d %v %v", c.Gateway, c.Store, c.Models, c.Broker.IsSet(), format.SnapshotFrames, format.Kind, c.Bearings)
+	if want := "rig-1 {/var/lib/edged  false 155520 500000000 <nil>} /etc/edged/mine false 100000 simulated [{{slewing [1 2]} {0.005 0 0s}  }]"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
@@ -99,7 +99,7 @@ func TestErrorsNameTheKey(t *testing.T) {
 		"gateway = \"replay\"\n" + minimal:                   "kept for `edged replay`",
 		"state_dir = \"\"\n" + minimal:                       `state_dir = ""`,
 		"mqtt.broker = \"localhost:1883\"\n" + minimal:       "mqtt.broker: expected a URL",
-		"mqtt.broker = \"tcp://u:secret@h:0\"\n" + rigSource: "mqtt.broker: port 0",
+		"mqtt.broker = \"tcp://u:secret@h:0\"\n" + rigSource: "mqtt.broker: its port is not",
 		"mqtt.broker = tcp://u:secret@h\n":                   "bad value for mqtt.broker",
 		oneBearing:                                           `source.kind = ""`,
 		rigSource:                                            "no bearing",

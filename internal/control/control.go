@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"log/slog"
 	"net"
 	"net/http"
 	"os"
@@ -24,6 +25,7 @@ const (
 	socketName = "control.sock"
 	// timeout allows for a reload on a slow gateway.
 	timeout         = 30 * time.Second
+	retry           = 2 * time.Second
 	maxRequestBytes = 16 << 10
 )
 
@@ -39,6 +41,9 @@ type Status struct {
 	Outage *string `json:"outage"`
 	// Model is empty while none can be loaded.
 	Model string `json:"model"`
+	// StoreTrouble says why the disk is not being written, and is nil while it is.
+	StoreTrouble *string `json:"store_trouble"`
+	Goroutines   int     `json:"goroutines"`
 	// Broker is empty when nothing is published.
 	Broker    string    `json:"broker"`
 	Connected bool      `json:"connected"`
@@ -76,9 +81,36 @@ func atSocket(stateDir string, use func(address string) error) error {
 	return use(fmt.Sprintf("/proc/self/fd/%d/%s", dir.Fd(), socketName))
 }
 
-// Serve answers on the socket in stateDir until stop is called. The caller must
-// hold that folder's store, which proves that any socket left there is stale.
-func Serve(stateDir string, daemon Daemon) (stop func(), err error) {
+// KeepServing answers on the socket in stateDir until its result is called, and waits for a
+// disk that has no room for it. The caller must hold that folder's store, which
+// proves that any socket left there is stale.
+func KeepServing(stateDir string, daemon Daemon, log *slog.Logger) func() {
+	stop, err := serve(stateDir, daemon)
+	if err == nil {
+		return stop
+	}
+	log.Warn(fmt.Sprintf("%v. Until it can, `edged status`, `ack`, `reset` and `reload` do not work.", err))
+	quit, done := make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(done)
+		for stop == nil {
+			select {
+			case <-quit:
+				return
+			case <-time.After(retry):
+				stop, _ = serve(stateDir, daemon)
+			}
+		}
+		<-quit
+		stop()
+	}()
+	return func() {
+		close(quit)
+		<-done
+	}
+}
+
+func serve(stateDir string, daemon Daemon) (stop func(), err error) {
 	path := filepath.Join(stateDir, socketName)
 	_ = os.Remove(path) // listening reports what is still in the way
 	var listener *net.UnixListener

@@ -13,7 +13,7 @@ import (
 )
 
 // Apply implements control.Daemon, for a gateway with a state folder. Any goroutine
-// may call it while Run is running. After an error, nothing has changed.
+// may call it while Run is running, or if it is Idle. After an error, nothing has changed.
 func (g *Gateway) Apply(ctx context.Context, a monitor.Action) (events []monitor.Event, err error) {
 	if err := a.Check(); err != nil {
 		return nil, err
@@ -49,6 +49,15 @@ func (g *Gateway) apply(b *watched, a monitor.Action) ([]monitor.Event, error) {
 	if err != nil {
 		return nil, err
 	}
+	var undone *monitor.Reset
+	// Only a new baseline may have a new setup.
+	setup := map[monitor.Kind]string{monitor.Ack: b.storedSetup}
+	if last != nil {
+		undone, setup[monitor.Undo] = &last.Reset, last.Setup
+	}
+	if learned, kept := setup[a.Kind]; kept && learned != b.setup {
+		return nil, fmt.Errorf("that baseline of %s was learned with %s, and the config now has %s: change it back first", a.Bearing, learned, b.setup)
+	}
 	changed := *b.Bearing
 	changed.State = monitor.State{}
 	state, err := json.Marshal(&b.State)
@@ -58,7 +67,7 @@ func (g *Gateway) apply(b *watched, a monitor.Action) ([]monitor.Event, error) {
 	if err != nil {
 		return nil, err
 	}
-	events, err := changed.Apply(a, time.Now(), last)
+	events, err := changed.Apply(a, time.Now(), undone)
 	if err != nil {
 		return nil, err
 	}
@@ -67,7 +76,7 @@ func (g *Gateway) apply(b *watched, a monitor.Action) ([]monitor.Event, error) {
 		return nil, err
 	}
 	entry := store.Entry{Setup: b.setup, State: &changed.State, Outcome: monitor.Outcome{Events: events}}
-	if err := g.store.CommitAction(a, &b.State, entry, g.publisher != nil); err != nil {
+	if err := g.store.CommitAction(a, store.Saved{Setup: b.storedSetup, State: b.State}, entry, g.publisher != nil); err != nil {
 		return nil, err
 	}
 	b.State, b.Forecaster = changed.State, changed.Forecaster

@@ -3,10 +3,11 @@
 package gateway
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
+	"os"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -24,6 +25,7 @@ const unstoredStream = "none"
 
 // Opts sets up a Gateway.
 type Opts struct {
+	// Name is the host's name and the store's own if it is empty.
 	Name            string
 	Source          acquire.Source
 	Bearings        []monitor.Settings
@@ -31,10 +33,12 @@ type Opts struct {
 	// SpareModels, if set, stands in for Models that cannot be loaded at the start.
 	// If it cannot be loaded either, the gateway runs without models.
 	SpareModels string
-	// StateDir may be empty, to keep nothing.
-	StateDir string
-	Broker   publish.Broker
-	Log      *slog.Logger
+	// Store may have no Dir, to keep nothing. Its Origin and Log are filled in.
+	Store store.Opts
+	// Idle opens it only for Apply, so that a reset can follow a change of setup.
+	Idle   bool
+	Broker publish.Broker
+	Log    *slog.Logger
 	// SummaryEvery is the signal time between a bearing's summary lines, or 0 for none.
 	SummaryEvery time.Duration
 	// Stored, if set, is called with each snapshot's readings once they are stored.
@@ -61,8 +65,9 @@ type Gateway struct {
 
 type watched struct {
 	*monitor.Bearing
-	setup    string
-	narrator narrator
+	// setup is the config's, and storedSetup that of the baselines. They differ only when Idle.
+	setup, storedSetup string
+	narrator           narrator
 	// channels is for Status, which is called from other goroutines.
 	channels atomic.Pointer[[]monitor.Channel]
 }
@@ -80,11 +85,13 @@ func (g *Gateway) open() (err error) {
 	format := g.opts.Source.Format()
 	g.narrator = sourceNarrator{log: g.opts.Log, format: format}
 	identity := monitor.Identity{Gateway: g.opts.Name, Source: format.Kind, Stream: unstoredStream, Origin: format.Origin}
-	if g.opts.StateDir != "" || g.opts.Broker.IsSet() {
-		if g.store, err = store.Open(g.opts.StateDir, format.Origin); err != nil {
+	if g.opts.Store.Dir != "" || g.opts.Broker.IsSet() {
+		g.opts.Store.Origin, g.opts.Store.Log = format.Origin, g.opts.Log
+		if g.store, err = store.Open(g.opts.Store); err != nil {
 			return err
 		}
-		identity.Stream = g.store.Stream
+		g.opts.Name = cmp.Or(g.opts.Name, defaultName(g.store.ID))
+		identity.Gateway, identity.Stream = g.opts.Name, g.store.Stream()
 	}
 	g.speeds = tachometer{log: g.opts.Log, standsFor: max(speedStandsFor, 2*format.SnapshotLength()), topics: map[string]*reports{}}
 	var speedTopics []string
@@ -110,43 +117,30 @@ func (g *Gateway) open() (err error) {
 			return err
 		}
 	}
+	if g.opts.Idle {
+		return nil
+	}
 	return g.openModels()
 }
+
+// defaultName adds to the host's name, because every new Pi has the same one.
+func defaultName(storeID string) string {
+	const suffixLength, mostOfHost = 5, 50
+	host, _ := os.Hostname() // an empty one is replaced
+	if host = host[:min(len(host), mostOfHost)]; publish.CheckName(host) != nil {
+		host = "gateway"
+	}
+	return host + "-" + storeID[:min(len(storeID), suffixLength)]
+}
+
+// Name returns the gateway's name in topics.
+func (g *Gateway) Name() string { return g.opts.Name }
 
 func (g *Gateway) names() (names []string) {
 	for _, b := range g.bearings {
 		names = append(names, b.Settings.Name)
 	}
 	return names
-}
-
-// describeSetup names all that a baseline depends on. Stores hold this text, so a
-// change to it needs a migration.
-func describeSetup(format acquire.Format, channels []int) string {
-	setup := fmt.Sprintf("channels %v at %g Hz in snapshots of %d samples", channels, format.RateHz, format.SnapshotFrames)
-	if format.Converter == "" {
-		return setup
-	}
-	var scales []float64
-	for _, number := range channels {
-		scales = append(scales, 1000*format.Sensors[number].VoltsPerG)
-	}
-	return fmt.Sprintf("%s from %s at %.6g mV/g", setup, format.Converter, scales)
-}
-
-func (g *Gateway) resume() error {
-	for _, b := range g.bearings {
-		state, err := g.store.Load(b.Settings.Name, b.setup)
-		if err != nil {
-			return err
-		}
-		if state != nil {
-			b.State = *state
-		}
-	}
-	done, err := g.store.Snapshots()
-	g.opts.Source.Skip(done)
-	return err
 }
 
 // Close releases the store and the models.
@@ -213,6 +207,9 @@ func (g *Gateway) watch(ctx context.Context) error {
 
 // betweenBlocks runs an errand on the monitor's goroutine.
 func (g *Gateway) betweenBlocks(ctx context.Context, errand func() error) error {
+	if g.opts.Idle {
+		return errand()
+	}
 	done := make(chan error, 1)
 	select {
 	case g.errands <- func() { done <- errand() }:
@@ -224,7 +221,9 @@ func (g *Gateway) betweenBlocks(ctx context.Context, errand func() error) error 
 
 func (g *Gateway) take(f *monitor.Features) error {
 	g.narrator.tell(f)
-	f.RPMs = g.speeds.take(f.Arrived)
+	if f.RPMs = g.speeds.take(f.Arrived); g.narrator.format.Kind != "recording" {
+		f.ClockSynced = systemd.ClockSynced()
+	}
 	monitors, entries := make([]*monitor.Bearing, len(g.bearings)), make([]store.Entry, len(g.bearings))
 	for i, b := range g.bearings {
 		monitors[i] = b.Bearing

@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"encoding/json"
+	"runtime"
 
 	"edged/internal/control"
 	"edged/internal/install"
@@ -12,16 +13,18 @@ import (
 func (g *Gateway) Status() (status control.Status, err error) {
 	status = control.Status{
 		Gateway: g.opts.Name, Version: install.Version(), Source: g.opts.Source.Format().Describe(), Model: g.bundle.Load().ID(),
-		Outage: g.narrator.outage.Load(),
+		Outage: g.narrator.outage.Load(), Goroutines: runtime.NumGoroutine(),
 		Broker: g.opts.Broker.String(), Connected: g.publisher != nil && g.publisher.Connected(),
+	}
+	if trouble := g.store.Trouble(); trouble != nil {
+		status.StoreTrouble = new(trouble.Error())
 	}
 	for _, b := range g.bearings {
 		bearing := control.Bearing{Name: b.Settings.Name}
 		if channels := b.channels.Load(); channels != nil {
 			bearing.Channels = *channels
 		}
-		reading, err := g.store.Latest(bearing.Name)
-		if reading != nil {
+		if reading := g.store.Latest(bearing.Name); reading != nil {
 			err = json.Unmarshal(reading, &bearing.Latest)
 		}
 		if err == nil {

@@ -86,7 +86,7 @@ func (r Reader) readRecordings(ctx context.Context, path, columns string) (lives
 }
 
 func (r Reader) readExport(ctx context.Context, path, bearing string) (lives []*Life, err error) {
-	export, origin, err := store.OpenExport(path)
+	export, origin, err := store.OpenCopy(path)
 	if err != nil {
 		return nil, err
 	}
@@ -100,7 +100,7 @@ func (r Reader) readExport(ctx context.Context, path, bearing string) (lives []*
 		if bearing != "" && s.Bearing != bearing {
 			continue
 		}
-		l := &Life{Info: Info{Name: s.Gateway + " " + s.Name(), Marks: []string{fmt.Sprintf("%s/%s/%d", export.Stream, s.Bearing, s.Number)}, Failed: s.Failed}}
+		l := &Life{Info: Info{Name: s.Gateway + " " + s.Name(), Marks: []string{fmt.Sprintf("%s/%s/%d", export.ID, s.Bearing, s.Number)}, Failed: s.Failed}}
 		done := r.Progress("reading "+l.Name, s.Readings)
 		err := export.History(s, func(reading monitor.Reading, o *modelinput.Observation) error {
 			if l.Machine == "" {

@@ -85,7 +85,7 @@ func (b *Bearing) Apply(a Action, now time.Time, last *Reset) ([]Event, error) {
 			reason = fmt.Sprintf("the stage stays %s until the machine runs without its cause", stage)
 		}
 	case Remounted:
-		s.Health.Remount()
+		s.Health.Remount(len(b.Settings.Channels))
 		reason = "a new baseline is being learned; age, HI, onset and stage carry over"
 	case Undo:
 		if last == nil {

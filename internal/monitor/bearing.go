@@ -181,7 +181,7 @@ func (b *Bearing) header(at time.Time) Header {
 func (b *Bearing) reading(f *Features, verdict health.Verdict) Reading {
 	s, forecast := &b.State, b.Forecaster.Latest
 	r := Reading{
-		Header: b.header(f.End), Acknowledged: s.Health.Acknowledged, Cause: known(verdict.Cause),
+		Header: b.header(f.End), ClockSynced: f.ClockSynced, Acknowledged: s.Health.Acknowledged, Cause: known(verdict.Cause),
 		Figures: Figures{LevelRatio: known(verdict.LevelRatio), SpeedRatio: known(verdict.SpeedRatio)},
 		Model:   known(b.Forecaster.model), ModelAdapted: b.Forecaster.adaptedTo(b.identity.MachineName(b.Settings.Name)), OnsetHours: s.OnsetHours,
 		FaultyChannels: len(verdict.Faults), Coverage: f.Coverage, Sampling: f.Sampling, UnobservedHours: s.Unobserved.Hours(),

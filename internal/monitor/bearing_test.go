@@ -144,3 +144,16 @@ func BenchmarkAssess(b *testing.B) {
 		bearing.Assess(all[i%len(all)])
 	}
 }
+
+func TestAClockThatStepsChangesOnlyTheTime(t *testing.T) {
+	bundle, all := defaultBundle(t), features(t, testkit.Rig(5, 500))
+	want := readings(all, bundle)
+	for i, f := range all {
+		f.End = f.End.AddDate([]int{0, -57, 30}[i/40%3], 0, 0)
+	}
+	for i, got := range readings(all, bundle) {
+		if stepped := got.Time != want[i].Time; !reflect.DeepEqual(timeless(got), timeless(want[i])) || stepped != (i/40%3 > 0) {
+			t.Fatalf("reading %d: %+v", i+1, got)
+		}
+	}
+}

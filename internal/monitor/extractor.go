@@ -24,6 +24,8 @@ type Features struct {
 	BiasV map[int]float64
 	// RPMs holds what each speed topic has reported, where it has.
 	RPMs map[string]*health.RPM
+	// ClockSynced says whether End can be trusted, and is nil for a recording.
+	ClockSynced *bool
 	// Arrived is when the snapshot's last sample was at hand.
 	Arrived time.Time
 }

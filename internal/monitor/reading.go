@@ -47,6 +47,7 @@ type Figures struct {
 // Reading is published for every snapshot. What is unknown is nil.
 type Reading struct {
 	Header
+	ClockSynced  *bool   `json:"clock_synced"`
 	Acknowledged bool    `json:"acknowledged"`
 	Cause        *string `json:"cause"`
 	Figures

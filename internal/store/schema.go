@@ -10,6 +10,7 @@ import (
 var migrations = []string{`
 	CREATE TABLE store (
 		id        INTEGER PRIMARY KEY CHECK (id = 1),
+		name      TEXT NOT NULL,
 		stream    TEXT NOT NULL,
 		origin    TEXT NOT NULL,
 		snapshots INTEGER NOT NULL
@@ -17,25 +18,44 @@ var migrations = []string{`
 	CREATE TABLE bearings (
 		name  TEXT PRIMARY KEY,
 		setup TEXT NOT NULL,
-		state TEXT NOT NULL
+		life  INTEGER NOT NULL,
+		state BLOB NOT NULL
+	) STRICT;
+	CREATE TABLE dormant (
+		bearing TEXT PRIMARY KEY,
+		parts   BLOB NOT NULL
+	) STRICT;
+	CREATE TABLE steps (
+		bearing TEXT NOT NULL,
+		life    INTEGER NOT NULL,
+		seq     INTEGER NOT NULL,
+		input   BLOB NOT NULL,
+		PRIMARY KEY (bearing, life, seq)
 	) STRICT;
 	CREATE TABLE history (
-		bearing    TEXT NOT NULL,
-		seq        INTEGER NOT NULL,
-		life       INTEGER NOT NULL,
-		reading    TEXT NOT NULL,
-		bands      BLOB,
+		bearing     TEXT NOT NULL,
+		seq         INTEGER NOT NULL,
+		life        INTEGER NOT NULL,
+		observed    INTEGER NOT NULL,
+		landmark    INTEGER NOT NULL,
+		reading     TEXT NOT NULL,
+		bands       BLOB,
 		observation BLOB,
-		model_step BLOB,
 		PRIMARY KEY (bearing, seq)
 	) STRICT;
-	CREATE INDEX model_steps ON history (bearing, life, seq) WHERE model_step IS NOT NULL;
+	CREATE TABLE thinning (
+		bearing TEXT NOT NULL,
+		tier    INTEGER NOT NULL,
+		next    INTEGER NOT NULL,
+		PRIMARY KEY (bearing, tier)
+	) STRICT;
 	CREATE TABLE events (
 		bearing TEXT NOT NULL,
 		seq     INTEGER NOT NULL,
+		changed TEXT NOT NULL,
 		event   TEXT NOT NULL
 	) STRICT;
-	CREATE INDEX actions ON events (bearing) WHERE event ->> 'changed' IN ('ack', 'reset');
+	CREATE INDEX actions ON events (bearing) WHERE changed IN ('ack', 'reset');
 	CREATE TABLE failures (
 		bearing TEXT NOT NULL,
 		life    INTEGER NOT NULL,
@@ -45,14 +65,19 @@ var migrations = []string{`
 		id      INTEGER PRIMARY KEY,
 		bearing TEXT NOT NULL,
 		kind    TEXT NOT NULL,
+		setup   TEXT NOT NULL,
 		state   TEXT NOT NULL
 	) STRICT;
 	CREATE TABLE outbox (
-		id      INTEGER PRIMARY KEY AUTOINCREMENT,
+		id      INTEGER PRIMARY KEY,
 		bearing TEXT NOT NULL,
 		topic   TEXT NOT NULL,
 		payload TEXT NOT NULL
 	) STRICT;`,
+}
+
+func newerFormat(version int) error {
+	return refusal{fmt.Errorf("it has format %d, and this program reads up to %d: install a newer one", version, len(migrations))}
 }
 
 func migrate(tx *sql.Tx) error {
@@ -61,7 +86,7 @@ func migrate(tx *sql.Tx) error {
 		return err
 	}
 	if version < 0 || version > len(migrations) {
-		return fmt.Errorf("it has format %d, and this edged reads up to %d: install a newer edged", version, len(migrations))
+		return newerFormat(version)
 	}
 	for ; version < len(migrations); version++ {
 		if _, err := tx.Exec(fmt.Sprintf("%s; PRAGMA user_version = %d", migrations[version], version+1)); err != nil {
@@ -69,4 +94,13 @@ func migrate(tx *sql.Tx) error {
 		}
 	}
 	return nil
+}
+
+// create makes a store of an empty database, and brings any other up to date.
+func create(tx *sql.Tx, id, origin string) error {
+	if err := migrate(tx); err != nil {
+		return err
+	}
+	_, err := tx.Exec(`INSERT OR IGNORE INTO store VALUES (1, ?, ?, ?, 0)`, id, newName(), origin)
+	return err
 }

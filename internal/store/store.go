@@ -3,119 +3,222 @@
 package store
 
 import (
+	"cmp"
 	"crypto/rand"
 	"database/sql"
 	"errors"
 	"fmt"
-	"net/url"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
-
-	_ "github.com/mattn/go-sqlite3" // the driver
+	"sync"
 )
 
 // FileName is the database's name in the state folder.
 const FileName = "edged.db"
 
-// Store is safe for concurrent use.
-type Store struct {
-	// Stream names this store's run of sequence numbers.
-	Stream string
-
-	db   *sql.DB
-	lock *os.File
-	name string
+// Opts sets up a Store. The zero value is one in memory, without limits.
+type Opts struct {
+	// Dir is the state folder, or "" to keep all in memory.
+	Dir string
+	// Origin names the signal that the store belongs to.
+	Origin string
+	// Persevere holds in memory what the disk does not take. Without it, that is an error.
+	Persevere bool
+	// OutboxSnapshots is how many snapshots' readings may wait, and BudgetBytes how
+	// large the folder may grow. With 0 there is no limit.
+	OutboxSnapshots, BudgetBytes int64
+	Log                          *slog.Logger
 }
 
-// Open opens or creates the store in dir, for this process alone. With an empty
-// dir it lives in memory. origin names the signal that the store belongs to.
-func Open(dir, origin string) (*Store, error) {
-	s := &Store{name: "the store in memory"}
-	if err := s.open(dir, origin); err != nil {
-		return nil, errors.Join(s.fail(err), s.Close())
+// Store is safe for concurrent use.
+type Store struct {
+	// ID names the gateway for good, through recoveries and restores.
+	ID string
+
+	opts Opts
+	name string
+	lock *os.File
+
+	mu sync.Mutex // guards the rest
+	db *sql.DB
+	// stream names this run of sequence numbers.
+	stream    string
+	snapshots int64
+	latest    map[string][]byte
+	outbox    outbox
+	held      held
+	packer    packer
+	// trouble says why the disk is not being written, and is nil while it is.
+	trouble error
+	// spareDue is the snapshot at which the spare is written next.
+	spareDue int64
+}
+
+// refusal is a sound store that must not be used.
+type refusal struct{ error }
+
+// OtherOrigin is the error for a store of one signal that meets another.
+func OtherOrigin(stored, wanted string) error {
+	return refusal{fmt.Errorf("it holds the history of %s, not of %s: use another state folder", stored, wanted)}
+}
+
+func newName() string { return strings.ToLower(rand.Text()[:12]) }
+
+// Open opens or creates a store, for this process alone.
+func Open(opts Opts) (*Store, error) {
+	opts.Log = cmp.Or(opts.Log, slog.New(slog.DiscardHandler))
+	s := &Store{opts: opts, name: "the store in memory", latest: map[string][]byte{}}
+	if err := s.open(); err != nil {
+		return nil, errors.Join(s.fail(err), s.release())
 	}
 	return s, nil
 }
 
-func (s *Store) open(dir, origin string) (err error) {
-	source := ":memory:"
-	if dir != "" {
-		if dir, err = filepath.Abs(dir); err != nil {
-			return err
-		}
-		s.name = filepath.Join(dir, FileName)
-		if err := s.lockFolder(dir); err != nil {
-			return err
-		}
-		// FULL syncs each commit, so that nothing published is lost to a power cut.
-		source = (&url.URL{Scheme: "file", Path: s.name, RawQuery: "_journal_mode=WAL&_synchronous=FULL&_txlock=immediate"}).String()
+func (s *Store) open() (err error) {
+	if s.opts.Dir == "" {
+		return s.use(inMemory, true)
 	}
-	if s.db, err = sql.Open("sqlite3", source); err != nil {
+	if s.opts.Dir, err = filepath.Abs(s.opts.Dir); err != nil {
 		return err
 	}
-	// A second connection to ":memory:" would be a second, empty database.
-	s.db.SetMaxOpenConns(1)
-	return s.transact(func(tx *sql.Tx) error {
-		if err := migrate(tx); err != nil {
-			return err
+	s.name = filepath.Join(s.opts.Dir, FileName)
+	if s.lock, err = lockFolder(s.opts.Dir); err != nil {
+		return err
+	}
+	if err = s.checkNotLost(); err == nil {
+		err = s.use(address(s.name, forWriting), true)
+	}
+	if isDamage(err) {
+		if err = s.recoverFrom(err); err == nil {
+			err = s.use(address(s.name, forWriting), true)
 		}
-		return s.claim(tx, origin)
-	})
+	}
+	if _, refused := errors.AsType[refusal](err); err == nil || refused || !s.opts.Persevere {
+		return err
+	}
+	return s.openUnwritable(err)
 }
 
-func (s *Store) lockFolder(dir string) (err error) {
-	if err := os.MkdirAll(dir, 0o750); err != nil {
+// openUnwritable reads the store from a disk that is full or read-only.
+func (s *Store) openUnwritable(cause error) error {
+	sources := s.readableSources()
+	if isEmpty(s.name) && isEmpty(s.sparePath()) {
+		sources = []string{inMemory}
+	}
+	for _, source := range sources {
+		err := s.use(source, source == inMemory)
+		if _, refused := errors.AsType[refusal](err); refused {
+			return err
+		}
+		if err == nil {
+			s.startHolding(cause)
+			return nil
+		}
+	}
+	return cause
+}
+
+// use takes up a database, after reading all that a start needs from it.
+func (s *Store) use(source string, writable bool) error {
+	db, err := connect(source)
+	if err != nil {
 		return err
 	}
-	if s.lock, err = os.Open(dir); err != nil {
-		return err
+	s.db = db
+	if writable {
+		err = transact(db, func(tx *sql.Tx) error { return create(tx, newName(), s.opts.Origin) })
 	}
-	err = syscall.Flock(int(s.lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
-	if errors.Is(err, syscall.EWOULDBLOCK) {
-		return errors.New("another edged is using it: stop that one, or use another state folder")
+	if err == nil {
+		err = s.readIn()
+	}
+	if err != nil {
+		s.db = nil
+		_ = db.Close() // the error above says more
 	}
 	return err
 }
 
-func (s *Store) claim(tx *sql.Tx, origin string) error {
-	_, err := tx.Exec(`INSERT OR IGNORE INTO store (id, stream, origin, snapshots) VALUES (1, ?, ?, 0)`,
-		strings.ToLower(rand.Text()[:12]), origin)
+func (s *Store) readIn() error {
+	origin, err := s.readHeader()
 	if err != nil {
 		return err
 	}
-	var stored string
-	if err := tx.QueryRow(`SELECT stream, origin FROM store`).Scan(&s.Stream, &stored); err != nil {
+	if origin != s.opts.Origin {
+		return OtherOrigin(origin, s.opts.Origin)
+	}
+	names, err := s.bearings()
+	for i := 0; err == nil && i < len(names); i++ {
+		var saved *Saved
+		if saved, err = s.load(names[i]); err == nil {
+			_, err = s.steps(names[i], saved.State.Life)
+		}
+		if err == nil {
+			s.latest[names[i]], err = s.newestReading(names[i])
+		}
+	}
+	if err != nil {
 		return err
 	}
-	if stored != origin {
-		return fmt.Errorf("it holds the history of %s, not of %s: use another state folder", stored, origin)
-	}
-	return nil
+	return s.outbox.resume(s.db)
 }
 
-// Close releases the store.
+func (s *Store) readHeader() (origin string, err error) {
+	var version int
+	if err := s.db.QueryRow(`PRAGMA user_version`).Scan(&version); err != nil {
+		return "", err
+	}
+	if version > len(migrations) {
+		return "", newerFormat(version)
+	}
+	err = s.db.QueryRow(`SELECT name, stream, origin, snapshots FROM store`).Scan(&s.ID, &s.stream, &origin, &s.snapshots)
+	return origin, err
+}
+
+// Stream names the present run of sequence numbers.
+func (s *Store) Stream() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.stream
+}
+
+// Snapshots returns how many snapshots have been committed.
+func (s *Store) Snapshots() int64 {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.snapshots
+}
+
+// Trouble says why the disk is not being written, or returns nil.
+func (s *Store) Trouble() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.trouble
+}
+
+// Close writes what it still can, and releases the store.
 func (s *Store) Close() (err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.db != nil && (s.outbox.unsaved > 0 || len(s.held.changes) > 0) {
+		if err = s.write(change{}); err != nil && s.opts.Persevere {
+			s.opts.Log.Error(fmt.Sprintf("%v. The %d snapshots that were held in memory are lost to the store.", s.fail(err), len(s.held.changes)))
+			err = nil
+		}
+	}
+	return errors.Join(s.fail(err), s.release())
+}
+
+func (s *Store) release() (err error) {
 	if s.db != nil {
 		err = s.db.Close()
 	}
 	if s.lock != nil {
 		err = errors.Join(err, s.lock.Close())
 	}
+	s.db, s.lock = nil, nil
 	return err
-}
-
-func (s *Store) transact(work func(*sql.Tx) error) error {
-	tx, err := s.db.Begin()
-	if err != nil {
-		return err
-	}
-	if err := work(tx); err != nil {
-		_ = tx.Rollback() // SQLite has often rolled back already
-		return err
-	}
-	return tx.Commit()
 }
 
 // fail names the store in a non-nil error.
@@ -126,20 +229,13 @@ func (s *Store) fail(err error) error {
 	return fmt.Errorf("%s: %w", s.name, err)
 }
 
-// collect returns what scan makes of each row of a query.
-func collect[T any](s *Store, scan func(*sql.Rows, *T) error, query string, args ...any) ([]T, error) {
-	rows, err := s.db.Query(query, args...)
-	if err != nil {
-		return nil, s.fail(err)
+// locked runs a query of the store's, and names the store in its error.
+func locked[T any](s *Store, query func() (T, error)) (T, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	result, err := query()
+	if isDamage(err) && s.trouble == nil {
+		s.startHolding(err) // the next commit recovers
 	}
-	defer rows.Close()
-	var items []T
-	for rows.Next() {
-		var item T
-		if err := scan(rows, &item); err != nil {
-			return nil, s.fail(err)
-		}
-		items = append(items, item)
-	}
-	return items, s.fail(rows.Err())
+	return result, s.fail(err)
 }

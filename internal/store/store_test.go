@@ -1,14 +1,18 @@
 package store
 
 import (
+	"encoding/json"
+	"errors"
 	"math"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"testing"
-	"time"
 
+	"edged/internal/modelinput"
 	"edged/internal/monitor"
 	"edged/internal/testkit"
+	"edged/publish"
 )
 
 func entry(bearing string, seq int64, step []float32) Entry {
@@ -20,43 +24,55 @@ func entry(bearing string, seq int64, step []float32) Entry {
 	}
 }
 
-func open(t *testing.T, dir string) *Store {
+func open(t *testing.T, opts Opts) *Store {
 	t.Helper()
-	s, err := Open(dir, "rig")
+	opts.Origin = "rig"
+	s, err := Open(opts)
 	testkit.Check(t, err)
 	t.Cleanup(func() { _ = s.Close() })
 	return s
 }
 
+// drain returns the messages that wait, and acknowledges them.
+func drain(t *testing.T, s *Store) (all []publish.Message) {
+	t.Helper()
+	for {
+		batch, err := s.Pending(100)
+		if testkit.Check(t, err); len(batch) == 0 {
+			return all
+		}
+		all = append(all, batch...)
+		s.Acknowledge(batch)
+	}
+}
+
 func TestEverythingSurvivesReopening(t *testing.T) {
-	dir := filepath.Join(t.TempDir(), "odd ?#%name")
-	s := open(t, dir)
+	opts := Opts{Dir: filepath.Join(t.TempDir(), "odd ?#%name")}
+	s := open(t, opts)
 	const name = "it's"
-	withEvent := entry(name, 2, nil)
+	withEvent, last := entry(name, 2, nil), entry(name, 3, []float32{3, 4})
 	withEvent.Events = []monitor.Event{{To: "stopped"}}
-	for _, e := range []Entry{entry(name, 1, []float32{1, 2}), withEvent, entry(name, 3, []float32{3, 4})} {
+	testkit.Check(t, json.Unmarshal([]byte(`{"speeds": [{"ratio": 1}, {"ratio": 0.5}, {"ratio": 2}]}`), &last.State.Health))
+	testkit.Check(t, s.Commit([]Entry{entry(name, 1, []float32{1, 2})}, true))
+	drain(t, s)
+	for _, e := range []Entry{withEvent, last} {
 		testkit.Check(t, s.Commit([]Entry{e}, true))
 	}
-	testkit.Check(t, s.Acknowledge(1))
 	testkit.Check(t, s.Close())
 
-	again := open(t, dir)
-	state, err := again.Load(name, "setup")
+	again := open(t, opts)
+	saved, err := again.Load(name)
 	testkit.Check(t, err)
 	steps, err := again.Steps(name, 1)
 	testkit.Check(t, err)
-	pending, err := again.Pending(10)
-	testkit.Check(t, err)
-	latest, err := again.Latest(name)
-	testkit.Check(t, err)
-	if state.Seq != 3 || !reflect.DeepEqual(steps, [][]float32{{1, 2}, {3, 4}}) {
-		t.Errorf("seq %d with steps %v", state.Seq, steps)
+	if !reflect.DeepEqual(&saved.State, last.State) || !reflect.DeepEqual(steps, [][]float32{{1, 2}, {3, 4}}) {
+		t.Errorf("%+v with steps %v", saved, steps)
 	}
-	if len(pending) != 3 || pending[1].Topic != "events" || string(pending[2].Payload) != string(latest) {
-		t.Errorf("outbox %v, latest %s", pending, latest)
+	if pending := drain(t, again); len(pending) != 3 || pending[0].Topic != "events" || string(pending[2].Payload) != string(again.Latest(name)) {
+		t.Errorf("outbox %v, latest %s", pending, again.Latest(name))
 	}
-	if again.Stream != s.Stream || again.Stream == open(t, "").Stream {
-		t.Errorf("stream %q must be kept by this store alone", s.Stream)
+	if again.Stream() != s.Stream() || again.Stream() == open(t, Opts{}).Stream() {
+		t.Errorf("stream %q must be kept by this store alone", s.Stream())
 	}
 	var mode string
 	var synchronous int
@@ -67,20 +83,18 @@ func TestEverythingSurvivesReopening(t *testing.T) {
 }
 
 func TestAFailedSnapshotLeavesNothing(t *testing.T) {
-	s := open(t, "")
+	s := open(t, Opts{})
 	bad := entry("b", 1, nil)
 	bad.Reading.Coverage = math.NaN()
 	testkit.WantError(t, s.Commit([]Entry{entry("a", 1, nil), bad}, true), "NaN")
-	state, _ := s.Load("a", "setup")
-	latest, _ := s.Latest("a")
-	backlog, _ := s.Backlog()
-	if snapshots, _ := s.Snapshots(); state != nil || latest != nil || backlog != 0 || snapshots != 0 {
-		t.Errorf("left state %v, reading %s, %d messages and %d snapshots", state, latest, backlog, snapshots)
+	saved, _ := s.Load("a")
+	if backlog, _ := s.Backlog(); saved != nil || s.Latest("a") != nil || backlog != 0 || s.Snapshots() != 0 {
+		t.Errorf("left state %v, %d messages and %d snapshots", saved, backlog, s.Snapshots())
 	}
 }
 
 func TestNothingQueuesWithoutABroker(t *testing.T) {
-	s := open(t, "")
+	s := open(t, Opts{})
 	testkit.Check(t, s.Commit([]Entry{entry("a", 1, nil)}, false))
 	if backlog, err := s.Backlog(); backlog != 0 || err != nil {
 		t.Errorf("%d messages wait: %v", backlog, err)
@@ -88,36 +102,115 @@ func TestNothingQueuesWithoutABroker(t *testing.T) {
 }
 
 func TestRefusals(t *testing.T) {
-	dir := t.TempDir()
-	s := open(t, dir)
-	aged := entry("a", 1, nil)
-	aged.State.Age = time.Minute
-	testkit.Check(t, s.Commit([]Entry{aged, entry("never ran", 1, nil)}, false))
-	if state, err := s.Load("never ran", "another rate"); err != nil || state.Seq != 1 {
-		t.Errorf("a bearing that has learned nothing must take a new setup: %v", err)
-	}
-	_, err := s.Load("a", "another rate")
-	testkit.WantError(t, err, "a was learned with setup, and now has another rate")
-	_, err = Open(dir, "rig")
+	opts := Opts{Dir: t.TempDir(), Origin: "rig", Persevere: true}
+	s := open(t, opts)
+	_, err := Open(opts)
 	testkit.WantError(t, err, "another edged is using it")
 	testkit.Check(t, s.Close())
 
-	_, err = Open(dir, "a recording")
+	_, err = Open(Opts{Dir: opts.Dir, Origin: "a recording", Persevere: true})
 	testkit.WantError(t, err, "history of rig, not of a recording")
 
-	s = open(t, dir)
+	s = open(t, opts)
 	_, err = s.db.Exec(`PRAGMA user_version = 99`)
 	testkit.Check(t, err)
 	testkit.Check(t, s.Close())
-	_, err = Open(dir, "rig")
+	_, err = Open(opts)
 	testkit.WantError(t, err, "format 99")
+}
 
+func TestDamageWithoutASoundSpareIsSetAsideToo(t *testing.T) {
 	const junk = "this is not a database, and must not be overwritten"
-	path := filepath.Join(dir, FileName)
-	testkit.WriteFile(t, path, junk)
-	_, err = Open(dir, "rig")
-	testkit.WantError(t, err, path, "not a database")
-	if testkit.ReadFile(t, path) != junk {
-		t.Error("the damaged file was changed")
+	dir := t.TempDir()
+	for _, name := range []string{FileName, spareName} {
+		testkit.WriteFile(t, filepath.Join(dir, name), junk)
+	}
+	testkit.Check(t, open(t, Opts{Dir: dir}).Commit([]Entry{entry("a", 1, nil)}, true))
+	if testkit.ReadFile(t, filepath.Join(dir, "damaged-1", FileName)) != junk || testkit.ReadFile(t, filepath.Join(dir, "damaged-2", spareName)) != junk {
+		t.Error("a damaged file was changed")
+	}
+}
+
+func TestAFlippedBitInAStateIsNoticed(t *testing.T) {
+	opts := Opts{Dir: t.TempDir()}
+	s := open(t, opts)
+	for seq := range int64(spareEvery + 10) {
+		testkit.Check(t, s.Commit([]Entry{entry("a", seq+1, nil)}, true))
+	}
+	states, err := column[[]byte](s.db, `SELECT state FROM bearings`)
+	testkit.Check(t, err)
+	states[0][100] ^= 4
+	_, err = s.db.Exec(`UPDATE bearings SET state = ?`, states[0])
+	testkit.Check(t, errors.Join(err, s.Close()))
+
+	again := open(t, opts)
+	saved, err := again.Load("a")
+	if testkit.Check(t, err); saved.State.Seq != spareEvery+1 || again.ID != s.ID || again.Stream() == s.Stream() || len(drain(t, again)) != spareEvery+10 {
+		t.Errorf("seq %d in stream %s", saved.State.Seq, again.Stream())
+	}
+}
+
+func TestDamageWhileRunningLosesNoState(t *testing.T) {
+	opts := Opts{Dir: t.TempDir(), Persevere: true}
+	s := open(t, opts)
+	for seq := range int64(20) {
+		if seq == 10 {
+			_, err := s.db.Exec(`DROP TABLE history`)
+			testkit.Check(t, err)
+		}
+		testkit.Check(t, s.Commit([]Entry{entry("a", seq+1, nil)}, true))
+	}
+	if sent := len(drain(t, s)); s.Trouble() != nil || sent != 20 || isEmpty(filepath.Join(opts.Dir, "damaged-1", FileName)) {
+		t.Errorf("%d readings were sent: %v", sent, s.Trouble())
+	}
+	testkit.Check(t, s.Close())
+	if saved, err := open(t, opts).Load("a"); err != nil || saved.State.Seq != 20 {
+		t.Errorf("%+v, %v", saved, err)
+	}
+}
+
+func TestMemoryHoldsOnlySoMuch(t *testing.T) {
+	s := open(t, Opts{Persevere: true})
+	_, err := s.db.Exec(`PRAGMA query_only = 1`)
+	testkit.Check(t, err)
+	for seq := range int64(mostHeldReadings + 500) {
+		e := entry("a", seq+1, nil)
+		if seq == 3 {
+			e.Events = []monitor.Event{{Changed: monitor.StageChanged}}
+		}
+		testkit.Check(t, s.Commit([]Entry{e}, true))
+	}
+	_, err = s.db.Exec(`PRAGMA query_only = 0`)
+	testkit.Check(t, errors.Join(err, s.Commit([]Entry{entry("a", mostHeldReadings+501, nil)}, true)))
+	if sent := drain(t, s); len(sent) != mostHeldReadings+2 || sent[0].Topic != publish.Events || s.Trouble() != nil {
+		t.Errorf("%d messages: %v", len(sent), s.Trouble())
+	}
+}
+
+func TestAThinnedHistoryKeepsItsPace(t *testing.T) {
+	const readings, alarmAt = 12_000, 777
+	s := open(t, Opts{BudgetBytes: reservedBytes + 2<<20})
+	for seq := int64(1); seq <= readings; seq++ {
+		e := entry("a", seq, nil)
+		e.State.Memory.Pool.Count, e.Reading.RunningHours, e.Observation = seq, float64(seq), &modelinput.Observation{Level: float64(seq)}
+		if seq == alarmAt {
+			e.Events = []monitor.Event{{Changed: monitor.StageChanged}}
+		}
+		testkit.Check(t, s.Commit([]Entry{e}, false))
+	}
+	kept, err := column[int64](s.db, `SELECT seq FROM history ORDER BY seq`)
+	testkit.Check(t, err)
+	if len(kept) > readings/5 || !slices.Contains(kept, alarmAt) || kept[0] != 1 || kept[len(kept)-leastDetail] != readings-leastDetail+1 {
+		t.Errorf("%d readings are kept, from %d on", len(kept), kept[0])
+	}
+	count := 0.0
+	testkit.Check(t, s.History(Life{Bearing: "a", Number: 1}, func(r monitor.Reading, o *modelinput.Observation) error {
+		if count++; math.Abs(r.RunningHours-count) > 1e-6 || o.Level > count || count-o.Level > (readings-o.Level)/32 {
+			t.Fatalf("point %g has age %g, and the observation of %g", count, r.RunningHours, o.Level)
+		}
+		return nil
+	}))
+	if count != readings {
+		t.Errorf("%g points", count)
 	}
 }

@@ -1,0 +1,172 @@
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"edged/internal/testkit"
+)
+
+// card is a small file system for the state folder, in a mount namespace of its own.
+type card struct {
+	*testing.T
+	holder *process
+	config string
+}
+
+func newCard(t *testing.T, config string) card {
+	state := filepath.Join(filepath.Dir(config), "state")
+	testkit.Check(t, os.Mkdir(state, 0o755))
+	holder := prepare(t, "unshare", "--map-root-user", "--mount", "sh", "-c", `mount -t tmpfs -o size=30m none "$0" && echo mounted && exec sleep 1000`, state)
+	holder.Env = os.Environ()
+	holder.start(t).stdout.waitFor(t, "mounted")
+	return card{t, holder, config}
+}
+
+func (c card) start(command ...string) *process {
+	p := prepare(c.T, "nsenter", append([]string{"--user", "--mount", "--preserve-credentials", "--target", fmt.Sprint(c.holder.Process.Pid)}, command...)...)
+	p.Env = os.Environ()
+	return p.start(c.T)
+}
+
+// sh runs a script in the state folder's parent.
+func (c card) sh(script string) string {
+	c.Helper()
+	return c.start("sh", "-c", `cd "$0" && `+script, filepath.Dir(c.config), binary("edged")).succeeds(c.T).stdout.String()
+}
+
+func TestMonitoringOutlastsAFullOrReadOnlyDisk(t *testing.T) {
+	t.Parallel()
+	const fill, topic = "cat /dev/zero >state/filler || true", "edged/rig/radial/readings"
+	b := newBroker(t).start(t)
+	sub, c := b.subscribe(t), newCard(t, writeConfig(t, b.url(), "24h", "60"))
+	run := func() *process { return c.start(binary("edged"), "run", "--config", c.config) }
+	goesOn := func() {
+		t.Helper()
+		from := len(sub.received(t, topic))
+		testkit.Eventually(t, "more readings", func() bool { return len(sub.received(t, topic)) > from+30 })
+	}
+	daemon := run()
+	goesOn()
+	c.sh(fill)
+	daemon.stderr.waitFor(t, "cannot be written: database or disk is full")
+	goesOn()
+	testkit.WantText(t, c.sh(`"$1" status --config edged.toml; "$1" reset radial --failed --config edged.toml 2>&1 || true`), "Store    not being written", "the daemon answers")
+	c.sh("rm state/filler")
+	daemon.stderr.waitFor(t, "is being written again")
+	goesOn()
+
+	// A start on such a disk: first after a kill, and then after a clean exit.
+	for _, spell := range []struct {
+		signal     syscall.Signal
+		harm, mend string
+	}{
+		{syscall.SIGKILL, "mount -o remount,ro state", "mount -o remount,rw state"},
+		{syscall.SIGTERM, "mount -o remount,ro state", "mount -o remount,rw state"},
+		{syscall.SIGTERM, fill, "rm state/filler"},
+	} {
+		daemon.stop(t, spell.signal)
+		c.sh(spell.harm)
+		daemon = run()
+		daemon.stderr.waitFor(t, "cannot be written")
+		goesOn()
+		c.sh(spell.mend)
+		daemon.stderr.waitFor(t, "is being written again")
+		testkit.Eventually(t, "the socket", func() bool { return strings.Contains(c.sh(`"$1" status --config edged.toml || true`), "radial") })
+	}
+	daemon.stop(t, syscall.SIGTERM)
+	got := withoutRepeats(t, sub.received(t, topic))
+	if i := slices.IndexFunc(got, func(r reading) bool { return r["running_hours"].(float64)*3600 < r["seq"].(float64)-0.01 }); i >= 0 || got[len(got)-1]["seq"] != float64(len(got)) {
+		t.Errorf("%d readings up to %v, and number %d has lost its age", len(got), got[len(got)-1]["seq"], i)
+	}
+	if streams := strings.Fields(valuesOf(got, "stream")); len(streams) != 5 {
+		t.Errorf("want a new stream for each of the four spells: %v", streams)
+	}
+	testkit.WantText(t, c.sh(`"$1" export all.db --config edged.toml`), "radial: ")
+}
+
+func TestADamagedStoreIsSetAsideAndTheBaselineComesBack(t *testing.T) {
+	t.Parallel()
+	for name, damage := range map[string]func(whole string) string{
+		"its header":  func(whole string) string { return strings.Repeat("junk", 100) + whole[400:] },
+		"its half":    func(whole string) string { return whole[:len(whole)/2] },
+		"every byte":  func(string) string { return "" },
+		"many a page": func(whole string) string { return whole[:3000] + strings.Repeat("\xff", len(whole)-3000) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			config := writeConfig(t, "", "24h", "1000")
+			daemon, tech := edged(t, "run", "--config", config), technician{t, config}
+			before := tech.sees(reading{"stage": "healthy"})
+			daemon.stop(t, syscall.SIGTERM)
+			state := filepath.Join(filepath.Dir(config), "state")
+			damaged := damage(testkit.ReadFile(t, filepath.Join(state, "edged.db")))
+			testkit.WriteFile(t, filepath.Join(state, "edged.db"), damaged)
+
+			daemon = edged(t, "run", "--config", config)
+			daemon.stderr.waitFor(t, "healthy at 0.1 running hours")
+			testkit.WantText(t, daemon.stderr.String(), "come back from the spare copy")
+			if after := tech.sees(reading{"stage": "healthy"}); after["stream"] == before["stream"] || after["hi_threshold"] != before["hi_threshold"] {
+				t.Errorf("from %v\nto %v", before, after)
+			}
+			if testkit.ReadFile(t, filepath.Join(state, "damaged-1", "edged.db")) != damaged {
+				t.Error("the damaged file was changed")
+			}
+		})
+	}
+}
+
+func TestBackupAndRestoreMoveAGateway(t *testing.T) {
+	t.Parallel()
+	b, file := newBroker(t), filepath.Join(t.TempDir(), "rig.backup")
+	old, fresh := technician{t, writeConfig(t, b.url(), "24h", "500")}, technician{t, writeConfig(t, b.url(), "24h", "500")}
+	edged(t, "run", "--config", old.config)
+	before := old.sees(reading{"stage": "healthy"})
+	testkit.WantText(t, old.says("backup", file), "radial: ", "copy them too")
+	old.isRefused("already exists", "backup", file)
+	old.isRefused("stop it first", "restore", file)
+
+	// The new card has already run for a moment.
+	daemon := edged(t, "run", "--config", fresh.config)
+	fresh.sees(reading{"stage": "learning"})
+	daemon.stop(t, syscall.SIGTERM)
+	cut := filepath.Join(t.TempDir(), "cut")
+	testkit.WriteFile(t, cut, testkit.ReadFile(t, file)[:100_000])
+	fresh.isRefused("damaged", "restore", cut)
+	fresh.isRefused("is not a file from", "restore", fresh.config)
+	testkit.WantText(t, fresh.says("restore", file), "replaced-1", "Restored")
+
+	testkit.WriteFile(t, fresh.config, strings.Replace(testkit.ReadFile(t, fresh.config), b.url(), newBroker(t).url(), 1))
+	edged(t, "run", "--config", fresh.config).stderr.waitFor(t, "radial: resuming after")
+	waitForStatus(t, fresh.config, "a new stream and the old backlog", func(s status) bool {
+		after := s.Bearings[0].Latest
+		return after["stream"] != before["stream"] && after["hi_threshold"] == before["hi_threshold"] && float64(s.Backlog) > 2*before["seq"].(float64)
+	})
+}
+
+func TestAChangedSetupIsCaughtAndCanBeCarriedOver(t *testing.T) {
+	t.Parallel()
+	config := configWith(t, `sensors.gain = 0.2
+bearing = [{ name = "a", channels = [1] }]
+source = { kind = "mcp3208", emulated = true, simulated.speedup = 500 }`)
+	daemon, tech, first := edged(t, "run", "--config", config), technician{t, config}, testkit.ReadFile(t, config)
+	tech.sees(reading{"stage": "healthy"})
+	daemon.stop(t, syscall.SIGTERM)
+	for from, to := range map[string]string{"gain = 0.2": "gain = 0.1", "'1s'": "'2s'", "[1]": "[1, 2]"} {
+		testkit.WriteFile(t, config, strings.Replace(first, from, to, 1))
+		tech.isRefused("edged reset a --remounted", "run")
+		tech.isRefused("FAIL  store      a was learned with channels [1] at 2000 Hz", "check")
+	}
+	testkit.WriteFile(t, config, strings.Replace(first, "[1]", "[1, 2]", 1))
+	tech.says("reset", "--remounted")
+	tech.isRefused("change it back first", "reset", "--undo")
+	daemon = edged(t, "run", "--config", config)
+	daemon.stderr.waitFor(t, "a: resuming after")
+	from := tech.sees(reading{"stage": "healthy"})["seq"].(float64)
+	waitForStatus(t, config, "a new baseline", func(s status) bool { return s.Bearings[0].Latest["seq"].(float64) > from+300 })
+	tech.sees(reading{"stage": "healthy", "condition": "running"})
+}

@@ -1,0 +1,67 @@
+package e2e
+
+import (
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"edged/internal/testkit"
+)
+
+func folderMB(t *testing.T, dir string) (size float64) {
+	testkit.Check(t, filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, err error) error {
+		if info, gone := entry.Info(); gone == nil {
+			size += float64(info.Size()) / 1e6
+		}
+		return err
+	}))
+	return size
+}
+
+// Each reading stands for 50 s, and is made from 4 s of a rig in service whose
+// bearing wears out. The broker is away throughout, so the outbox is always full.
+func TestSoakAYear(t *testing.T) {
+	t.Parallel()
+	const readingsADay, parts = 1728, 20
+	readings, budgetMB := sized(12_000, 365*readingsADay), sized(20, 500)
+	config := configWith(t, `disk_budget_mb = %d
+mqtt = { broker = %q, outbox_days = %g }
+source = { kind = "simulated", simulated = { life = "%ds", speedup = inf, in_service = true } }
+bearing = [{ name = "slewing", channels = [1, 2] }]`, budgetMB, newBroker(t).url(), float64(sized(1, 90))*4/50, 4*readings)
+	testkit.WriteFile(t, config, strings.Replace(testkit.ReadFile(t, config), "snapshot = '1s'", "snapshot = '4s'", 1))
+	daemon, state := edged(t, "run", "--config", config), filepath.Join(filepath.Dir(config), "state")
+
+	var memory, goroutines, disk, daily []float64
+	var now status
+	seq, lastSeq, lastWritten := 0.0, 0.0, 0.0
+	for part := 1; part <= parts; part++ {
+		for target := float64(part * readings / parts); seq < target; {
+			next := min(seq+1000, target)
+			waitForStatus(t, config, fmt.Sprint("reading ", next), func(s status) bool {
+				now = s
+				seq, _ = s.Bearings[0].Latest["seq"].(float64)
+				return seq >= next
+			})
+		}
+		written := daemon.procValue(t, "io", "write_bytes") / 1e6
+		daily, lastSeq, lastWritten = append(daily, (written-lastWritten)/(seq-lastSeq)*readingsADay), seq, written
+		memory, goroutines, disk = append(memory, daemon.residentMB(t)), append(goroutines, float64(now.Goroutines)), append(disk, folderMB(t, state))
+	}
+	daemon.stop(t, syscall.SIGTERM)
+	t.Logf("resident MB %.0f\ngoroutines %.0f\ndisk MB %.0f\nMB written a day %.0f", memory, goroutines, disk, daily)
+	if slices.Max(memory) > memory[parts/4]+15 || slices.Max(goroutines) > goroutines[0]+8 || slices.Max(disk) > float64(budgetMB) || slices.Max(daily) > 100 {
+		t.Error("want flat memory and goroutines, the disk within its budget, and at most 100 MB a day")
+	}
+
+	// The thinned history still trains, and has the whole life.
+	export := filepath.Join(t.TempDir(), "year.db")
+	edged(t, "export", export, "--failed", "slewing", "--config", config).succeeds(t)
+	fit := train(t, append([]string{"fit", export, "--out", filepath.Join(t.TempDir(), "bundle")}, briefly...)...).succeeds(t)
+	if strings.Contains(fit.stdout.String(), "No life has an onset") {
+		t.Error("the onset was thinned away")
+	}
+}

@@ -1,0 +1,59 @@
+package config
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"edged/internal/store"
+	"edged/publish"
+)
+
+const (
+	defaultOutboxDays, mostOutboxDays = 90, 3650
+	// A bearing's share holds a full outbox, and still three months of history in full.
+	budgetMBEach                = 500
+	leastBudgetMB, mostBudgetMB = 20, 1_000_000
+)
+
+type mqtt struct {
+	Broker     string  `toml:"broker"`
+	OutboxDays float64 `toml:"outbox_days"`
+	publish.Access
+}
+
+func (f file) gateway() (string, error) {
+	if f.Gateway == nil {
+		return "", nil
+	}
+	name := *f.Gateway
+	if err := publish.CheckName(name); err != nil {
+		return "", fmt.Errorf("gateway = %q: %w", name, err)
+	}
+	if name == ReplayPrefix || strings.HasPrefix(name, ReplayPrefix+"-") {
+		return "", fmt.Errorf("gateway = %q: this name is kept for `edged replay`; choose another", name)
+	}
+	return name, nil
+}
+
+func (m mqtt) broker(dir string) (publish.Broker, error) {
+	for _, path := range []*string{&m.PasswordFile, &m.CAFile, &m.CertFile, &m.KeyFile} {
+		if *path != "" && !strings.HasPrefix(*path, publish.CredentialsVariable) {
+			*path, _ = resolve("", *path, dir) // fails only for an empty path
+		}
+	}
+	broker, err := publish.ParseBroker(m.Broker, m.Access)
+	if err != nil {
+		return broker, fmt.Errorf("mqtt.broker: %w", err)
+	}
+	return broker, nil
+}
+
+// limitStore counts the outbox's days in snapshots, so that no clock can empty it.
+func (f file) limitStore(opts *store.Opts, snapshot time.Duration) error {
+	budgetMB := *cmp.Or(f.DiskBudgetMB, new(budgetMBEach*max(len(f.Bearings), 1)))
+	opts.BudgetBytes = int64(budgetMB) * 1e6
+	opts.OutboxSnapshots = max(int64(f.MQTT.OutboxDays*24/snapshot.Hours()+0.5), 1)
+	return cmp.Or(within("disk_budget_mb", budgetMB, leastBudgetMB, mostBudgetMB), within("mqtt.outbox_days", f.MQTT.OutboxDays, 0.001, mostOutboxDays))
+}

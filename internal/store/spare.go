@@ -1,0 +1,123 @@
+package store
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+	"path/filepath"
+
+	"edged/systemd"
+)
+
+const (
+	spareName = "spare.db"
+	// spareEvery is an hour of 50 s snapshots.
+	spareEvery = 72
+)
+
+func (s *Store) sparePath() string { return filepath.Join(s.opts.Dir, spareName) }
+
+// copyEssentials makes a new store at path with all that another's bearings go on
+// from, but without its history.
+func copyEssentials(from, path string, finish func(*sql.DB) error) error {
+	return writeWhole(path, true, func(draft string) error {
+		db, err := connect(address(draft, forDraft))
+		if err != nil {
+			return err
+		}
+		defer db.Close()
+		if err := transact(db, migrate); err != nil {
+			return err
+		}
+		if _, err = db.Exec(`ATTACH ? AS old`, from); err == nil {
+			_, err = db.Exec(`BEGIN;
+				INSERT INTO store SELECT * FROM old.store;
+				INSERT INTO bearings SELECT * FROM old.bearings;
+				INSERT INTO dormant SELECT * FROM old.dormant;
+				INSERT INTO failures SELECT * FROM old.failures;
+				INSERT INTO steps SELECT steps.* FROM old.bearings JOIN old.steps ON bearing = name AND steps.life = bearings.life;
+				COMMIT; DETACH old`)
+		}
+		if err != nil {
+			return err
+		}
+		return finish(db)
+	})
+}
+
+// verify reads back each state, so that damage never replaces a good spare.
+func verify(db *sql.DB) error {
+	copied := &Store{db: db}
+	_, err := copied.readHeader()
+	if err != nil {
+		return err
+	}
+	names, err := copied.bearings()
+	for i := 0; err == nil && i < len(names); i++ {
+		_, err = copied.load(names[i])
+	}
+	return err
+}
+
+func (s *Store) writeSpare() {
+	if s.spareDue = s.snapshots + spareEvery; s.opts.Dir == "" {
+		return
+	}
+	switch err := copyEssentials(address(s.name, forReading), s.sparePath(), verify); {
+	case isDamage(err):
+		s.startHolding(err)
+	case err != nil:
+		s.opts.Log.Warn(fmt.Sprintf("The spare copy of the baselines cannot be written: %v. Check the disk.", err), systemd.Subject("spare"))
+	}
+}
+
+// checkNotLost keeps a store that has vanished from passing for a new one.
+func (s *Store) checkNotLost() error {
+	if isEmpty(s.name) && !isEmpty(s.sparePath()) {
+		return fmt.Errorf("%w: the file is missing or empty", errDamaged)
+	}
+	return nil
+}
+
+// recoverFrom sets a damaged store aside, and puts the spare in its place.
+func (s *Store) recoverFrom(damage error) error {
+	aside, err := setAside(s.opts.Dir, "damaged", storeFiles...)
+	if err != nil {
+		return errors.Join(err, errors.New(damage.Error()))
+	}
+	outcome := "Baselines, age and stage come back from the spare copy, and the history starts anew"
+	err = fmt.Errorf("%w: there is none", errDamaged)
+	if !isEmpty(s.sparePath()) {
+		err = copyEssentials(address(s.sparePath(), withoutLog), s.name, func(db *sql.DB) error {
+			if _, err := db.Exec(`UPDATE store SET stream = ?`, newName()); err != nil {
+				return err
+			}
+			if aside != "" {
+				salvage(db, filepath.Join(aside, FileName))
+			}
+			return verify(db)
+		})
+	}
+	if isDamage(err) {
+		outcome = "No sound spare copy exists, so unless this process still knows them, the bearings are learned anew: to go back to a backup, use `edged restore`"
+		_, err = setAside(s.opts.Dir, "damaged", spareName)
+	}
+	if aside != "" {
+		outcome = fmt.Sprintf("It was moved to %s. %s", aside, outcome)
+	}
+	if err == nil {
+		s.opts.Log.Error(fmt.Sprintf("%s cannot be used (%v). %s. The SD card may be wearing out.", s.name, damage, outcome))
+	}
+	return err
+}
+
+// salvage takes over those of a damaged store's small tables that can still be read.
+func salvage(db *sql.DB, path string) {
+	if _, err := db.Exec(`ATTACH ? AS old`, address(path, forReading)); err != nil {
+		return
+	}
+	for _, table := range []string{"outbox", "events"} {
+		_, _ = db.Exec(fmt.Sprintf(`INSERT INTO %s SELECT * FROM old.%[1]s`, table)) // all or nothing
+	}
+	_, _ = db.Exec(`DETACH old`) // closing does it too
+}
