@@ -8,6 +8,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"edged/internal/testkit"
 )
@@ -40,7 +41,10 @@ bearing = [{ name = "slewing", channels = [1, 2] }]`, budgetMB, newBroker(t).url
 	seq, lastSeq, lastWritten := 0.0, 0.0, 0.0
 	for part := 1; part <= parts; part++ {
 		for target := float64(part * readings / parts); seq < target; {
-			next := min(seq+1000, target)
+			next := min(seq+500, target)
+			if *soak && part < parts {
+				time.Sleep(2 * time.Second) // asking costs more than a reading
+			}
 			waitForStatus(t, config, fmt.Sprint("reading ", next), func(s status) bool {
 				now = s
 				seq, _ = s.Bearings[0].Latest["seq"].(float64)

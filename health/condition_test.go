@@ -157,3 +157,12 @@ func TestAKnockStaysOutOfTheBaseline(t *testing.T) {
 		t.Errorf("HI %g", v.HI)
 	}
 }
+
+func TestAKnockAtTheVeryStartIsNotTheUsualLevel(t *testing.T) {
+	m := newMachine(9)
+	m.run(1, 0, 20)
+	if v := m.run(300, 0, 1); v.Condition != Running || v.HI > 0.01 || math.Abs(v.LevelRatio-1) > 0.05 {
+		t.Errorf("%+v", v)
+	}
+	m.wantStage(t, Healthy)
+}

@@ -80,9 +80,10 @@ func (l *level) usual() *loudness {
 	return &usual
 }
 
-// usualRMS returns a channel's level at the nearest speed learned, or 0 before any.
+// usualRMS returns a channel's level at the nearest speed learned. It is 0 while a
+// knock could still make up most of that.
 func (t *Tracker) usualRMS(channel int) float64 {
-	if l := &t.nearestLearned(t.present().Ratio).Profile.Channels[channel].Level; l.Count > 0 {
+	if l := &t.nearestLearned(t.present().Ratio).Profile.Channels[channel].Level; l.Count >= knownAfter {
 		return math.Exp(l.Mean[wholeBand])
 	}
 	return 0

@@ -54,6 +54,6 @@ func (m mqtt) broker(dir string) (publish.Broker, error) {
 func (f file) limitStore(opts *store.Opts, snapshot time.Duration) error {
 	budgetMB := *cmp.Or(f.DiskBudgetMB, new(budgetMBEach*max(len(f.Bearings), 1)))
 	opts.BudgetBytes = int64(budgetMB) * 1e6
-	opts.OutboxSnapshots = max(int64(f.MQTT.OutboxDays*24/snapshot.Hours()+0.5), 1)
+	opts.OutboxReadings = max(int64(f.MQTT.OutboxDays*24/snapshot.Hours()+0.5), 1) * int64(len(f.Bearings))
 	return cmp.Or(within("disk_budget_mb", budgetMB, leastBudgetMB, mostBudgetMB), within("mqtt.outbox_days", f.MQTT.OutboxDays, 0.001, mostOutboxDays))
 }

@@ -33,7 +33,7 @@ type Opts struct {
 	// SpareModels, if set, stands in for Models that cannot be loaded at the start.
 	// If it cannot be loaded either, the gateway runs without models.
 	SpareModels string
-	// Store may have no Dir, to keep nothing. Its Origin and Log are filled in.
+	// Store may have no Dir, to keep nothing. Its Origin, Log and NoHistory are filled in.
 	Store store.Opts
 	// Idle opens it only for Apply, so that a reset can follow a change of setup.
 	Idle   bool
@@ -86,7 +86,7 @@ func (g *Gateway) open() (err error) {
 	g.narrator = sourceNarrator{log: g.opts.Log, format: format}
 	identity := monitor.Identity{Gateway: g.opts.Name, Source: format.Kind, Stream: unstoredStream, Origin: format.Origin}
 	if g.opts.Store.Dir != "" || g.opts.Broker.IsSet() {
-		g.opts.Store.Origin, g.opts.Store.Log = format.Origin, g.opts.Log
+		g.opts.Store.Origin, g.opts.Store.Log, g.opts.Store.NoHistory = format.Origin, g.opts.Log, g.opts.Store.Dir == ""
 		if g.store, err = store.Open(g.opts.Store); err != nil {
 			return err
 		}
@@ -189,7 +189,12 @@ func (g *Gateway) Run(ctx context.Context) error {
 }
 
 func (g *Gateway) watch(ctx context.Context) error {
-	extractor := monitor.NewExtractor(g.opts.Source.Format(), g.take)
+	extractor := monitor.NewExtractor(g.opts.Source.Format(), func(f *monitor.Features) error {
+		if err := g.take(f); err != nil {
+			return err
+		}
+		return g.keepPace(ctx)
+	})
 	return acquire.Stream(ctx, g.opts.Source, func(b *acquire.Block) error {
 		select {
 		case errand := <-g.errands:
@@ -203,6 +208,20 @@ func (g *Gateway) watch(ctx context.Context) error {
 		}
 		return err
 	})
+}
+
+// keepPace waits for the broker while an outbox in memory is long.
+func (g *Gateway) keepPace(ctx context.Context) error {
+	const mostWaiting, checkEvery, poll = 1000, 100, 50 * time.Millisecond
+	if g.publisher == nil || g.opts.Store.Dir != "" || g.store.Snapshots()%checkEvery > 0 {
+		return nil
+	}
+	for ; ctx.Err() == nil; time.Sleep(poll) {
+		if waiting, err := g.store.Backlog(); err != nil || waiting < mostWaiting {
+			return err
+		}
+	}
+	return ctx.Err()
 }
 
 // betweenBlocks runs an errand on the monitor's goroutine.

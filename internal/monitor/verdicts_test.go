@@ -151,18 +151,18 @@ func wantCriticalWhenClipped(t *testing.T, path string) {
 func wantNoMarkFromSplices(t *testing.T, life []*Features, plain []Reading) {
 	_, his := hiSeries(plain)
 	// Another part of the life stands for a spectrum that does not belong.
-	const burst = "a burst of 8"
+	const stops, burst = "30 stopped snapshots", "a burst of 8"
 	stranger := life[len(life)-5]
 	for name, splice := range map[string]func(at int) []*Features{
-		"30 stopped snapshots":  func(int) []*Features { return slices.Repeat([]*Features{scaled(life[0], 0.001)}, 30) },
+		stops:                   func(int) []*Features { return slices.Repeat([]*Features{scaled(life[0], 0.001)}, 30) },
 		"one 20 times too loud": func(at int) []*Features { return []*Features{scaled(life[at], 20)} },
 		"a knock":               func(int) []*Features { return []*Features{scaled(stranger, 5)} },
 		burst:                   func(int) []*Features { return slices.Repeat([]*Features{scaled(stranger, 5)}, 8) },
 	} {
 		worst := 0.0
-		for _, at := range []int{10, 100, len(life) / 2, len(life) * 3 / 4} {
+		for _, at := range []int{0, 10, 100, len(life) / 2, len(life) * 3 / 4} {
 			extra := splice(at)
-			if name == burst && at == 10 {
+			if at == 0 && name != stops || name == burst && at == 10 {
 				continue // nothing is known yet that it could differ from
 			}
 			for i, r := range readings(slices.Concat(life[:at], extra, life[at:]), nil)[at+len(extra):] {

@@ -80,9 +80,11 @@ func (s *Store) describe(entries []Entry, send bool) change {
 		r, reading := e.Reading, c.text(e.Reading)
 		// A life's first observation anchors what stands in for those that are thinned out.
 		landmark := e.Observation != nil && e.State.Memory.Pool.Count == 1 || slices.ContainsFunc(e.Events, func(e monitor.Event) bool { return e.Changed == monitor.StageChanged })
-		c.history = append(c.history, statement{`REPLACE INTO history VALUES (?, ?, ?, ?, ?, ?, ?, ?)`, []any{
-			r.Bearing, r.Seq, r.Life, e.State.Memory.Pool.Count, landmark, string(reading), pack(e.BandSpectra), pack(e.Observation.Flatten()),
-		}})
+		if !s.opts.NoHistory {
+			c.history = append(c.history, statement{`REPLACE INTO history VALUES (?, ?, ?, ?, ?, ?, ?, ?)`, []any{
+				r.Bearing, r.Seq, r.Life, e.State.Memory.Pool.Count, landmark, string(reading), pack(e.BandSpectra), pack(e.Observation.Flatten()),
+			}})
+		}
 		if e.ClosedStep != nil {
 			c.steps = append(c.steps, step{r.Bearing, r.Life, r.Seq, e.ClosedStep})
 		}
@@ -107,7 +109,7 @@ func (s *Store) describeState(c *change, bearing string, e Entry, send bool) {
 
 func (s *Store) queue(c *change, bearing, topic string, payload []byte, send bool) {
 	if send {
-		c.messages = append(c.messages, publish.Message{ID: s.outbox.nextID(topic, s.snapshots), Bearing: bearing, Topic: topic, Payload: payload})
+		c.messages = append(c.messages, publish.Message{ID: s.outbox.nextID(topic), Bearing: bearing, Topic: topic, Payload: payload})
 	}
 }
 
@@ -143,8 +145,11 @@ func (s *Store) write(c change) error {
 		}
 		w.exec(`UPDATE store SET stream = ?, snapshots = ?`, s.stream, s.snapshots+c.snapshots)
 		s.outbox.deleteAcknowledged(w)
+		if c.snapshots > 0 && s.opts.OutboxReadings > 0 {
+			dropped = s.dropReadings(w, s.opts.OutboxReadings)
+		}
 		if c.snapshots > 0 {
-			dropped = s.dropOldReadings(w) + s.keepWithinBudget(w)
+			dropped += s.keepWithinBudget(w)
 		}
 		return w.err
 	})

@@ -10,10 +10,9 @@ import (
 )
 
 // Events have the IDs below firstReadingID, so that they go out before a backlog.
-// A reading's ID tells its snapshot, which dates it without a clock.
+// Each kind counts up by one, so that its IDs tell how many wait.
 const (
 	firstReadingID = 1 << 60
-	idsPerSnapshot = 1 << 10
 	// mostUnsaved acknowledgements wait for the next snapshot's transaction. A kill
 	// only sends their messages again.
 	mostUnsaved = 256
@@ -41,13 +40,13 @@ func (o *outbox) resume(db *sql.DB) error {
 	return nil
 }
 
-func (o *outbox) nextID(topic string, snapshot int64) int64 {
-	if topic == publish.Events {
-		o.newest[0]++
-		return o.newest[0]
+func (o *outbox) nextID(topic string) int64 {
+	newest := &o.newest[0]
+	if topic == publish.Readings {
+		newest = &o.newest[1]
 	}
-	o.newest[1] = max(o.newest[1], firstReadingID+snapshot*idsPerSnapshot) + 1
-	return o.newest[1]
+	*newest++
+	return *newest
 }
 
 func (o *outbox) deleteAcknowledged(w *writer) {
@@ -108,7 +107,8 @@ func (s *Store) Backlog() (int64, error) {
 	return locked(s, func() (all int64, err error) {
 		for lane, ids := range lanes {
 			var count int64
-			if err := s.db.QueryRow(`SELECT count(*) FROM outbox WHERE id > ? AND id <= ?`, s.outbox.acknowledged[lane], ids[1]).Scan(&count); err != nil {
+			if err := s.db.QueryRow(`SELECT coalesce((SELECT max(id) FROM outbox WHERE id <= ?2) + 1 - (SELECT min(id) FROM outbox WHERE id > ?1 AND id <= ?2), 0)`,
+				s.outbox.acknowledged[lane], ids[1]).Scan(&count); err != nil {
 				return 0, err
 			}
 			all += count + int64(len(s.held.waiting(s.outbox.acknowledged[lane], ids[1], math.MaxInt)))
@@ -117,12 +117,9 @@ func (s *Store) Backlog() (int64, error) {
 	})
 }
 
-func (s *Store) dropOldReadings(w *writer) int64 {
-	if s.opts.OutboxSnapshots == 0 {
-		return 0
-	}
-	oldestKept := s.snapshots + 1 - s.opts.OutboxSnapshots
-	return w.exec(`DELETE FROM outbox WHERE id BETWEEN ? AND ?`, firstReadingID, firstReadingID+oldestKept*idsPerSnapshot)
+// dropReadings deletes the oldest unsent ones beyond a count.
+func (s *Store) dropReadings(w *writer, kept int64) int64 {
+	return w.exec(`DELETE FROM outbox WHERE id IN (SELECT id FROM outbox WHERE id BETWEEN ? AND ? ORDER BY id LIMIT ?)`, firstReadingID, s.outbox.newest[1]-kept, rowsAtOnce)
 }
 
 func (s *Store) reportDropped(count int64) {

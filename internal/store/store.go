@@ -26,10 +26,12 @@ type Opts struct {
 	Origin string
 	// Persevere holds in memory what the disk does not take. Without it, that is an error.
 	Persevere bool
-	// OutboxSnapshots is how many snapshots' readings may wait, and BudgetBytes how
+	// NoHistory keeps only the states and the outbox.
+	NoHistory bool
+	// OutboxReadings is how many may wait, and BudgetBytes how
 	// large the folder may grow. With 0 there is no limit.
-	OutboxSnapshots, BudgetBytes int64
-	Log                          *slog.Logger
+	OutboxReadings, BudgetBytes int64
+	Log                         *slog.Logger
 }
 
 // Store is safe for concurrent use.

@@ -33,8 +33,7 @@ func (s *Store) keepWithinBudget(w *writer) (dropped int64) {
 	if thinHistory(w) {
 		return 0
 	}
-	return w.exec(`DELETE FROM outbox WHERE id IN (SELECT id FROM outbox WHERE id >= ?1 AND id <= ?2 ORDER BY id LIMIT ?3)`,
-		firstReadingID, firstReadingID+(s.snapshots-leastDetail)*idsPerSnapshot, rowsAtOnce)
+	return s.dropReadings(w, rowsAtOnce)
 }
 
 // front is the oldest reading that a bearing still has of one tier.
