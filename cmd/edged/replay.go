@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"time"
 
 	"edged/internal/cli"
 	"edged/internal/config"
@@ -21,14 +20,15 @@ import (
 )
 
 type replayCommand struct {
-	Path     string        `arg:"" help:"A PRONOSTIA, IMS or XJTU-SY folder, or a folder of numbered tables."`
-	Channels []int         `placeholder:"1,2" help:"Vibration columns, counted from 1, to watch as one bearing."`
-	Rate     float64       `placeholder:"HZ" help:"Sample rate, for plain tables or a resampled data set."`
-	Period   time.Duration `placeholder:"10s" help:"Running time that each file stands for."`
-	Models   string        `placeholder:"DIR" help:"Model bundle (default: the one shipped)."`
-	Broker   string        `placeholder:"URL" help:"Also publish to this MQTT broker, as in tcp://localhost:1883."`
-	Name     string        `help:"Publish as gateway replay-NAME, not as replay."`
-	State    string        `placeholder:"DIR" help:"Keep state here, and resume after the last stored file."`
+	Path     string `arg:"" help:"A PRONOSTIA, IMS or XJTU-SY folder, a WAV or a CSV, or a folder of those."`
+	Channels []int  `placeholder:"1,2" help:"Vibration columns, counted from 1, to watch as one bearing."`
+
+	Files recording.Opts `embed:""`
+
+	Models string `placeholder:"DIR" help:"Model bundle (default: the one shipped)."`
+	Broker string `placeholder:"URL" help:"Also publish to this MQTT broker, as in tcp://localhost:1883."`
+	Name   string `help:"Publish as gateway replay-NAME, not as replay."`
+	State  string `placeholder:"DIR" help:"Keep state here, and resume after the last stored file."`
 
 	publish.Access `embed:""`
 	cli.Runtime    `embed:""`
@@ -38,7 +38,9 @@ func (*replayCommand) Help() string {
 	return `Examples:
 
 	edged replay pronostia/Full_Test_Set/Bearing1_3
-	edged replay ims/2nd_test --channels 1 --broker tcp://localhost:1883`
+	edged replay ims/2nd_test --channels 1 --broker tcp://localhost:1883
+	edged replay long.wav --scale 50
+	edged replay scope.csv --scale 10 --snapshot 1s`
 }
 
 func (c *replayCommand) Run(ctx context.Context) (err error) {
@@ -87,7 +89,8 @@ func (c *replayCommand) gatewayOpts() (opts gateway.Opts, err error) {
 	if opts.Broker, err = publish.ParseBroker(c.Broker, c.Access); err != nil {
 		return opts, fmt.Errorf("--broker: %w", err)
 	}
-	rec, err := recording.Open(c.Path, recording.Opts{Channels: c.Channels, RateHz: c.Rate, Period: c.Period})
+	c.Files.Channels, c.Files.Log = c.Channels, opts.Log
+	rec, err := recording.Open(c.Path, c.Files)
 	if err != nil {
 		return opts, err
 	}

@@ -3,15 +3,16 @@ package life
 import (
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"strconv"
 	"strings"
-	"time"
 
 	"edged/internal/modelinput"
 	"edged/internal/monitor"
 	"edged/internal/recording"
 	"edged/internal/store"
+	"edged/systemd"
 )
 
 // Progress starts a task of total steps, and returns what to call as steps get done.
@@ -19,8 +20,7 @@ type Progress func(task string, total int) (done func(steps int))
 
 // Reader reads the paths that a user gives. Its tags are those of the flags.
 type Reader struct {
-	Rate   float64       `placeholder:"HZ" help:"Sample rate of every recording, for plain tables or resampled data sets."`
-	Period time.Duration `placeholder:"10s" help:"Running time that each file stands for."`
+	Files recording.Opts `embed:""`
 
 	Study    Study    `kong:"-"`
 	Progress Progress `kong:"-"`
@@ -36,7 +36,7 @@ func (r Reader) Read(ctx context.Context, paths ...string) (all []*Life, err err
 			path, pick = path[:at], path[at+1:]
 		}
 		read := r.readRecordings
-		if info, err := os.Stat(path); err == nil && !info.IsDir() {
+		if isExport(path) {
 			read = r.readExport
 		}
 		lives, err := read(ctx, path, pick)
@@ -48,8 +48,29 @@ func (r Reader) Read(ctx context.Context, paths ...string) (all []*Life, err err
 	return all, nil
 }
 
+// isExport reports whether path is a SQLite file.
+func isExport(path string) bool {
+	const magic = "SQLite format 3\x00"
+	if !isFile(path) {
+		return false
+	}
+	f, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer f.Close()
+	head, err := io.ReadAll(io.LimitReader(f, int64(len(magic))))
+	return err == nil && string(head) == magic
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
 func (r Reader) readRecordings(ctx context.Context, path, columns string) (lives []*Life, err error) {
-	opts := recording.Opts{RateHz: r.Rate, Period: r.Period}
+	opts := r.Files
+	opts.Log = systemd.NewLogger()
 	for column := range strings.FieldsFuncSeq(columns, func(c rune) bool { return c == ',' }) {
 		number, err := strconv.Atoi(column)
 		if err != nil {
@@ -63,20 +84,28 @@ func (r Reader) readRecordings(ctx context.Context, path, columns string) (lives
 	}
 	for _, dir := range dirs {
 		rec, err := recording.Open(dir, opts)
-		if err != nil {
+		if err != nil && isFile(dir) {
+			return nil, fmt.Errorf("%s is not a file from `edged export`, so it was read as a recording: %w", dir, err)
+		} else if err != nil {
 			return nil, err
 		}
 		if len(rec.Bearings()) > 1 {
 			return nil, fmt.Errorf("%s holds %d bearings: pick the columns of one, as in %[1]s:1", dir, len(rec.Bearings()))
 		}
-		name, done := rec.Name(), r.Progress("reading "+rec.Name(), rec.Snapshots())
+		// A long file's snapshots are not known beforehand, so it is one step.
+		name, done := rec.Name(), r.Progress("reading "+rec.Name(), max(rec.Snapshots(), 1))
+		tick, finish := func() { done(1) }, func() {}
+		if rec.Snapshots() == 0 {
+			tick, finish = finish, tick
+		}
 		if columns != "" {
 			name += ":" + columns
 		}
-		l, err := FromSource(ctx, name, rec, r.Study, func() { done(1) })
+		l, err := FromSource(ctx, name, rec, r.Study, tick)
 		if err != nil {
 			return nil, err
 		}
+		finish()
 		if l.Failed = !rec.StopsShort(); l.Slow != nil {
 			l.Slow.Failed = l.Failed
 		}

@@ -35,13 +35,17 @@ type Study struct {
 }
 
 // FromSource reads every channel of src as one bearing that ends in failure,
-// calling tick for each block. Each block must be a whole snapshot.
+// calling tick for each snapshot. One that comes in several blocks, as it does around
+// a gap, is left out of the slow life and has no raw samples.
 func FromSource(ctx context.Context, name string, src acquire.Source, study Study, tick func()) (*Life, error) {
 	format := src.Format()
 	full, slow := newWatcher(name, format, study), newSlowWatcher(name, format, study)
 	noise := rand.New(rand.NewPCG(1, 0))
+	frames := 0
 	err := acquire.Stream(ctx, src, func(b *acquire.Block) error {
-		defer tick()
+		for frames += b.Missed + b.Frames(); frames >= format.SnapshotFrames; frames -= format.SnapshotFrames {
+			tick()
+		}
 		if full.life.Marks == nil {
 			full.life.Marks = marks(format.Origin, b)
 		}
@@ -50,10 +54,11 @@ func FromSource(ctx context.Context, name string, src acquire.Source, study Stud
 				samples[i] += study.NoiseG * noise.NormFloat64()
 			}
 		}
-		if study.Raw {
+		whole := b.Frames() == format.SnapshotFrames
+		if full.raw = nil; study.Raw && whole {
 			full.raw = modelinput.Convert[float32](b.Samples[0])
 		}
-		if slow != nil {
+		if slow != nil && whole {
 			if err := slow.add(b); err != nil {
 				return err
 			}

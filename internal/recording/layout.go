@@ -45,20 +45,23 @@ var dataSets = []*layout{
 	},
 }
 
-// plainTables is any other folder of numbered tables.
-var plainTables = &layout{name: "plain", fileName: regexp.MustCompile(`(?i)^(.*\d.*)\.(?:csv|tsv|txt|dat)$`), bearings: 1}
+// plain is any other folder of WAVs or numbered tables, or one such file.
+var plain = &layout{name: "plain", fileName: regexp.MustCompile(`(?i)^(?:(.*\d.*)\.(?:csv|tsv|txt|dat)|(.+)\.wav)$`), bearings: 1}
 
 // searchDepth reaches a bearing's folder from the top of each download.
 const searchDepth = 4
 
-// Find returns the recording folders at or below path.
+// Find returns the recordings at or below path: folders, or the file that it is.
 func Find(path string) ([]string, error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the recording: %w", err)
 	}
+	if info.Mode().IsRegular() {
+		return []string{path}, nil
+	}
 	if !info.IsDir() {
-		return nil, fmt.Errorf("%s is a file: give the folder that holds the recording, one file for each snapshot", path)
+		return nil, fmt.Errorf("%s is a pipe or a device: save the recording as a file first", path)
 	}
 	found, err := findDataSets(path, searchDepth)
 	if err != nil || len(found) > 0 {
@@ -67,7 +70,7 @@ func Find(path string) ([]string, error) {
 	if l, _, err := list(path); err != nil || l != nil {
 		return []string{path}, err
 	}
-	return nil, fmt.Errorf("%s holds no recording: expected PRONOSTIA files (acc_00001.csv), IMS files (2004.02.12.10.32.39) or numbered tables (1.csv)", path)
+	return nil, fmt.Errorf("%s holds no recording: expected PRONOSTIA files (acc_00001.csv), IMS files (2004.02.12.10.32.39), WAVs or numbered tables (1.csv); one long file is given by its own name", path)
 }
 
 func findDataSets(dir string, depth int) ([]string, error) {
@@ -75,7 +78,7 @@ func findDataSets(dir string, depth int) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	if l, _ := recognise(dir, entries); l != nil && l != plainTables {
+	if l, _ := recognise(dir, entries); l != nil && l != plain {
 		return []string{dir}, nil
 	}
 	var found []string
@@ -99,7 +102,7 @@ func visibleEntries(dir string) ([]fs.DirEntry, error) {
 	return slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return strings.HasPrefix(e.Name(), ".") }), nil
 }
 
-// file is one snapshot of a recording.
+// file is one part of a recording.
 type file struct {
 	path string
 	// label is the number or time in its name, and order sorts by that.
@@ -113,15 +116,24 @@ func list(dir string) (*layout, []file, error) {
 	return l, files, err
 }
 
+// single returns the layout of a file that was given by itself.
+func single(path string, info fs.FileInfo) (*layout, []file) {
+	if l, files := recognise(filepath.Dir(path), []fs.DirEntry{fs.FileInfoToDirEntry(info)}); l != nil {
+		return l, files
+	}
+	return plain, []file{{path: path}}
+}
+
 var digits = regexp.MustCompile(`\d+`)
 
 func recognise(dir string, entries []fs.DirEntry) (*layout, []file) {
-	for _, l := range append(slices.Clone(dataSets), plainTables) {
+	for _, l := range append(slices.Clone(dataSets), plain) {
 		var files []file
 		for _, entry := range entries {
 			if m := l.fileName.FindStringSubmatch(entry.Name()); m != nil && !entry.IsDir() {
-				padded := digits.ReplaceAllStringFunc(strings.ToLower(m[1]), func(n string) string { return fmt.Sprintf("%020s", n) })
-				files = append(files, file{path: filepath.Join(dir, entry.Name()), label: m[1], order: padded})
+				label := cmp.Or(m[1:]...)
+				padded := digits.ReplaceAllStringFunc(strings.ToLower(label), func(n string) string { return fmt.Sprintf("%020s", n) })
+				files = append(files, file{path: filepath.Join(dir, entry.Name()), label: label, order: padded})
 			}
 		}
 		slices.SortFunc(files, func(a, b file) int { return cmp.Compare(a.order, b.order) })
@@ -130,6 +142,33 @@ func recognise(dir string, entries []fs.DirEntry) (*layout, []file) {
 		}
 	}
 	return nil, nil
+}
+
+// withoutStrays keeps the files whose names differ only in their numbers, if those
+// are most of them. Failing that, it keeps the WAVs or the tables.
+func withoutStrays(files []file) (kept []file, strays []string) {
+	pattern := func(f file) string { return digits.ReplaceAllString(strings.ToLower(filepath.Base(f.path)), "0") }
+	counts, wavs := map[string]int{}, 0
+	for _, f := range files {
+		counts[pattern(f)]++
+		if isWAV(f.path) {
+			wavs++
+		}
+	}
+	belongs := func(f file) bool { return isWAV(f.path) == (2*wavs >= len(files)) }
+	for usual, count := range counts {
+		if 2*count > len(files) {
+			belongs = func(f file) bool { return pattern(f) == usual }
+		}
+	}
+	for _, f := range files {
+		if belongs(f) {
+			kept = append(kept, f)
+		} else {
+			strays = append(strays, filepath.Base(f.path))
+		}
+	}
+	return kept, strays
 }
 
 // times returns when each file was recorded.
@@ -150,7 +189,7 @@ func (l *layout) timeOf(f file, index int, period time.Duration) (time.Time, err
 	switch {
 	case l.timeLayout != "":
 		return time.Parse(l.timeLayout, f.label)
-	case l == plainTables:
+	case l == plain:
 		return sinceEpoch(int64(index+1), period), nil
 	}
 	number, err := strconv.ParseInt(f.label, 10, 64)

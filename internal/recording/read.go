@@ -2,10 +2,12 @@ package recording
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"runtime"
 	"sync"
+	"time"
 
 	"edged/acquire"
 )
@@ -14,74 +16,115 @@ import (
 // replay's work, but each reader holds a whole snapshot in memory.
 const maxReaders = 4
 
-// reader parses one file at a time, reusing its memory.
-type reader struct {
-	table table
-	block acquire.Block
-	err   error
+// wholeFiles gives each file of a recording as one snapshot.
+type wholeFiles struct {
+	*Recording
+	times []time.Time
+	next  int
+	// ahead holds the files from next on that are already parsed.
+	ahead, readers []*reader
 }
 
-// Skip implements acquire.Source.
-func (r *Recording) Skip(snapshots int64) { r.next, r.ahead = int(snapshots), nil }
+// reader parses one file at a time, reusing its memory.
+type reader struct {
+	decoder decoder
+	block   acquire.Block
+	err     error
+}
 
-// Read implements acquire.Source.
-func (r *Recording) Read(_ context.Context, b *acquire.Block) error {
-	if r.next >= len(r.files) {
+// begin learns the length of a snapshot from the first file, and returns that file.
+func (w *wholeFiles) begin() (first *acquire.Block, err error) {
+	first = new(acquire.Block)
+	d, path := w.form.newDecoder(silent), w.files[0].path
+	// At another rate, the data set's own length says nothing.
+	if w.format.SnapshotFrames = w.layout.rows; w.format.RateHz != w.layout.rateHz {
+		first.Empty(len(w.format.Channels), 0)
+		most := maxSnapshotSamples / len(w.format.Channels)
+		if err := readWhole(d, path, first, most, "that one snapshot can hold: cut the files with --snapshot"); err != nil {
+			return nil, err
+		}
+		if w.format.SnapshotFrames = first.Frames(); first.Frames() < minFrames {
+			return nil, tooShort(path, first.Frames())
+		}
+	} else if err := w.readFile(d, path, first); err != nil {
+		return nil, err
+	}
+	w.times, err = w.layout.times(w.files, w.period())
+	return first, err
+}
+
+func (w *wholeFiles) count() int           { return len(w.files) }
+func (w *wholeFiles) skip(snapshots int64) { w.next, w.ahead = int(snapshots), nil }
+func (*wholeFiles) close()                 {}
+
+func (w *wholeFiles) read(_ context.Context, b *acquire.Block) error {
+	if w.next >= len(w.files) {
 		return io.EOF
 	}
-	if len(r.ahead) == 0 {
-		r.readAhead()
+	if len(w.ahead) == 0 {
+		w.readAhead()
 	}
-	parsed := r.ahead[0]
+	parsed := w.ahead[0]
 	if parsed.err != nil {
 		return parsed.err
 	}
 	*b, parsed.block = parsed.block, *b
-	b.Stamp = r.stamp(r.next)
-	r.next, r.ahead = r.next+1, r.ahead[1:]
+	b.Stamp = w.stamp(w.next)
+	w.next, w.ahead = w.next+1, w.ahead[1:]
 	return nil
 }
 
-func (r *Recording) readAhead() {
-	for len(r.readers) < min(runtime.GOMAXPROCS(0), maxReaders) {
-		r.readers = append(r.readers, &reader{table: table{columns: r.table.columns}})
+func (w *wholeFiles) readAhead() {
+	for len(w.readers) < min(runtime.GOMAXPROCS(0), maxReaders) {
+		w.readers = append(w.readers, &reader{decoder: w.form.newDecoder(w.warn)})
 	}
-	r.ahead = r.readers[:min(len(r.readers), len(r.files)-r.next)]
+	w.ahead = w.readers[:min(len(w.readers), len(w.files)-w.next)]
 	var parsing sync.WaitGroup
-	for i, each := range r.ahead {
-		parsing.Go(func() { each.err = r.readFile(&each.table, r.files[r.next+i].path, &each.block) })
+	for i, each := range w.ahead {
+		parsing.Go(func() { each.err = w.readFile(each.decoder, w.files[w.next+i].path, &each.block) })
 	}
 	parsing.Wait()
 }
 
-func (r *Recording) stamp(file int) acquire.Stamp {
-	stamp := acquire.Stamp{End: r.times[file], Span: r.period}
+func (w *wholeFiles) stamp(file int) acquire.Stamp {
+	stamp := acquire.Stamp{End: w.times[file], Span: w.period()}
 	// A period from the user overrides the spacing of dated files.
-	if file > 0 && (r.layout.timeLayout == "" || !r.retimed) {
-		gap := stamp.End.Sub(r.times[file-1])
-		stamp.Span = min(gap, r.period)
+	if file > 0 && (w.layout.timeLayout == "" || w.opts.Period == 0) {
+		gap := stamp.End.Sub(w.times[file-1])
+		stamp.Span = min(gap, w.period())
 		stamp.Unobserved = gap - stamp.Span
 	}
 	return stamp
 }
 
-func (r *Recording) readFile(t *table, path string, b *acquire.Block) error {
-	want, row := r.format.SnapshotFrames, 0
-	b.Reset(len(r.format.Channels), want)
-	rows, err := t.scan(path, func(cells [][]byte) (err error) {
-		if row == want {
-			return fmt.Errorf("more than the %d rows of this recording's snapshots; if it was resampled, give --rate", want)
-		}
-		for c, channel := range r.format.Channels {
-			if b.Samples[c][row], err = parseSample(cells, r.layout.clockColumns+channel-1); err != nil {
-				return err
-			}
-		}
-		row++
-		return nil
-	})
-	if err == nil && rows < want {
-		return fmt.Errorf("%s: only %d of %d rows; the file is cut off: copy it again or remove it", path, rows, want)
+func (w *wholeFiles) readFile(d decoder, path string, b *acquire.Block) error {
+	want := w.format.SnapshotFrames
+	longer, shorter := "of this recording's snapshots; if it was resampled, give --rate", ""
+	if w.layout == plain {
+		shorter = "; if the files differ in length, give --snapshot"
+		longer = "of the first file, which may be cut off" + shorter
+	}
+	b.Empty(len(w.format.Channels), want+1)
+	err := readWhole(d, path, b, want, longer)
+	if err == nil && b.Frames() < want {
+		return fmt.Errorf("%s: only %d of %d rows; the file is cut off: copy it again or remove it%s", d.where(), b.Frames(), want, shorter)
 	}
 	return err
+}
+
+// readWhole appends a file of at most so many frames to b. whose ends the error for a longer one.
+func readWhole(d decoder, path string, b *acquire.Block, most int, whose string) error {
+	if err := d.open(path); err != nil {
+		return err
+	}
+	defer d.close()
+	switch err := d.read(b, most+1); {
+	case err == nil:
+		return fmt.Errorf("%s: more than the %d rows %s", d.where(), most, whose)
+	case asGap(err) != nil:
+		return fmt.Errorf("%w; to read files with gaps, give --snapshot", err)
+	case !errors.Is(err, io.EOF):
+		return err
+	}
+	return nil
 }

@@ -1,12 +1,16 @@
-// Package recording reads folders of vibration snapshots: the PRONOSTIA, IMS
-// and XJTU-SY data sets as downloaded, and plain numbered tables.
+// Package recording reads recorded vibration: the PRONOSTIA, IMS and XJTU-SY data
+// sets as downloaded, and WAVs and tables, as one long file or a folder.
 package recording
 
 import (
 	"cmp"
+	"context"
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
+	"log/slog"
+	"math"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,97 +19,155 @@ import (
 	"edged/acquire"
 )
 
-// Opts overrides what a data set's layout says. Zero values do not.
+// Opts overrides what the files say. Zero values do not. Its tags are those of the flags.
 type Opts struct {
 	// Channels picks vibration columns, counted from 1, as one bearing.
-	Channels []int
-	RateHz   float64
-	Period   time.Duration
+	Channels   []int         `kong:"-"`
+	RateHz     float64       `name:"rate" placeholder:"HZ" help:"Sample rate, for tables without a time column or a resampled data set."`
+	Period     time.Duration `placeholder:"10s" help:"Running time that each snapshot stands for."`
+	Snapshot   time.Duration `placeholder:"50s" help:"Cut WAVs and tables into snapshots this long (default: 50s of one file, or each file of a folder)."`
+	Scale      float64       `placeholder:"G" help:"The g in a WAV's full scale, or in one unit of a table."`
+	IgnoreTime bool          `help:"Take a table's rows as evenly spaced at --rate, whatever its time column says."`
+	// Log, if set, hears how the files are read, and what is left out.
+	Log *slog.Logger `kong:"-"`
 }
 
 // Limits of what can be read.
 const (
-	minRows     = 128
+	minFrames   = 128
 	maxChannels = 16
+	minRateHz   = 1
 	maxRateHz   = 10e6
 	maxPeriod   = 24 * time.Hour
+	// maxSnapshotSamples counts those of all channels.
+	maxSnapshotSamples = 20_000_000
 )
 
-// Recording is an acquire.Source that gives one block for each file.
+func (o Opts) check() error {
+	switch {
+	case o.RateHz != 0 && !(o.RateHz >= minRateHz && o.RateHz <= maxRateHz):
+		return fmt.Errorf("--rate %g: must be from %d to %.0f Hz", o.RateHz, minRateHz, maxRateHz)
+	case o.Period != 0 && (o.Period < time.Millisecond || o.Period > maxPeriod):
+		return fmt.Errorf("--period %s: must be from 1ms to 24h", o.Period)
+	case !(o.Scale >= 0 && o.Scale <= maxG):
+		return fmt.Errorf("--scale %g: must be above 0 and at most %.0f", o.Scale, maxG)
+	}
+	return nil
+}
+
+func tooShort(path string, frames int) error {
+	return fmt.Errorf("%s: %d rows of samples; a snapshot needs at least %d", path, frames, minFrames)
+}
+
+// Recording is an acquire.Source. Each block is one whole snapshot, unless a time
+// column has gaps in it.
 type Recording struct {
-	dir      string
-	layout   *layout
-	files    []file
-	times    []time.Time
-	period   time.Duration
-	retimed  bool
-	format   acquire.Format
-	bearings []acquire.Bearing
-	table    table // as the first file left it
-	next     int
-	// ahead holds the files from next on that are already parsed.
-	ahead, readers []*reader
+	path      string
+	opts      Opts
+	layout    *layout
+	files     []file
+	form      form
+	format    acquire.Format
+	bearings  []acquire.Bearing
+	snapshots snapshots
+	warnings  *warnings
 }
 
-// Open opens the one recording at or below path, and checks its first file.
+// snapshots is one way to make snapshots of files.
+type snapshots interface {
+	// begin sets the format's SnapshotFrames, and returns the first one's samples.
+	begin() (*acquire.Block, error)
+	count() int
+	skip(snapshots int64)
+	read(ctx context.Context, b *acquire.Block) error
+	close()
+}
+
+// Open opens the one recording at or below path, and checks its first snapshot.
 func Open(path string, opts Opts) (*Recording, error) {
-	if !(opts.RateHz >= 0 && opts.RateHz <= maxRateHz) {
-		return nil, fmt.Errorf("--rate %g: must be above 0 and at most %g Hz", opts.RateHz, maxRateHz)
+	if err := opts.check(); err != nil {
+		return nil, err
 	}
-	if opts.Period != 0 && (opts.Period < time.Millisecond || opts.Period > maxPeriod) {
-		return nil, fmt.Errorf("--period %s: must be from 1ms to 24h", opts.Period)
-	}
-	dirs, err := Find(path)
+	found, err := Find(path)
 	if err != nil {
 		return nil, err
 	}
-	if len(dirs) > 1 {
-		return nil, fmt.Errorf("%s holds %d recordings: give one of them, such as %s", path, len(dirs), dirs[0])
+	if len(found) > 1 {
+		return nil, fmt.Errorf("%s holds %d recordings: give one of them, such as %s", path, len(found), found[0])
 	}
-	r := &Recording{dir: dirs[0], retimed: opts.Period != 0}
-	if r.layout, r.files, err = list(r.dir); err != nil {
+	r := &Recording{path: found[0], opts: opts, format: acquire.Format{Kind: "recording"}, warnings: newWarnings(opts.Log)}
+	if err := r.findFiles(); err != nil {
 		return nil, err
 	}
-	r.format = acquire.Format{Kind: "recording", RateHz: cmp.Or(opts.RateHz, r.layout.rateHz)}
-	if r.format.RateHz == 0 {
-		return nil, fmt.Errorf("%s is not a PRONOSTIA, IMS or XJTU-SY folder: give its sample rate with --rate", r.dir)
-	}
-	if err := r.inspect(opts); err != nil {
+	if err := r.inspect(); err != nil {
 		return nil, err
 	}
-	r.period = cmp.Or(opts.Period, r.layout.period, r.format.SnapshotLength())
-	r.times, err = r.layout.times(r.files, r.period)
-	return r, err
+	return r, nil
 }
 
-// inspect learns the columns and the length of a snapshot from the first file.
-func (r *Recording) inspect(opts Opts) error {
-	first := r.files[0].path
-	r.table.columns = r.layout.columns
-	rows, err := r.table.scan(first, func([][]byte) error { return nil })
+func (r *Recording) findFiles() error {
+	info, err := os.Stat(r.path)
 	if err != nil {
 		return err
 	}
-	// At another rate, the data set's own length says nothing.
-	r.format.SnapshotFrames = rows
-	if r.format.RateHz == r.layout.rateHz {
-		r.format.SnapshotFrames = r.layout.rows
-	}
-	if r.format.SnapshotFrames < minRows {
-		return fmt.Errorf("%s: %d rows; a snapshot needs at least %d", first, rows, minRows)
-	}
-	if err := r.chooseChannels(opts.Channels); err != nil {
+	if !info.IsDir() {
+		r.layout, r.files = single(r.path, info)
+	} else if r.layout, r.files, err = list(r.path); err != nil {
 		return err
 	}
-	var block acquire.Block
-	if err := r.readFile(&r.table, first, &block); err != nil {
+	r.snapshots = &wholeFiles{Recording: r}
+	if r.layout != plain {
+		if r.opts.Snapshot != 0 {
+			return fmt.Errorf("--snapshot: each file of %s is one snapshot already", r.layout.name)
+		}
+		return nil
+	}
+	if !info.IsDir() || r.opts.Snapshot != 0 {
+		r.snapshots = &cutFiles{Recording: r}
+	}
+	var strays []string
+	if r.files, strays = withoutStrays(r.files); len(strays) > 0 {
+		r.warnings.atStart(slog.LevelWarn, "Warning: files that are not named like the other %d are left out: %.300s.", len(r.files), strings.Join(strays, ", "))
+	}
+	return nil
+}
+
+// inspect learns the channels, the rate and the length of a snapshot from the first file.
+func (r *Recording) inspect() (err error) {
+	switch first := r.files[0].path; {
+	case r.layout != plain:
+		r.form, err = dataSetForm(first, r.layout)
+	case isWAV(first):
+		r.form, err = surveyWAV(first)
+		if r.opts.Scale == 0 {
+			r.warnings.atStart(slog.LevelWarn, "Warning: a WAV does not say what its full scale is in g. Levels, stops and violent vibration are right only with --scale.")
+		}
+	default:
+		r.form, err = surveyTable(first, r.opts.IgnoreTime)
+	}
+	if err != nil {
 		return err
+	}
+	available, rateHz := r.form.describe()
+	if err := r.chooseRate(rateHz); err != nil {
+		return err
+	}
+	if err := r.chooseChannels(r.opts.Channels, available); err != nil {
+		return err
+	}
+	values, err := r.form.choose(r.format.Channels, r.opts.Scale)
+	if err != nil {
+		return err
+	}
+	first, err := r.snapshots.begin()
+	if err != nil {
+		return err
+	}
+	if r.layout == plain {
+		r.warnings.atStart(slog.LevelInfo, "Reading %s at %g Hz in snapshots of %s: %s.", r.path, r.format.RateHz, r.format.SnapshotLength(), values)
 	}
 	digest := sha256.New()
-	for c, samples := range block.Samples {
-		if err := r.checkIsVibration(r.format.Channels[c], samples); err != nil {
-			return fmt.Errorf("%s: %w", first, err)
-		}
+	for _, samples := range first.Samples {
 		if err := binary.Write(digest, binary.LittleEndian, samples); err != nil {
 			return err
 		}
@@ -114,25 +176,33 @@ func (r *Recording) inspect(opts Opts) error {
 	return nil
 }
 
-// checkIsVibration catches the two ways in which a plain table is misread.
-func (r *Recording) checkIsVibration(channel int, samples []float64) error {
-	if slices.IsSorted(samples) && samples[0] != samples[len(samples)-1] {
-		return fmt.Errorf("column %d only rises, like a time or an index: pick the vibration columns with --channels", channel)
-	}
-	fractional := slices.ContainsFunc(samples, func(x float64) bool { return x != float64(int64(x)) })
-	if r.layout == plainTables && r.table.separator == ',' && !fractional && slices.Min(samples) != slices.Max(samples) {
-		return fmt.Errorf("column %d holds only whole numbers: its comma may be a decimal mark, or it is not in g; save the values in g with decimal points", channel)
+// chooseRate takes the rate that the files state, which is 0 if they do not.
+func (r *Recording) chooseRate(stated float64) error {
+	r.format.RateHz = cmp.Or(r.opts.RateHz, stated)
+	switch first := r.files[0].path; {
+	case r.format.RateHz == 0:
+		return fmt.Errorf("%s has no time column in a known unit, such as \"Time (ms)\": give its sample rate with --rate", first)
+	case !(r.format.RateHz >= minRateHz && r.format.RateHz <= maxRateHz):
+		return fmt.Errorf("%s gives a rate of %g Hz, not one from %d to %.0f Hz: if that is wrong, give --rate", first, stated, minRateHz, maxRateHz)
+	case r.layout == plain && stated != 0 && math.Abs(r.format.RateHz/stated-1) > rateTolerance:
+		r.warnings.atStart(slog.LevelWarn, "Warning: --rate %g overrides the %g Hz that %s gives.", r.format.RateHz, stated, first)
 	}
 	return nil
 }
 
-func (r *Recording) chooseChannels(chosen []int) error {
-	available := r.table.columns - r.layout.clockColumns
+// period is the running time that one snapshot stands for.
+func (r *Recording) period() time.Duration {
+	return cmp.Or(r.opts.Period, r.layout.period, r.format.SnapshotLength())
+}
+
+func (r *Recording) warn(format string, args ...any) { r.warnings.sparing(format, args...) }
+
+func (r *Recording) chooseChannels(chosen []int, available int) error {
 	perBearing := max(available/r.layout.bearings, 1)
 	channels := slices.Sorted(slices.Values(chosen))
 	for i, channel := range channels {
 		if channel < 1 || channel > available {
-			return fmt.Errorf("channel %d: %s has vibration columns 1 to %d", channel, r.dir, available)
+			return fmt.Errorf("channel %d: %s has vibration columns 1 to %d", channel, r.path, available)
 		}
 		if i > 0 && channel == channels[i-1] {
 			return fmt.Errorf("channel %d is given twice", channel)
@@ -146,7 +216,7 @@ func (r *Recording) chooseChannels(chosen []int) error {
 		groups = slices.Collect(slices.Chunk(channels, perBearing))
 	}
 	if len(channels) > maxChannels {
-		return fmt.Errorf("%s: %d channels, over the limit of %d: pick some with --channels", r.dir, len(channels), maxChannels)
+		return fmt.Errorf("%s: %d channels, over the limit of %d: pick some with --channels", r.path, len(channels), maxChannels)
 	}
 	r.format.Channels = channels
 	for _, group := range groups {
@@ -159,14 +229,30 @@ func (r *Recording) chooseChannels(chosen []int) error {
 // Format implements acquire.Source.
 func (r *Recording) Format() acquire.Format { return r.format }
 
+// Skip implements acquire.Source.
+func (r *Recording) Skip(snapshots int64) { r.snapshots.skip(snapshots) }
+
+// Read implements acquire.Source.
+func (r *Recording) Read(ctx context.Context, b *acquire.Block) error {
+	r.warnings.introduce()
+	return r.snapshots.read(ctx, b)
+}
+
+// Close releases the file that is being read.
+func (r *Recording) Close() error {
+	r.snapshots.close()
+	r.warnings.conclude()
+	return nil
+}
+
 // Bearings returns the bearings that the chosen channels belong to.
 func (r *Recording) Bearings() []acquire.Bearing { return r.bearings }
 
-// Name returns the data set and the folder, without the rest of the path.
+// Name returns the data set and the folder or file, without the rest of the path.
 func (r *Recording) Name() string { return r.layout.name + " " + filepath.Base(r.absolute()) }
 
-// Snapshots returns the number of files.
-func (r *Recording) Snapshots() int { return len(r.files) }
+// Snapshots returns their number, or 0 for files that are cut as they are read.
+func (r *Recording) Snapshots() int { return r.snapshots.count() }
 
 // StopsShort reports whether the recording is known to end before the failure,
 // as the copies in PRONOSTIA's Test_set do.
@@ -175,6 +261,6 @@ func (r *Recording) StopsShort() bool {
 }
 
 func (r *Recording) absolute() string {
-	dir, _ := filepath.Abs(r.dir) // fails only without a working directory
-	return cmp.Or(dir, r.dir)
+	path, _ := filepath.Abs(r.path) // fails only without a working directory
+	return cmp.Or(path, r.path)
 }

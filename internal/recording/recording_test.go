@@ -42,19 +42,24 @@ func folder(t *testing.T, files map[string]string) string {
 	return dir
 }
 
-func readAll(t *testing.T, dir string, opts Opts) (r *Recording, blocks []acquire.Block, err error) {
+func readAll(t testing.TB, dir string, opts Opts) (r *Recording, blocks []acquire.Block, err error) {
 	if r, err = Open(dir, opts); err != nil {
 		return nil, nil, err
 	}
+	blocks, err = collect(t, r)
+	return r, blocks, err
+}
+
+func collect(t testing.TB, r *Recording) (blocks []acquire.Block, err error) {
 	err = acquire.Stream(t.Context(), r, func(b *acquire.Block) error {
-		kept := acquire.Block{Stamp: b.Stamp}
+		kept := acquire.Block{Stamp: b.Stamp, Missed: b.Missed, Checks: slices.Clone(b.Checks)}
 		for _, samples := range b.Samples {
-			kept.Samples = append(kept.Samples, slices.Clone(samples))
+			kept.Samples = append(kept.Samples, append([]float64{}, samples...))
 		}
 		blocks = append(blocks, kept)
 		return nil
 	})
-	return r, blocks, err
+	return blocks, err
 }
 
 func wantSamples(t *testing.T, blocks []acquire.Block, files, columns []int) {
@@ -174,17 +179,13 @@ func TestBadInputIsNamed(t *testing.T) {
 	second := func(parts ...string) map[string]string {
 		return map[string]string{"acc_00001.csv": pronostia(1), "acc_00002.csv": strings.Join(parts, "")}
 	}
-	var timed strings.Builder
-	for row := range 200 {
-		fmt.Fprintf(&timed, "%g,%g\n", float64(row)/100, sample(1, row, 1))
-	}
 	for name, c := range map[string]struct {
 		files map[string]string
 		opts  Opts
 		want  string
 	}{
 		"empty folder":       {nil, Opts{}, "holds no recording"},
-		"cut at a line end":  {second(lines[:100]...), Opts{}, "acc_00002.csv: only 100 of 2560 rows"},
+		"cut at a line end":  {second(lines[:100]...), Opts{}, "acc_00002.csv, line 100: only 100 of 2560 rows"},
 		"cut inside a line":  {second(lines[0], "8,8,0,4"), Opts{}, "acc_00002.csv, line 2: only 4 of 6 columns"},
 		"first file cut":     {map[string]string{"acc_00001.csv": strings.Join(lines[:900], "")}, Opts{}, "only 900 of 2560 rows"},
 		"empty file":         {second(), Opts{}, "acc_00002.csv: no rows"},
@@ -200,8 +201,7 @@ func TestBadInputIsNamed(t *testing.T) {
 		"negative period":    {second(), Opts{Period: -time.Second}, "--period -1s"},
 		"one number twice":   {map[string]string{"acc_1.csv": pronostia(1), "acc_01.csv": pronostia(1)}, Opts{}, "are the same snapshot"},
 		"two recordings":     {map[string]string{"a/acc_1.csv": "", "b/acc_1.csv": ""}, Opts{}, "holds 2 recordings"},
-		"unknown rate":       {map[string]string{"1.csv": timed.String()}, Opts{}, "--rate"},
-		"time column":        {map[string]string{"1.csv": timed.String()}, Opts{RateHz: 100}, "column 1 only rises"},
+		"unknown rate":       {map[string]string{"1.csv": rowsOf(1, 200, 2, "", ",")}, Opts{}, "--rate"},
 		"ambiguous comma":    {map[string]string{"1.csv": strings.Repeat("0,12\n0,07\n", 100)}, Opts{RateHz: 100}, "decimal mark"},
 		"too few rows":       {map[string]string{"1.csv": "0.1\n0.3\n0.2\n"}, Opts{RateHz: 100}, "at least 128"},
 		"impossible IMS day": {map[string]string{"2004.02.31.10.32.39": rowsOf(1, 200, 4, "", "\t")}, Opts{RateHz: 200}, "file's name"},
@@ -211,8 +211,8 @@ func TestBadInputIsNamed(t *testing.T) {
 			testkit.WantError(t, err, c.want)
 		})
 	}
-	_, err := Open(os.Args[0], Opts{})
-	testkit.WantError(t, err, "is a file")
+	_, err := Open(os.DevNull, Opts{})
+	testkit.WantError(t, err, "is a pipe or a device")
 }
 
 func BenchmarkReadPRONOSTIAFile(b *testing.B) {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"os"
 	"strconv"
 
@@ -14,27 +13,46 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// Limits of one snapshot file.
+// Limits of a table.
 const (
-	maxRows        = 10_000_000
-	maxLineBytes   = 64 << 10
-	maxHeaderLines = 100
-	// maxG is beyond any accelerometer, and keeps squared sums finite.
-	maxG = 1e6
+	maxLineBytes = 64 << 10
+	// maxTextLines holds above the rows, and again below them.
+	maxTextLines = 100
 )
 
 // readBytes saves system calls: the decoder asks for only 4 KiB at a time.
 const readBytes = 128 << 10
 
-// table reads delimited numbers as people and spreadsheets save them.
+// table reads delimited rows as people and instruments save them. It can be
+// opened again, and then reuses its memory.
 type table struct {
 	// columns is how many cells a row has. If 0, the first row sets it.
 	columns int
+	// preamble holds the lines above the rows, without the empty ones.
+	preamble [][]byte
+	// cells are those of the latest row, and line is its number.
+	cells [][]byte
+	line  int
+	// footer is the line at which text took over from the rows, or 0.
+	footer int
 
 	separator byte
-	cells     [][]byte
-	buffer    []byte
-	file      *bufio.Reader
+	// margin counts the cells of notes that come before each row's own.
+	margin int
+	// labelled is true if each row starts with a word, as otherwise only a footer does.
+	labelled bool
+	// held are lines that were read to find the first row, and are still to be given.
+	held    []heldLine
+	scanned int
+	file    *os.File
+	input   *bufio.Reader
+	lines   *bufio.Scanner
+	buffer  []byte
+}
+
+type heldLine struct {
+	text   []byte
+	number int
 }
 
 func decoded(r io.Reader) io.Reader {
@@ -52,53 +70,92 @@ func opensWith(path, text string) bool {
 	return err == nil && bytes.Contains(bytes.ToLower(head), []byte(text))
 }
 
-// scan calls row with the cells of each row of numbers, and returns the count
-// of those rows. Lines above the first are a title or header.
-func (t *table) scan(path string, row func(cells [][]byte) error) (int, error) {
+// open reads up to the first row.
+func (t *table) open(path string) error {
 	f, err := os.Open(path)
 	if err != nil {
-		return 0, err
+		return err
 	}
-	defer f.Close()
 	if t.buffer == nil {
-		t.buffer, t.file = make([]byte, maxLineBytes), bufio.NewReaderSize(nil, readBytes)
+		t.buffer, t.input = make([]byte, maxLineBytes), bufio.NewReaderSize(nil, readBytes)
 	}
-	t.file.Reset(f)
-	lines := bufio.NewScanner(decoded(t.file))
-	lines.Buffer(t.buffer, maxLineBytes)
-	lines.Split(scanLines)
+	t.input.Reset(f)
+	*t = table{columns: t.columns, cells: t.cells, file: f, input: t.input, buffer: t.buffer, lines: bufio.NewScanner(decoded(t.input))}
+	t.lines.Buffer(t.buffer, maxLineBytes)
+	t.lines.Split(scanLines)
+	if err := t.skipPreamble(); err != nil {
+		t.close()
+		return err
+	}
+	return nil
+}
 
-	rows, number := 0, 0
-	for lines.Scan() {
-		number++
-		line := lines.Bytes()
-		if rows == 0 && !t.startsData(line) {
-			if number > maxHeaderLines {
-				return 0, fmt.Errorf("%s: no row of numbers in the first %d lines", path, maxHeaderLines)
-			}
-			continue
-		}
-		if t.split(line); len(t.cells) == 0 {
-			continue
-		}
-		rows++
-		if err := t.checkRow(rows); err != nil {
-			return 0, fmt.Errorf("%s, line %d: %w", path, number, err)
-		}
-		if err := row(t.cells); err != nil {
-			return 0, fmt.Errorf("%s, line %d: %w", path, number, err)
+func (t *table) close() { _ = t.file.Close() } // it was only read
+
+func (t *table) where() string { return fmt.Sprintf("%s, line %d", t.file.Name(), t.line) }
+
+// next moves to the next row, or returns io.EOF.
+func (t *table) next() error {
+	if err := t.nextCells(); err != nil {
+		return err
+	}
+	if !t.labelled && isWord(t.cells[0]) {
+		return t.skipFooter()
+	}
+	if t.columns == 0 {
+		t.columns = len(t.cells)
+	}
+	switch {
+	case len(t.cells) < t.columns:
+		return fmt.Errorf("%s: only %d of %d columns; the file is cut off or damaged", t.where(), len(t.cells), t.columns)
+	case len(t.cells) > t.columns:
+		return fmt.Errorf("%s: %d columns where %d were expected", t.where(), len(t.cells), t.columns)
+	}
+	return nil
+}
+
+// nextCells splits the next line that is not empty.
+func (t *table) nextCells() error {
+	for t.cells = t.cells[:0]; len(t.cells) == 0; {
+		switch {
+		case len(t.held) > 0:
+			t.split(t.held[0].text)
+			t.line, t.held = t.held[0].number, t.held[1:]
+		case t.lines.Scan():
+			t.scanned++
+			t.split(t.lines.Bytes())
+			t.line = t.scanned
+		default:
+			return t.whyEnded()
 		}
 	}
-	if errors.Is(lines.Err(), bufio.ErrTooLong) {
-		return 0, fmt.Errorf("%s, line %d: longer than %d bytes; expected text with one sample a line", path, number+1, maxLineBytes)
+	return nil
+}
+
+func (t *table) whyEnded() error {
+	switch err := t.lines.Err(); {
+	case errors.Is(err, bufio.ErrTooLong):
+		return fmt.Errorf("%s, line %d: longer than %d bytes; expected text with one sample a line", t.file.Name(), t.scanned+1, maxLineBytes)
+	case err != nil:
+		return err
 	}
-	if err := lines.Err(); err != nil {
-		return 0, err
+	return io.EOF
+}
+
+// skipFooter returns io.EOF if no row follows the text that has begun.
+func (t *table) skipFooter() error {
+	first := t.line
+	among := fmt.Errorf("%s: column 1 holds %.40q, where a number belongs", t.where(), t.cells[0])
+	for range maxTextLines {
+		if err := t.nextCells(); err != nil {
+			t.footer = first
+			return err
+		}
+		if len(t.cells) == t.columns && isValue(t.cells[0]) {
+			break
+		}
 	}
-	if rows == 0 {
-		return 0, fmt.Errorf("%s: no rows of numbers; the file is empty, cut off or not a table", path)
-	}
-	return rows, nil
+	return among
 }
 
 // scanLines is bufio.ScanLines, except that a lone CR also ends a line, as in
@@ -113,50 +170,6 @@ func scanLines(data []byte, atEOF bool) (int, []byte, error) {
 		return end + 1, data[:end], nil
 	}
 	return advance, line, err
-}
-
-func (t *table) checkRow(rows int) error {
-	if t.columns == 0 {
-		t.columns = len(t.cells)
-	}
-	switch {
-	case len(t.cells) < t.columns:
-		return fmt.Errorf("only %d of %d columns; the file is cut off or damaged", len(t.cells), t.columns)
-	case len(t.cells) > t.columns:
-		return fmt.Errorf("%d columns where %d were expected", len(t.cells), t.columns)
-	case rows > maxRows:
-		return fmt.Errorf("more than %d rows, the limit of one snapshot", maxRows)
-	}
-	return nil
-}
-
-// separators has the comma after those that leave it free to be a decimal mark.
-const separators = "\t;|, "
-
-// startsData looks for a separator that makes line a row of numbers. Failing
-// that, mostly numbers are a damaged row, which must not pass for a header.
-func (t *table) startsData(line []byte) bool {
-	damaged := byte(0)
-	for _, t.separator = range []byte(separators) {
-		t.split(line)
-		// The first cell breaks a tie: "0.1,n/a" is data and "Rate,2000" is not.
-		numbers, lead := 0, 0
-		for i, cell := range t.cells {
-			if _, err := parseNumber(cell); err == nil {
-				numbers++
-				lead = max(lead, 1-i)
-			}
-		}
-		spaced := t.separator == ' '
-		if numbers == len(t.cells) && (numbers > 1 || numbers == 1 && spaced) {
-			return true
-		}
-		if damaged == 0 && !spaced && len(t.cells) > 1 && 2*numbers+lead > len(t.cells) {
-			damaged = t.separator
-		}
-	}
-	t.separator = damaged
-	return damaged != 0
 }
 
 // split fills t.cells, leaving out empty cells at the end.
@@ -176,6 +189,9 @@ func (t *table) split(line []byte) {
 		}
 		t.cells = append(t.cells, trim(line[:end]))
 		line = line[min(end+1, len(line)):]
+	}
+	if t.margin > 0 {
+		t.cells = append(t.cells[:0], t.cells[min(t.margin, len(t.cells)):]...)
 	}
 	for len(t.cells) > 0 && len(t.cells[len(t.cells)-1]) == 0 {
 		t.cells = t.cells[:len(t.cells)-1]
@@ -202,10 +218,21 @@ func parseNumber(cell []byte) (float64, error) {
 	return value, nil
 }
 
-func parseSample(cells [][]byte, column int) (float64, error) {
-	value, err := parseNumber(cells[column])
-	if err != nil || !(math.Abs(value) <= maxG) {
-		return 0, fmt.Errorf("column %d holds %.40q, which is not an acceleration in g", column+1, cells[column])
+func isNumber(cell []byte) bool {
+	_, err := parseNumber(cell)
+	return err == nil
+}
+
+// isValue reports whether a cell is a number, a date or a time.
+func isValue(cell []byte) bool { return isNumber(cell) || isMoment(cell) }
+
+// isWord reports whether a cell is text, and not what is left of a number.
+func isWord(cell []byte) bool {
+	if len(cell) == 0 || cell[0]-'0' <= 9 {
+		return false
 	}
-	return value, nil
+	if c := cell[0]; c == '-' || c == '+' || c == '.' || c == ',' {
+		return len(cell) > 2 && cell[1] == c && cell[2] == c // a rule, as in "-----"
+	}
+	return !isValue(cell)
 }

@@ -1,0 +1,255 @@
+package recording
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strings"
+)
+
+const (
+	// surveyRows at the start of a plain table tell its columns apart, and give the rate.
+	surveyRows = 100_000
+	// A time column without a unit is taken for seconds only if that gives such a rate.
+	slowestUnstatedHz = 50
+	// From here on, one that rises very finely may be a spreadsheet's count of days.
+	firstSerialDay = 30_000
+)
+
+// tableForm says what a table's columns hold.
+type tableForm struct {
+	path    string
+	columns []column
+	// vibration and chosen hold indexes of columns.
+	vibration, chosen []int
+	// gPerUnit has an entry for each chosen column.
+	gPerUnit []float64
+	// time is nil unless a column is followed for jumps.
+	time   *timing
+	rateHz float64
+	// plain is false for a data set, whose headers do not matter.
+	plain bool
+	// commaInDoubt is true if nothing shows that commas separate the columns.
+	commaInDoubt bool
+}
+
+// column is what the header and the first rows show of one.
+type column struct {
+	heading
+	isDate, isClock    bool
+	isText, fractional bool
+	rises, falls       int
+	// up and down sum the rises and the falls.
+	up, down, latest float64
+}
+
+// counts reports whether it goes one way as a time or an index does, even one that
+// starts over or jitters. Vibration falls as often as it rises, and as far.
+func (c column) counts() bool {
+	most, fewest := max(c.rises, c.falls), min(c.rises, c.falls)
+	return most >= 2 && most > 20*fewest || c.rises >= minFrames/2 && c.up > 2*c.down
+}
+
+// namesTime is false for a "t" that is tangential vibration, or a temperature.
+func (c column) namesTime() bool {
+	named := c.unit.of == duration || c.unit.of == unstated && timeName.MatchString(c.name)
+	return named && (c.counts() || c.falls == 0)
+}
+
+// timeRank is higher for a better source of time, 1 for what is only left out, and
+// 0 for vibration.
+func (c column) timeRank() int {
+	switch {
+	case c.isDate || c.isText:
+		return 1
+	case c.namesTime() && !c.isClock && c.counts():
+		return 6
+	case c.isClock:
+		return 5
+	case c.namesTime():
+		return 4
+	case !c.counts() || c.unit.of == acceleration || c.unit.of == unrelated:
+		return 0
+	case c.fractional:
+		return 3
+	}
+	return 2
+}
+
+// dataSetForm needs only the count of the columns from a file.
+func dataSetForm(path string, l *layout) (*tableForm, error) {
+	t := table{columns: l.columns}
+	if err := t.open(path); err != nil {
+		return nil, err
+	}
+	defer t.close()
+	if err := t.next(); err != nil {
+		return nil, err
+	}
+	f := &tableForm{path: path, columns: make([]column, t.columns), rateHz: l.rateHz}
+	for c := l.clockColumns; c < t.columns; c++ {
+		f.vibration = append(f.vibration, c)
+	}
+	return f, nil
+}
+
+// surveyTable learns a plain table's form from its first rows.
+func surveyTable(path string, ignoreTime bool) (*tableForm, error) {
+	f := &tableForm{path: path, plain: true}
+	var t table
+	if err := survey(&t, path, func() error { f.note(&t); return nil }); err != nil {
+		return nil, err
+	}
+	headings, complete := t.headings()
+	time, best, general := timeColumn{date: -1}, 1, t.generalUnit()
+	for i := range f.columns {
+		c := &f.columns[i]
+		c.heading = headings[i]
+		switch rank := c.timeRank(); {
+		case rank == 0:
+			c.unit, f.vibration = cmp.Or(c.unit, general), append(f.vibration, i)
+		case rank > best:
+			time.column, time.isClock, best = i, c.isClock, rank
+		}
+	}
+	if len(f.vibration) == 0 {
+		return nil, fmt.Errorf("%s: every column is a time, an index or text, and none holds vibration", path)
+	}
+	if time.isClock {
+		time.date = slices.IndexFunc(f.columns, func(c column) bool { return c.isDate })
+	}
+	f.commaInDoubt = t.separator == ',' && !complete && !slices.ContainsFunc(f.columns, func(c column) bool { return c.fractional || c.timeRank() > 1 })
+	if best == 1 || ignoreTime {
+		return f, nil
+	}
+	return f, f.measure(&t, time)
+}
+
+// survey calls row for the first rows. Damage after enough of them is left for the
+// replay to meet, so that the readings before it stand.
+func survey(t *table, path string, row func() error) error {
+	if err := t.open(path); err != nil {
+		return err
+	}
+	defer t.close()
+	for rows := range surveyRows {
+		err := t.next()
+		if err == nil {
+			err = row()
+		}
+		switch {
+		case err != nil && rows >= minFrames:
+			return nil
+		case errors.Is(err, io.EOF):
+			return tooShort(path, rows)
+		case err != nil:
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *tableForm) note(t *table) {
+	first := f.columns == nil
+	if first {
+		f.columns = make([]column, t.columns)
+	}
+	for i, cell := range t.cells {
+		c := &f.columns[i]
+		if first {
+			c.isDate, c.isClock, c.isText = dateOnly.Match(cell), moment.Match(cell), true
+		}
+		if c.isText = c.isText && (len(cell) == 0 || isWord(cell)); c.isDate || c.isClock || c.isText {
+			continue
+		}
+		value, err := parseNumber(cell)
+		switch {
+		case err != nil || math.IsNaN(value):
+			continue
+		case !first && value > c.latest:
+			c.rises, c.up = c.rises+1, c.up+value-c.latest
+		case !first && value < c.latest:
+			c.falls, c.down = c.falls+1, c.down+c.latest-value
+		}
+		c.latest, c.fractional = value, c.fractional || value != math.Trunc(value)
+	}
+}
+
+// measure finds the pace of a time column, and the rate if its unit is known.
+func (f *tableForm) measure(t *table, time timeColumn) error {
+	var times []float64
+	reading := time
+	err := survey(t, f.path, func() error {
+		at, err := reading.read(t.cells)
+		if err != nil {
+			return fmt.Errorf("%s: %w", t.where(), err)
+		}
+		times = append(times, at)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	p, c := measurePace(times, reading.resolution(times[len(times)-1])), f.columns[time.column]
+	if p.step == 0 {
+		return fmt.Errorf("%s: the time in column %d does not rise often enough to follow; if the rows are in order, give --ignore-time and --rate", f.path, time.column+1)
+	}
+	f.time = &timing{timeColumn: time, pace: p}
+	switch {
+	case c.isClock:
+		f.rateHz = p.rateHz(1)
+	case c.unit.of == duration:
+		f.rateHz = p.rateHz(c.unit.size)
+	case times[0] > firstSerialDay && p.step < 1/day.Seconds():
+	case p.rateHz(1) >= slowestUnstatedHz:
+		f.rateHz = p.rateHz(1)
+	}
+	return nil
+}
+
+func (f *tableForm) describe() (int, float64) { return len(f.vibration), f.rateHz }
+
+func (f *tableForm) choose(channels []int, scale float64) (string, error) {
+	var told []string
+	for _, channel := range channels {
+		i := f.vibration[channel-1]
+		c, name := f.columns[i], fmt.Sprintf("column %d", i+1)
+		if c.name != "" {
+			name += fmt.Sprintf(" (%.40q)", c.name)
+		}
+		if err := f.checkScale(c, scale); err != nil {
+			return "", fmt.Errorf("%s: %s %w", f.path, name, err)
+		}
+		f.chosen, f.gPerUnit = append(f.chosen, i), append(f.gPerUnit, cmp.Or(scale, c.unit.size, 1))
+		switch {
+		case scale > 0:
+			name += fmt.Sprintf(" at %g g a unit", scale)
+		case c.unit.of == acceleration:
+			name += " in " + c.unit.name
+		default:
+			name += ", taken to be in g"
+		}
+		told = append(told, fmt.Sprintf("channel %d is %s", channel, name))
+	}
+	return strings.Join(told, "; "), nil
+}
+
+// checkScale catches the ways in which a column would be misread as g.
+func (f *tableForm) checkScale(c column, scale float64) error {
+	onlyWhole := !c.fractional && c.rises+c.falls > 0
+	switch {
+	case onlyWhole && f.commaInDoubt:
+		return errors.New("holds only whole numbers, so its comma may be a decimal mark: save it with decimal points, or name each column in a header")
+	case c.unit.of == unrelated || c.unit.of == duration:
+		return fmt.Errorf("is in %s, which is not an acceleration: pick the vibration columns with --channels", c.unit.name)
+	case scale > 0:
+	case c.unit.of == uncalibrated:
+		return fmt.Errorf("is in %s: give the g in one unit with --scale (a sensor of 100 mV/g has 10 in a V, and 0.01 in a mV)", c.unit.name)
+	case onlyWhole && c.unit.of == unstated:
+		return errors.New("holds only whole numbers, so it is not in g: give the g in one unit with --scale, or pick other columns with --channels")
+	}
+	return nil
+}

@@ -1,0 +1,56 @@
+package recording
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"edged/acquire"
+)
+
+// maxG is beyond any accelerometer, and keeps squared sums finite.
+const maxG = 1e6
+
+// form is what a recording's first file shows of them all.
+type form interface {
+	// describe returns the number of vibration columns, and the rate or 0.
+	describe() (channels int, rateHz float64)
+	// choose picks channels, counted from 1. A scale above 0 is the g in one unit.
+	// It returns how the values become g, for the log.
+	choose(channels []int, scale float64) (string, error)
+	newDecoder(warn warner) decoder
+}
+
+// warner reports what is left out or assumed, and does not end the reading.
+type warner func(format string, args ...any)
+
+func silent(string, ...any) {}
+
+// decoder reads files of one form, one after the other.
+type decoder interface {
+	open(path string) error
+	// read appends g to b until it holds this many frames. It stops short with
+	// io.EOF, or with a *gap, after which it can go on.
+	read(b *acquire.Block, frames int) error
+	// start is the date and time of the file's first frame once it is read, or zero.
+	start() time.Time
+	// where names the file, and the place in it that was read last.
+	where() string
+	close()
+}
+
+// gap is a jump in a time column.
+type gap struct {
+	where  string
+	frames int
+}
+
+func (g *gap) Error() string {
+	return fmt.Sprintf("%s: the time jumps over %d samples", g.where, g.frames)
+}
+
+// asGap returns nil for any other error.
+func asGap(err error) *gap {
+	g, _ := errors.AsType[*gap](err)
+	return g
+}

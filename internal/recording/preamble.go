@@ -1,0 +1,139 @@
+package recording
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+)
+
+// separators has the comma after those that leave it free to be a decimal mark.
+const separators = "\t;|, "
+
+// steadyRows of one shape in a row are data. Fewer may be an instrument's settings.
+const steadyRows = 8
+
+// Tektronix's TDS oscilloscopes write their settings beside the first rows, in
+// three columns of their own. Their values are volts.
+const (
+	besideOpening = "Record Length,"
+	besideColumns = 3
+)
+
+// shape is how a line splits into values.
+type shape struct {
+	// separator is 0 for text.
+	separator byte
+	columns   int
+	// whole is false if only most of the cells are values.
+	whole bool
+}
+
+// skipPreamble finds the first row, and the separator.
+func (t *table) skipPreamble() error {
+	var shapes []shape
+	for run := 0; run < steadyRows && len(shapes) < maxTextLines+steadyRows; {
+		if !t.lines.Scan() {
+			if err := t.whyEnded(); !errors.Is(err, io.EOF) {
+				return err
+			}
+			break
+		}
+		t.scanned++
+		line := t.lines.Bytes()
+		if len(trim(bytes.Trim(line, separators))) == 0 {
+			continue
+		}
+		if len(shapes) == 0 && bytes.HasPrefix(bytes.ReplaceAll(line, []byte(`"`), nil), []byte(besideOpening)) && bytes.Count(line, []byte(",")) > besideColumns {
+			t.margin = besideColumns
+		}
+		s := t.shapeOf(line)
+		if s.separator == 0 || len(shapes) == 0 || s != shapes[len(shapes)-1] {
+			run = 0
+		}
+		// Settings such as "Probe,10,10" come in runs too.
+		if t.separator = s.separator; s.whole || s.separator != 0 && t.labelsMatch(line) {
+			run++
+		}
+		shapes, t.held = append(shapes, s), append(t.held, heldLine{slices.Clone(line), t.scanned})
+	}
+	first, rows := firstRow(shapes)
+	switch {
+	case first < 0 && len(shapes) <= maxTextLines:
+		return fmt.Errorf("%s: no rows of numbers; the file is empty, cut off or not a table", t.file.Name())
+	case first < 0 || first > maxTextLines:
+		return fmt.Errorf("%s: no row of numbers in the first %d lines", t.file.Name(), maxTextLines)
+	}
+	for _, line := range t.held[:first] {
+		t.preamble = append(t.preamble, line.text)
+	}
+	t.held, t.separator = t.held[first:], rows.separator
+	t.labelled = !slices.ContainsFunc(t.held, func(line heldLine) bool { return !isWord(t.firstCell(line.text)) })
+	return nil
+}
+
+// labelsMatch reports whether a line starts with a value, or as the one before does.
+func (t *table) labelsMatch(line []byte) bool {
+	cell := t.firstCell(line)
+	return !isWord(cell) || len(t.held) > 0 && bytes.Equal(cell, t.firstCell(t.held[len(t.held)-1].text))
+}
+
+func (t *table) firstCell(line []byte) []byte {
+	if t.split(line); len(t.cells) == 0 {
+		return nil
+	}
+	return t.cells[0]
+}
+
+// firstRow returns where the data start, or -1, and the shape of their rows. Damaged
+// rows at the start must not pass for a preamble, and so count as data.
+func firstRow(shapes []shape) (first int, rows shape) {
+	for _, s := range shapes {
+		if s.separator != 0 && (s.whole || !rows.whole) {
+			rows = s
+		}
+	}
+	if last := len(shapes) - steadyRows; last >= 0 && shapes[last].separator != 0 && len(slices.Compact(slices.Clone(shapes[last:]))) == 1 {
+		rows = shapes[last]
+	}
+	if rows.separator == 0 {
+		return -1, rows
+	}
+	for first = slices.Index(shapes, rows); first > 0 && shapes[first-1].separator != 0; {
+		first--
+	}
+	if shapes[first].columns > 1 && rows.columns == 1 {
+		rows = shapes[first]
+	}
+	return first, rows
+}
+
+// shapeOf looks for a separator that makes line a row of values, or mostly so.
+func (t *table) shapeOf(line []byte) (damaged shape) {
+	for _, t.separator = range []byte(separators) {
+		spaced := t.separator == ' '
+		if !spaced && bytes.IndexByte(line, t.separator) < 0 {
+			continue
+		}
+		t.split(line)
+		// The first cell breaks a tie: "0.1,n/a" is data and "Rate,2000" is not.
+		numbers, values, lead := 0, 0, 0
+		for i, cell := range t.cells {
+			if isNumber(cell) {
+				numbers++
+			} else if !isMoment(cell) {
+				continue
+			}
+			values, lead = values+1, max(lead, 1-i)
+		}
+		// "0,5;" is one column, with a decimal comma and a separator at its end.
+		if numbers > 0 && values == len(t.cells) {
+			return shape{t.separator, values, true}
+		}
+		if damaged.separator == 0 && numbers > 0 && 2*values+lead > len(t.cells) && (!spaced || lead > 0 && 2*numbers > len(t.cells)) {
+			damaged = shape{t.separator, len(t.cells), false}
+		}
+	}
+	return damaged
+}

@@ -1,0 +1,96 @@
+package recording
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"time"
+
+	"edged/acquire"
+)
+
+// tableDecoder turns a table's rows into samples.
+type tableDecoder struct {
+	table
+	form *tableForm
+	warn warner
+	time timing
+	// pending is true while the row after a gap has not been taken.
+	pending bool
+}
+
+func (f *tableForm) newDecoder(warn warner) decoder {
+	return &tableDecoder{table: table{columns: len(f.columns)}, form: f, warn: warn}
+}
+
+func (d *tableDecoder) open(path string) error {
+	if err := d.table.open(path); err != nil {
+		return err
+	}
+	if d.pending = false; d.form.time != nil {
+		d.time = *d.form.time
+	}
+	if err := d.checkUnits(); err != nil {
+		d.close()
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
+}
+
+// checkUnits refuses a file whose header contradicts the first file's.
+func (d *tableDecoder) checkUnits() error {
+	if !d.form.plain {
+		return nil
+	}
+	headings, _ := d.headings()
+	general := d.generalUnit()
+	for _, c := range d.form.chosen {
+		here, first := cmp.Or(headings[c].unit, general), cmp.Or(d.form.columns[c].unit, units["g"])
+		if here.of != unstated && here != first {
+			return fmt.Errorf("column %d is in %s, but in %s in %s", c+1, here.name, first.name, d.form.path)
+		}
+	}
+	return nil
+}
+
+func (d *tableDecoder) start() time.Time { return d.time.calendar.start }
+
+func (d *tableDecoder) read(b *acquire.Block, frames int) error {
+	for range frames - b.Frames() {
+		if err := d.advance(); err != nil {
+			if errors.Is(err, io.EOF) && d.footer > 0 {
+				d.warn("%s: the text from line %d on is taken for a footer", d.file.Name(), d.footer)
+			}
+			return err
+		}
+		for c, column := range d.form.chosen {
+			value, err := parseNumber(d.cells[column])
+			if value *= d.form.gPerUnit[c]; err != nil || !(math.Abs(value) <= maxG) {
+				return fmt.Errorf("%s: column %d holds %.40q, which is not an acceleration", d.where(), column+1, d.cells[column])
+			}
+			b.Samples[c] = append(b.Samples[c], value)
+		}
+	}
+	return nil
+}
+
+// advance moves to the next row that has not been taken.
+func (d *tableDecoder) advance() error {
+	if d.pending {
+		d.pending = false
+		return nil
+	}
+	if err := d.next(); err != nil || d.form.time == nil {
+		return err
+	}
+	missed, err := d.time.missedBefore(d.cells)
+	if err != nil {
+		return fmt.Errorf("%s: %w", d.where(), err)
+	}
+	if d.pending = missed > 0; d.pending {
+		return &gap{d.where(), missed}
+	}
+	return nil
+}

@@ -1,0 +1,156 @@
+package recording
+
+import (
+	"cmp"
+	"encoding/binary"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"edged/acquire"
+)
+
+func isWAV(path string) bool { return strings.EqualFold(filepath.Ext(path), ".wav") }
+
+// wavForm is the first WAV's format, and what is wanted of it.
+type wavForm struct {
+	wavFormat
+	path       string
+	chosen     []int
+	fullScaleG float64
+}
+
+func surveyWAV(path string) (*wavForm, error) {
+	f, header, err := openWAV(path)
+	if err != nil {
+		return nil, err
+	}
+	return &wavForm{wavFormat: header.wavFormat, path: path}, f.Close()
+}
+
+func openWAV(path string) (*os.File, wavHeader, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, wavHeader{}, err
+	}
+	header, err := readWAVHeader(f)
+	if err != nil {
+		_ = f.Close() // it was only read
+		return nil, header, fmt.Errorf("%s: %w", path, err)
+	}
+	return f, header, nil
+}
+
+func (f *wavForm) describe() (int, float64) { return int(f.Channels), float64(f.RateHz) }
+
+func (f *wavForm) choose(channels []int, scale float64) (string, error) {
+	f.chosen, f.fullScaleG = channels, cmp.Or(scale, 1)
+	return fmt.Sprintf("full scale is %g g", f.fullScaleG), nil
+}
+
+func (f *wavForm) newDecoder(warn warner) decoder {
+	return &wavDecoder{form: f, warn: warn, buffer: make([]byte, readBytes)}
+}
+
+type wavDecoder struct {
+	form   *wavForm
+	warn   warner
+	buffer []byte
+	file   *os.File
+	wavHeader
+	// done counts the frames that have been read.
+	done int64
+}
+
+func (d *wavDecoder) open(path string) (err error) {
+	if d.file, d.wavHeader, err = openWAV(path); err != nil {
+		return err
+	}
+	if d.done = 0; d.Channels != d.form.Channels || d.RateHz != d.form.RateHz {
+		d.close()
+		return fmt.Errorf("%s has %d channels at %d Hz, but %s has %d at %d Hz", path, d.Channels, d.RateHz, d.form.path, d.form.Channels, d.form.RateHz)
+	}
+	if d.flaw != "" {
+		d.warn("%s: %s", path, d.flaw)
+	}
+	return nil
+}
+
+func (d *wavDecoder) close()         { _ = d.file.Close() } // it was only read
+func (*wavDecoder) start() time.Time { return time.Time{} }
+func (d *wavDecoder) where() string  { return fmt.Sprintf("%s, sample %d", d.file.Name(), d.done) }
+
+func (d *wavDecoder) read(b *acquire.Block, frames int) error {
+	size := int64(d.FrameBytes)
+	promised := d.dataBytes / size
+	for b.Frames() < frames && d.done < promised {
+		count := min(int64(frames-b.Frames()), promised-d.done, readBytes/size)
+		n, err := d.file.ReadAt(d.buffer[:count*size], d.dataAt+d.done*size)
+		if err == io.EOF {
+			return fmt.Errorf("%s: only %d of the %d samples that its header gives; the file is cut off", d.file.Name(), d.done+int64(n)/size, promised)
+		} else if err != nil {
+			return err
+		}
+		for c, channel := range d.form.chosen {
+			from := len(b.Samples[c])
+			b.Samples[c] = slices.Grow(b.Samples[c], int(count))[:from+int(count)]
+			if err := d.decode(b.Samples[c][from:], channel); err != nil {
+				return err
+			}
+		}
+		d.done += count
+	}
+	for c, samples := range b.Samples {
+		b.Checks[c].Clipped = d.clipped(samples)
+	}
+	if b.Frames() < frames {
+		return io.EOF
+	}
+	return nil
+}
+
+// decode fills samples with one channel of the buffer.
+func (d *wavDecoder) decode(samples []float64, channel int) error {
+	width, stride := d.sampleBytes(), int(d.FrameBytes)
+	for i := range samples {
+		var value float64
+		switch code := d.buffer[i*stride+(channel-1)*width:]; {
+		case width == 1: // alone in having no sign
+			value = (float64(code[0]) - (1 << 7)) / (1 << 7)
+		case width == 2:
+			value = float64(int16(binary.LittleEndian.Uint16(code))) / (1 << 15)
+		case width == 3:
+			value = float64(int32(int8(code[2]))<<16|int32(binary.LittleEndian.Uint16(code))) / (1 << 23)
+		case d.Tag == tagPCM:
+			value = float64(int32(binary.LittleEndian.Uint32(code))) / (1 << 31)
+		case width == 4:
+			value = float64(math.Float32frombits(binary.LittleEndian.Uint32(code)))
+		default:
+			value = math.Float64frombits(binary.LittleEndian.Uint64(code))
+		}
+		if samples[i] = value * d.form.fullScaleG; !(math.Abs(samples[i]) <= maxG) {
+			return fmt.Errorf("%s, sample %d: channel %d holds %g, which is not an acceleration", d.file.Name(), d.done+int64(i)+1, channel, value)
+		}
+	}
+	return nil
+}
+
+// clipped returns the share of the samples at full scale.
+func (d *wavDecoder) clipped(samples []float64) float64 {
+	// A 16-bit converter's samples are often saved with more bits.
+	rail := d.form.fullScaleG * (1 - math.Ldexp(1, 1-int(min(d.ValidBits, 16))))
+	count := 0
+	for _, g := range samples {
+		if g = math.Abs(g); g > d.form.fullScaleG {
+			return 0 // floats that pass full scale have no such limit
+		} else if g >= rail {
+			count++
+		}
+	}
+	return float64(count) / float64(max(len(samples), 1))
+}
