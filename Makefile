@@ -14,7 +14,7 @@ TRIPLE_amd64 := x86_64-linux-gnu
 NINE_LIVES := "$$EDGED_DATA"/pronostia/Learning_set "$$EDGED_DATA"/pronostia/Full_Test_Set/Bearing1_3 \
 	"$$EDGED_DATA"/pronostia/Full_Test_Set/Bearing3_3 "$$EDGED_DATA/ims/2nd_test:1"
 
-.PHONY: build setup demo install deb test test-packages test-boot soak lint bench data figures reproduce models clean
+.PHONY: build setup demo install deb test test-packages test-boot soak lint bench fuzz data figures reproduce models clean
 .DEFAULT_GOAL := build
 
 setup: $(LIBRARY)
@@ -74,6 +74,13 @@ $(LINT):
 
 bench: setup
 	go test -p 1 -run '^$$' -bench . -benchmem ./...
+
+# Runs each fuzz test in turn, for FUZZTIME. `make test` runs only their seeds.
+fuzz: setup
+	@grep -rHo --include='*fuzz_test.go' '^func Fuzz[A-Za-z0-9]*' acquire infer internal | while IFS=': ' read -r file _ name; do \
+		echo "$$file: $$name"; \
+		go test -run '^$$' -fuzz "^$$name\$$" -fuzztime $(or $(FUZZTIME),30s) -fuzzminimizetime 2s "./$${file%/*}" || exit; \
+	done
 
 data:
 	@test -n "$$EDGED_DATA" || { echo "Set EDGED_DATA to the folder that holds pronostia/ and ims/." >&2; exit 1; }

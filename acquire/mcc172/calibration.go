@@ -10,6 +10,9 @@ import (
 // calibration is the factory's correction: (code − offset) · slope.
 type calibration struct{ Slopes, Offsets [channels]float64 }
 
+// mostOffset is a tenth of the range, in codes. Far more would read as clipping.
+const mostOffset = 1 << 23 / 10
+
 var uncalibrated = calibration{Slopes: [channels]float64{1, 1}}
 
 // readCalibration takes it from the JSON in the board's EEPROM.
@@ -22,9 +25,9 @@ func (d *Dev) readCalibration() (calibration, error) {
 	if err := json.Unmarshal(bytes.TrimRight(data, "\x00"), &record); err != nil {
 		return uncalibrated, err
 	}
-	for _, slope := range record.Calibration.Slopes {
-		if math.Abs(slope-1) > 0.5 {
-			return uncalibrated, errors.New("its slopes are missing or implausible")
+	for input, slope := range record.Calibration.Slopes {
+		if math.Abs(slope-1) > 0.5 || math.Abs(record.Calibration.Offsets[input]) > mostOffset {
+			return uncalibrated, errors.New("its slopes or offsets are missing or implausible")
 		}
 	}
 	return record.Calibration, nil
