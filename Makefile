@@ -79,7 +79,7 @@ bench: setup
 fuzz: setup
 	@grep -rHo --include='*fuzz_test.go' '^func Fuzz[A-Za-z0-9]*' acquire infer internal | while IFS=': ' read -r file _ name; do \
 		echo "$$file: $$name"; \
-		go test -run '^$$' -fuzz "^$$name\$$" -fuzztime $(or $(FUZZTIME),30s) -fuzzminimizetime 2s "./$${file%/*}" || exit; \
+		go test -run '^$$' -fuzz "^$$name\$$" -fuzztime $(or $(FUZZTIME),30s) -fuzzminimizetime 100x "./$${file%/*}" || exit; \
 	done
 
 data:

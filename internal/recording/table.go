@@ -184,7 +184,7 @@ func (t *table) split(line []byte) {
 		if len(line) > 0 && line[0] == '"' {
 			end = 1 + max(bytes.IndexByte(line[1:], '"'), 0)
 		}
-		for end < len(line) && line[end] != t.separator {
+		for separator := t.separator; end < len(line) && line[end] != separator; {
 			end++
 		}
 		t.cells = append(t.cells, trim(line[:end]))
@@ -211,11 +211,11 @@ func trim(cell []byte) []byte {
 }
 
 func parseNumber(cell []byte) (float64, error) {
-	value, err := strconv.ParseFloat(string(cell), 64)
-	if err != nil {
-		return strconv.ParseFloat(string(bytes.Replace(cell, []byte(","), []byte("."), 1)), 64)
+	if comma := bytes.IndexByte(cell, ','); comma >= 0 {
+		cell = append(make([]byte, 0, 32), cell...) // on the stack, for a number's length
+		cell[comma] = '.'
 	}
-	return value, nil
+	return strconv.ParseFloat(string(cell), 64)
 }
 
 func isNumber(cell []byte) bool {

@@ -111,8 +111,10 @@ func readWAVHeader(f *os.File) (h wavHeader, err error) {
 // locate allows for a recorder that never came back to write the sizes.
 func (h *wavHeader) locate(at, size, riffEnd, fileEnd int64) {
 	h.dataAt, h.dataBytes = at, size
+	// Programs that write to a pipe promise 2 GiB, or a little less.
+	placeholder := size > fileEnd && size > 1<<31-1<<16 && size <= 1<<31
 	switch {
-	case size < 0 || size == 0 && riffEnd != fileEnd:
+	case placeholder || size < 0 || size == 0 && riffEnd != fileEnd:
 		h.dataBytes, h.flaw = fileEnd-at, "its header gives no length, so it is read to its end"
 	case size <= fileEnd && fileEnd > max(riffEnd, at+size)+1:
 		h.flaw = fmt.Sprintf("%d bytes follow the end that its header gives, and are left out", fileEnd-max(riffEnd, at+size))

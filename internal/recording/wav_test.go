@@ -52,6 +52,7 @@ func TestWAVsAsRecordersLeaveThem(t *testing.T) {
 		"chunks around":  {sized(strings.Replace(clean, "fmt ", "bext\x03\x00\x00\x00abc\x00fmt ", 1) + "LIST\x04\x00\x00\x00INFO"), ""},
 		"RF64":           {"RF64\xff\xff\xff\xffWAVE" + ds64 + patched(clean, "data", 4, int32(-1))[12:], ""},
 		"streamed":       {patched(clean, "data", 4, int32(-1)), "gives no length"},
+		"piped":          {patched(clean, "data", 4, int32(0x7FFFF000)), "gives no length"},
 		"never finished": {patched(patched(clean, "data", 4, int32(0)), "RIFF", 4, int32(36)), "gives no length"},
 		"stale length":   {clean + strings.Repeat("\x01", 500), "500 bytes follow"},
 	} {
