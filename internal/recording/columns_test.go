@@ -73,9 +73,9 @@ func readFile(t testing.TB, name, content string, opts Opts) outcome {
 	return readPath(t, path, opts)
 }
 
-func (o outcome) channel(c int) (all []float64) {
+func (o outcome) firstChannel() (all []float64) {
 	for _, b := range o.blocks {
-		all = append(all, b.Samples[c]...)
+		all = append(all, b.Samples[0]...)
 	}
 	return all
 }
@@ -91,34 +91,40 @@ func TestInstrumentsTablesGiveTheSameSignal(t *testing.T) {
 		content string
 		opts    Opts
 	}{
-		"no header":            {seconds, Opts{}},
-		"milliseconds":         {"Time (ms),X (g)\n" + timed(rows, "%g,%g", 1e3), Opts{}},
-		"microseconds":         {"time_us\tacc\n" + timed(rows, "%.0f\t%g", 1e6), Opts{}},
-		"Latin-1 units":        {"t [\xb5s],a [m/s\xb2]\n" + lines(rows, func(r int) string { return fmt.Sprint(500*r, ",", wave(r)*standardGravity) }), Opts{}},
-		"units row":            {"Time;Channel A\n(ms);(g)\n\n" + commas.Replace(timed(rows, "%g,%g,", 1e3)), Opts{}},
-		"spaces":               {"# Time (ms)  X (g)\n" + timed(rows, "%9.1f %9.3f", 1e3), Opts{}},
-		"time last":            {"x,time\n" + timed(rows, "%[2]g,%[1]g", 1), Opts{}},
-		"index and time":       {",t,x\n" + lines(rows, func(r int) string { return fmt.Sprint(r, ",", float64(r)/2000, ",", wave(r)) }), Opts{}},
-		"index alone":          {timed(rows, "%.0f,%g", 2000), Opts{RateHz: 2000}},
-		"time without a unit":  {"timestamp,x\n" + timed(rows, "%g,%g", 1e3), Opts{RateHz: 2000}},
-		"Unix time":            {lines(rows, func(r int) string { return fmt.Sprintf("%.7f,%g", 1.8e9+float64(r)/2000, wave(r)) }), Opts{}},
-		"rounded times":        {timed(rows, "%.3f,%g", 1), Opts{}},
-		"few figures":          {timed(rows, "%.3e,%g", 1), Opts{}},
-		"m/s2":                 {"t,a (m/s^2)\n" + scaled("%g,%g", standardGravity), Opts{}},
-		"whole mg":             {"t,acc_mg\n" + scaled("%g,%.0f", 1000), Opts{}},
-		"counts":               {scaled("%g,%.0f", 1000), Opts{Scale: 0.001}},
-		"unit in the preamble": {"Unit: m/s2\nt,a\n" + scaled("%g,%g", standardGravity), Opts{}},
-		"text column":          {"t,state,x\n" + timed(rows, "%g,ok,%g", 1), Opts{}},
-		"month's name":         {dated(rows, lateEvening, "2 Jan 2006 15:04:05.0000", "\t"), Opts{}},
-		"other columns":        {"t,x,Temp (°C),state\n" + timed(rows, "%g,%g,21.5,ok", 1), Opts{Channels: []int{1}}},
-		"footer":               {seconds + "\n-----\nMean,0.001\nEnd of data\n", Opts{}},
-		"ISO dates":            {dated(rows, lateEvening, "2006-01-02T15:04:05.000000Z07:00", ","), Opts{}},
-		"trimmed fractions":    {dated(rows, lateEvening, "2006-01-02 15:04:05.999999", ","), Opts{}},
-		"local dates":          {"Datum;Zeit;a\n" + dated(rows, lateEvening, "02.01.2006;15:04:05,000", ";"), Opts{}},
-		"US dates":             {dated(rows, lateEvening.AddDate(0, 0, 3), "1/2/2006 3:04:05.0000 PM", ","), Opts{}},
-		"clock":                {dated(rows, lateEvening, "15:04:05.0000", ","), Opts{}},
-		"whole seconds":        {dated(rows, lateEvening.Add(time.Second/3), "15:04:05", ","), Opts{}},
-		"uneven stamps":        {lines(rows, func(r int) string { return fmt.Sprint(float64(r)+wave(r), ",", wave(r)) }), Opts{IgnoreTime: true, RateHz: 2000}},
+		"no header":                    {seconds, Opts{}},
+		"milliseconds":                 {"Time (ms),X (g)\n" + timed(rows, "%g,%g", 1e3), Opts{}},
+		"microseconds":                 {"time_us\tacc\n" + timed(rows, "%.0f\t%g", 1e6), Opts{}},
+		"Latin-1 units":                {"t [\xb5s],a [m/s\xb2]\n" + lines(rows, func(r int) string { return fmt.Sprint(500*r, ",", wave(r)*standardGravity) }), Opts{}},
+		"units row":                    {"Time;Channel A\n(ms);(g)\n\n" + commas.Replace(timed(rows, "%g,%g,", 1e3)), Opts{}},
+		"spaces":                       {"# Time (ms)  X (g)\n" + timed(rows, "%9.1f %9.3f", 1e3), Opts{}},
+		"time last":                    {"x,time\n" + timed(rows, "%[2]g,%[1]g", 1), Opts{}},
+		"index and time":               {",t,x\n" + lines(rows, func(r int) string { return fmt.Sprint(r, ",", float64(r)/2000, ",", wave(r)) }), Opts{}},
+		"index alone":                  {timed(rows, "%.0f,%g", 2000), Opts{RateHz: 2000}},
+		"time without a unit":          {"timestamp,x\n" + timed(rows, "%g,%g", 1e3), Opts{RateHz: 2000}},
+		"Unix time":                    {lines(rows, func(r int) string { return fmt.Sprintf("%.7f,%g", 1.8e9+float64(r)/2000, wave(r)) }), Opts{}},
+		"rounded times":                {timed(rows, "%.3f,%g", 1), Opts{}},
+		"few figures":                  {timed(rows, "%.3e,%g", 1), Opts{}},
+		"m/s2":                         {"t,a (m/s^2)\n" + scaled("%g,%g", standardGravity), Opts{}},
+		"whole mg":                     {"t,acc_mg\n" + scaled("%g,%.0f", 1000), Opts{}},
+		"counts":                       {scaled("%g,%.0f", 1000), Opts{Scale: 0.001}},
+		"unit in the preamble":         {"Unit: m/s2\nt,a\n" + scaled("%g,%g", standardGravity), Opts{}},
+		"text column":                  {"t,state,x\n" + timed(rows, "%g,ok,%g", 1), Opts{}},
+		"month's name":                 {dated(rows, lateEvening, "2 Jan 2006 15:04:05.0000", "\t"), Opts{}},
+		"one column of decimal commas": {"Pump at 1500 rpm\n" + strings.ReplaceAll(timed(rows, "%.3[2]f", 1), ".", ","), Opts{RateHz: 2000}},
+		"numbered columns":             {"0,1\n" + seconds, Opts{}},
+		"settings set apart":           {"Rate,2000,2000\nGain,1,1\n\n" + timed(rows, "0,%g,%g", 1), Opts{Channels: []int{2}}},
+		"microseconds beside a clock": {
+			"Time,us,x\n" + lines(rows, func(r int) string { return fmt.Sprintf("10:00:%02d,%d,%g", r/2000, r%2000*500, wave(r)) }), Opts{},
+		},
+		"other columns":     {"t,x,Temp (°C),state\n" + timed(rows, "%g,%g,21.5,ok", 1), Opts{Channels: []int{1}}},
+		"footer":            {seconds + "\n-----\nMean,0.001\nEnd of data\n", Opts{}},
+		"ISO dates":         {dated(rows, lateEvening, "2006-01-02T15:04:05.000000Z07:00", ","), Opts{}},
+		"trimmed fractions": {dated(rows, lateEvening, "2006-01-02 15:04:05.999999", ","), Opts{}},
+		"local dates":       {"Datum;Zeit;a\n" + dated(rows, lateEvening, "02.01.2006;15:04:05,000", ";"), Opts{}},
+		"US dates":          {dated(rows, lateEvening.AddDate(0, 0, 3), "1/2/2006 3:04:05.0000 PM", ","), Opts{}},
+		"clock":             {dated(rows, lateEvening, "15:04:05.0000", ","), Opts{}},
+		"whole seconds":     {dated(rows, lateEvening.Add(time.Second/3), "15:04:05", ","), Opts{}},
+		"uneven stamps":     {lines(rows, func(r int) string { return fmt.Sprint(float64(r)+wave(r), ",", wave(r)) }), Opts{IgnoreTime: true, RateHz: 2000}},
 		"oscilloscope": {
 			"Model,X1\n2027-01-31 10:00:00\nProbe,10\n1000\nVertical Units,V\n\nTIME,CH1\n" +
 				lines(rows, func(r int) string { return fmt.Sprintf("%+.6E,%+.4E", float64(r-3000)/2000, wave(r)/10) }),
@@ -134,7 +140,7 @@ func TestInstrumentsTablesGiveTheSameSignal(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			o := readFile(t, "scope.csv", c.content, c.opts)
 			testkit.Check(t, o.err)
-			if f := o.Format(); f.RateHz != 2000 || len(f.Channels) != 1 || len(o.blocks) != 1 || !floats.EqualApprox(o.channel(0), waves(rows), 1e-12) {
+			if f := o.Format(); f.RateHz != 2000 || len(f.Channels) != 1 || len(o.blocks) != 1 || !floats.EqualApprox(o.firstChannel(), waves(rows), 1e-12) {
 				t.Errorf("%d blocks of %+v", len(o.blocks), f)
 			}
 		})
@@ -152,6 +158,7 @@ func TestDoubtfulTablesAreRefused(t *testing.T) {
 	for want, content := range map[string]string{
 		`column 2 ("CH1") is in V: give the g in one unit with --scale`: "X,CH1\nsecond,Volt\n" + seconds,
 		`column 2 ("x") is in mV`:                   "Units,s,mV\nt,x\n" + seconds,
+		`("Voltage_0") is in V`:                     "t,Voltage_0\n" + seconds,
 		"is in furlong/s2":                          "t,x (furlong/s2)\n" + seconds,
 		"is in mm/s, which is not an acceleration":  "t,v [mm/s]\n" + seconds,
 		"column 2 holds only whole numbers":         timed(3000, "%g,%.0f", 1),
@@ -176,6 +183,7 @@ func TestDoubtfulTablesAreRefused(t *testing.T) {
 	} {
 		testkit.WantError(t, readFile(t, "scope.csv", content, Opts{}).err, "scope.csv", want)
 	}
+	testkit.WantText(t, readFile(t, "scope.csv", seconds+"1.5,4.2", Opts{}).log, "line 3001: it has no line end")
 	mixed := folder(t, map[string]string{"1.csv": "t,x (g)\n" + seconds, "2.csv": "t,x (m/s2)\n" + seconds})
 	testkit.WantError(t, readPath(t, mixed, Opts{}).err, "2.csv: column 2 is in m/s², but in g")
 }

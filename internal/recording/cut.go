@@ -50,7 +50,7 @@ type run struct{ missed, from, to int }
 func (c *cutFiles) begin() (_ *acquire.Block, err error) {
 	frames := math.Round(c.opts.Snapshot.Seconds() * c.format.RateHz)
 	if most := maxSnapshotSamples / len(c.format.Channels); c.opts.Snapshot == 0 {
-		if c.format.SnapshotFrames, err = c.usualFrames(); err != nil {
+		if c.format.SnapshotFrames, err = c.fittingFrames(); err != nil {
 			return nil, err
 		}
 	} else if c.format.SnapshotFrames = int(frames); frames < minFrames || frames > float64(most) {
@@ -67,14 +67,18 @@ func (c *cutFiles) begin() (_ *acquire.Block, err error) {
 	return &trial.snapshot, err
 }
 
-// usualFrames is 50 s, or else the longest of 20 s, 10 s, 5 s, 2 s and so on that is not
-// too many. A shorter file is one snapshot, and so is each of a logger's equal bursts.
-func (c *cutFiles) usualFrames() (int, error) {
+// usualFrames is 50 s, or else the longest of 20 s, 10 s, 5 s, 2 s and so on that is not too many.
+func usualFrames(rateHz float64) int {
 	seconds := usualSnapshot.Seconds()
-	for i := 0; math.Round(seconds*c.format.RateHz) > mostUsualFrames; i++ {
+	for i := 0; math.Round(seconds*rateHz) > mostUsualFrames; i++ {
 		seconds /= [...]float64{2.5, 2, 2}[i%3]
 	}
-	usual := max(int(math.Round(seconds*c.format.RateHz)), minFrames)
+	return max(int(math.Round(seconds*rateHz)), minFrames)
+}
+
+// fittingFrames is the usual number, unless the file is shorter or has a logger's equal bursts.
+func (c *cutFiles) fittingFrames() (int, error) {
+	usual := usualFrames(c.format.RateHz)
 	d, path := c.form.newDecoder(silent), c.files[0].path
 	if err := d.open(path); err != nil {
 		return 0, err

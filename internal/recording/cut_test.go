@@ -45,7 +45,7 @@ func TestALongFileIsCutAndItsRestReported(t *testing.T) {
 	o := readFile(t, "log.csv", content, Opts{Snapshot: time.Second})
 	testkit.Check(t, o.err)
 	testkit.WantText(t, o.log, "line 4500: the last 250ms (500 samples) do not fill a snapshot of 1s")
-	if want := (acquire.Stamp{End: lateEvening.Add(2 * time.Second), Span: time.Second}); !slices.Equal(o.channel(0), waves(4000)) || o.blocks[1].Stamp != want {
+	if want := (acquire.Stamp{End: lateEvening.Add(2 * time.Second), Span: time.Second}); !slices.Equal(o.firstChannel(), waves(4000)) || o.blocks[1].Stamp != want {
 		t.Errorf("%d blocks, the second at %v", len(o.blocks), o.blocks[1].Stamp)
 	}
 
@@ -136,6 +136,11 @@ func TestFoldersOfWAVsAndTimedTables(t *testing.T) {
 	}
 	testkit.WriteFile(t, filepath.Join(uneven, "2.wav"), wavtest.File{RateHz: 4000, Bits: 16}.Encode(waves(500)))
 	testkit.WantError(t, readPath(t, uneven, Opts{}).err, "2.wav has 1 channels at 4000 Hz")
+
+	long := folder(t, map[string]string{"1.wav": wav(200_000), "2.wav": wav(100_000)})
+	if o = readPath(t, long, Opts{}); o.err != nil || len(o.blocks) != 3 {
+		t.Errorf("%d blocks of long files: %v", len(o.blocks), o.err)
+	}
 
 	gapped := folder(t, map[string]string{"1.csv": table, "2.csv": sampledAt(501, func(row int) bool { return row != 300 })})
 	testkit.WantError(t, readPath(t, gapped, Opts{}).err, "2.csv, line 302: the time jumps over 1 samples")

@@ -63,7 +63,7 @@ func FuzzTable(f *testing.F) {
 		}
 		o := readFile(t, "log.csv", content, opts)
 		wantSound(t, o, "log.csv")
-		if o.err == nil && !strings.Contains(o.log, "WARN") && !isWithin(waves(rows), o.channel(0)) {
+		if o.err == nil && !strings.Contains(o.log, "WARN") && !isWithin(waves(rows), o.firstChannel()) {
 			t.Fatalf("rows were lost without a word:\n%s", o.log)
 		}
 		if !utf8.ValidString(content) || strings.HasPrefix(content, "\ufeff") || len(content) > maxLineBytes {
@@ -120,13 +120,13 @@ func FuzzWAV(f *testing.F) {
 		if wantSound(t, o, "a.wav"); o.Recording == nil {
 			return
 		}
-		form, samples := o.form.(*wavForm), o.channel(0)
+		form, samples := o.form.(*wavForm), o.firstChannel()
 		if len(samples)*int(form.FrameBytes) > len(data) || form.Tag == tagPCM && max(slices.Max(samples), -slices.Min(samples)) > 1 {
 			t.Fatalf("%d bytes of %+v gave %v", len(data), form, samples)
 		}
 		shorter := readFile(t, "a.wav", string(data[:max(len(data)-int(cut), 0)]), opts)
 		wantSound(t, shorter, "a.wav")
-		got := shorter.channel(0)
+		got := shorter.firstChannel()
 		if n := min(len(got), len(samples)); !slices.Equal(got[:n], samples[:n]) {
 			t.Fatal("the cut changed the samples before it")
 		}

@@ -69,8 +69,12 @@ var units = func() map[string]unit {
 
 var (
 	bracketed = regexp.MustCompile(`[(\[{]([^()\[\]{}]+)[)\]}]`)
+	// namesVolts matches the names that instruments give, as in "Voltage_0" and "CH1V".
+	namesVolts = regexp.MustCompile(`(?i)volt|^ch\d+v$`)
+	// amount ends a title, as in "Pump at 1500 rpm", and is no column's unit.
+	amount = regexp.MustCompile(`\d\d \S+$`)
 	// unitsLine is a setting such as "Vertical Units,V" or "# unit: m/s2".
-	unitsLine = regexp.MustCompile(`(?i)^[^,;\t:=]*\bunits?\b"?\s*[,;\t:=](.*)`)
+	unitsLine = regexp.MustCompile(`(?i)^[^,;\t:=]*units?(?:_label)?"?\s*[,;\t:=](.*)`)
 	timeName  = regexp.MustCompile(`(?i)^\W*(?:t|(?:date|elapsed|rel|relative|abs|absolute)?[ _]?time(?:[ _]?stamp)?|zeit|temps|tiempo)\s*(?:[(\[/_].*)?$`)
 )
 
@@ -88,13 +92,20 @@ func unitOf(label string) unit {
 			return unit{name: m[1], of: uncalibrated}
 		}
 	}
-	for {
+	var fallback unit
+	if namesVolts.MatchString(label) {
+		fallback = units["v"]
+	}
+	for isAmount := amount.MatchString(label); ; {
 		if u := lookUp(label); u.of != unstated {
+			if isAmount && (u.of == unrelated || u.of == duration) {
+				return unit{}
+			}
 			return u
 		}
 		at := strings.IndexAny(label, " _/,:-")
 		if at < 0 {
-			return unit{}
+			return fallback
 		}
 		label = label[at+1:]
 	}

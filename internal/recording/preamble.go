@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 )
 
 // separators has the comma after those that leave it free to be a decimal mark.
@@ -43,6 +44,10 @@ func (t *table) skipPreamble() error {
 		t.scanned++
 		line := t.lines.Bytes()
 		if len(trim(bytes.Trim(line, separators))) == 0 {
+			// A word with numbers that is set apart is a setting, and no damaged row.
+			if last := len(shapes) - 1; last >= 0 && isWord(t.firstCell(t.held[last].text)) {
+				shapes[last], run = shape{}, 0
+			}
 			continue
 		}
 		if len(shapes) == 0 && bytes.HasPrefix(bytes.ReplaceAll(line, []byte(`"`), nil), []byte(besideOpening)) && bytes.Count(line, []byte(",")) > besideColumns {
@@ -63,14 +68,30 @@ func (t *table) skipPreamble() error {
 	case first < 0 && len(shapes) <= maxTextLines:
 		return fmt.Errorf("%s: no rows of numbers; the file is empty, cut off or not a table", t.file.Name())
 	case first < 0 || first > maxTextLines:
-		return fmt.Errorf("%s: no row of numbers in the first %d lines", t.file.Name(), maxTextLines)
+		last := t.held[len(t.held)-1]
+		return fmt.Errorf("%s: no row of numbers in the first %d lines; line %d is %.40q", t.file.Name(), maxTextLines, last.number, last.text)
+	}
+	if t.separator = rows.separator; first+1 < len(t.held) && t.numbersColumns(t.held[first].text, t.held[len(t.held)-1].text) {
+		first++
 	}
 	for _, line := range t.held[:first] {
 		t.preamble = append(t.preamble, line.text)
 	}
-	t.held, t.separator = t.held[first:], rows.separator
+	t.held = t.held[first:]
 	t.labelled = !slices.ContainsFunc(t.held, func(line heldLine) bool { return !isWord(t.firstCell(line.text)) })
 	return nil
+}
+
+// numbersColumns reports whether a line is the header "0,1,2" that pandas writes for
+// columns without names, above rows of fractions.
+func (t *table) numbersColumns(line, below []byte) bool {
+	t.split(bytes.TrimPrefix(line, []byte{t.separator})) // an index has no name
+	for i, cell := range t.cells {
+		if string(cell) != strconv.Itoa(i) {
+			return false
+		}
+	}
+	return (len(t.cells) > 1 || line[0] == t.separator && t.separator != ' ') && bytes.Contains(below, []byte("."))
 }
 
 // labelsMatch reports whether a line starts with a value, or as the one before does.
@@ -113,7 +134,7 @@ func firstRow(shapes []shape) (first int, rows shape) {
 func (t *table) shapeOf(line []byte) (damaged shape) {
 	for _, t.separator = range []byte(separators) {
 		spaced := t.separator == ' '
-		if !spaced && bytes.IndexByte(line, t.separator) < 0 {
+		if !spaced && bytes.IndexByte(line, t.separator) < 0 || t.separator == ',' && t.commaIsMark {
 			continue
 		}
 		t.split(line)

@@ -16,6 +16,9 @@ import (
 // replay's work, but each reader holds a whole snapshot in memory.
 const maxReaders = 4
 
+// errLongFiles says that the first file holds several snapshots.
+var errLongFiles = errors.New("the files need cutting")
+
 // wholeFiles gives each file of a recording as one snapshot.
 type wholeFiles struct {
 	*Recording
@@ -40,7 +43,15 @@ func (w *wholeFiles) begin() (first *acquire.Block, err error) {
 	if w.format.SnapshotFrames = w.layout.rows; w.format.RateHz != w.layout.rateHz {
 		first.Empty(len(w.format.Channels), 0)
 		most := maxSnapshotSamples / len(w.format.Channels)
-		if err := readWhole(d, path, first, most, "that one snapshot can hold: cut the files with --snapshot"); err != nil {
+		// With a period, the user has said what each file stands for.
+		mayCut := w.layout == plain && w.opts.Period == 0
+		if mayCut {
+			most = min(most, 2*usualFrames(w.format.RateHz)-1)
+		}
+		err := readWhole(d, path, first, most, "that one snapshot can hold: cut the files with --snapshot")
+		if mayCut && first.Frames() > most {
+			return nil, errLongFiles
+		} else if err != nil {
 			return nil, err
 		}
 		if w.format.SnapshotFrames = first.Frames(); first.Frames() < minFrames {

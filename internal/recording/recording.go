@@ -7,6 +7,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"log/slog"
 	"math"
@@ -25,7 +26,7 @@ type Opts struct {
 	Channels   []int         `kong:"-"`
 	RateHz     float64       `name:"rate" placeholder:"HZ" help:"Sample rate, for tables without a time column or a resampled data set."`
 	Period     time.Duration `placeholder:"10s" help:"Running time that each snapshot stands for."`
-	Snapshot   time.Duration `placeholder:"50s" help:"Cut WAVs and tables into snapshots this long (default: 50s of one file, or each file of a folder)."`
+	Snapshot   time.Duration `placeholder:"50s" help:"Cut WAVs and tables into snapshots this long (default: 50s; in a folder of short files, each file)."`
 	Scale      float64       `placeholder:"G" help:"The g in a WAV's full scale, or in one unit of a table."`
 	IgnoreTime bool          `help:"Take a table's rows as evenly spaced at --rate, whatever its time column says."`
 	// Log, if set, hears how the files are read, and what is left out.
@@ -140,7 +141,7 @@ func (r *Recording) inspect() (err error) {
 	case isWAV(first):
 		r.form, err = surveyWAV(first)
 		if r.opts.Scale == 0 {
-			r.warnings.atStart(slog.LevelWarn, "Warning: a WAV does not say what its full scale is in g. Levels, stops and violent vibration are right only with --scale.")
+			r.warnings.atStart(slog.LevelWarn, "Warning: a WAV does not say what its full scale is in g. Levels in g, and so stops, are right only with --scale.")
 		}
 	default:
 		r.form, err = surveyTable(first, r.opts.IgnoreTime)
@@ -160,6 +161,10 @@ func (r *Recording) inspect() (err error) {
 		return err
 	}
 	first, err := r.snapshots.begin()
+	if errors.Is(err, errLongFiles) {
+		r.snapshots = &cutFiles{Recording: r}
+		first, err = r.snapshots.begin()
+	}
 	if err != nil {
 		return err
 	}

@@ -22,7 +22,7 @@ type tableDecoder struct {
 }
 
 func (f *tableForm) newDecoder(warn warner) decoder {
-	return &tableDecoder{table: table{columns: len(f.columns)}, form: f, warn: warn}
+	return &tableDecoder{table: table{columns: len(f.columns), commaIsMark: f.commaIsMark}, form: f, warn: warn}
 }
 
 func (d *tableDecoder) open(path string) error {
@@ -60,8 +60,8 @@ func (d *tableDecoder) start() time.Time { return d.time.calendar.start }
 func (d *tableDecoder) read(b *acquire.Block, frames int) error {
 	for range frames - b.Frames() {
 		if err := d.advance(); err != nil {
-			if errors.Is(err, io.EOF) && d.footer > 0 {
-				d.warn("%s: the text from line %d on is taken for a footer", d.file.Name(), d.footer)
+			if errors.Is(err, io.EOF) {
+				d.noteEnd()
 			}
 			return err
 		}
@@ -74,6 +74,14 @@ func (d *tableDecoder) read(b *acquire.Block, frames int) error {
 		}
 	}
 	return nil
+}
+
+func (d *tableDecoder) noteEnd() {
+	if d.footer > 0 {
+		d.warn("%s: the text from line %d on is taken for a footer", d.file.Name(), d.footer)
+	} else if d.unended {
+		d.warn("%s: it has no line end, so the file may be cut off, and its last value wrong", d.where())
+	}
 }
 
 // advance moves to the next row that has not been taken.

@@ -28,6 +28,9 @@ const readBytes = 128 << 10
 type table struct {
 	// columns is how many cells a row has. If 0, the first row sets it.
 	columns int
+	// commaIsMark is true if commas are known not to separate cells.
+	commaIsMark bool
+
 	// preamble holds the lines above the rows, without the empty ones.
 	preamble [][]byte
 	// cells are those of the latest row, and line is its number.
@@ -35,6 +38,8 @@ type table struct {
 	line  int
 	// footer is the line at which text took over from the rows, or 0.
 	footer int
+	// unended is true once a last line without a line end has been met.
+	unended bool
 
 	separator byte
 	// margin counts the cells of notes that come before each row's own.
@@ -80,9 +85,9 @@ func (t *table) open(path string) error {
 		t.buffer, t.input = make([]byte, maxLineBytes), bufio.NewReaderSize(nil, readBytes)
 	}
 	t.input.Reset(f)
-	*t = table{columns: t.columns, cells: t.cells, file: f, input: t.input, buffer: t.buffer, lines: bufio.NewScanner(decoded(t.input))}
+	*t = table{columns: t.columns, commaIsMark: t.commaIsMark, cells: t.cells, file: f, input: t.input, buffer: t.buffer, lines: bufio.NewScanner(decoded(t.input))}
 	t.lines.Buffer(t.buffer, maxLineBytes)
-	t.lines.Split(scanLines)
+	t.lines.Split(t.scanLines)
 	if err := t.skipPreamble(); err != nil {
 		t.close()
 		return err
@@ -160,7 +165,7 @@ func (t *table) skipFooter() error {
 
 // scanLines is bufio.ScanLines, except that a lone CR also ends a line, as in
 // Excel's "CSV (Macintosh)".
-func scanLines(data []byte, atEOF bool) (int, []byte, error) {
+func (t *table) scanLines(data []byte, atEOF bool) (int, []byte, error) {
 	advance, line, err := bufio.ScanLines(data, atEOF)
 	rest := line
 	if advance == 0 {
@@ -169,6 +174,7 @@ func scanLines(data []byte, atEOF bool) (int, []byte, error) {
 	if end := bytes.IndexByte(rest, '\r'); end >= 0 {
 		return end + 1, data[:end], nil
 	}
+	t.unended = t.unended || advance > 0 && advance == len(line)
 	return advance, line, err
 }
 

@@ -29,7 +29,7 @@ func TestWAVEncodings(t *testing.T) {
 			o := readFile(t, "a.wav", w.Encode(quiet, make([]float64, 1000), loud), Opts{Scale: 50, Channels: []int{1, 3}})
 			testkit.Check(t, o.err)
 			want, checks := floats.ScaleTo(make([]float64, 1000), 50, quiet), o.blocks[0].Checks
-			if off := floats.Distance(o.channel(0), want, math.Inf(1)); off > 50*math.Ldexp(1, 1-min(w.Bits, 24)) || o.Format().RateHz != 44100 {
+			if off := floats.Distance(o.firstChannel(), want, math.Inf(1)); off > 50*math.Ldexp(1, 1-min(w.Bits, 24)) || o.Format().RateHz != 44100 {
 				t.Errorf("%+v: off by %g g at %g Hz", w, off, o.Format().RateHz)
 			}
 			if checks[0].Clipped != 0 || checks[1].Clipped != 0.002 || strings.Contains(o.log, "WARN") {
@@ -38,7 +38,7 @@ func TestWAVEncodings(t *testing.T) {
 		}
 	}
 	inG := readFile(t, "a.wav", wavtest.File{RateHz: 2000, Bits: 32, Float: true}.Encode(append(loud, 7)), Opts{})
-	if testkit.WantText(t, inG.log, "--scale"); inG.channel(0)[1000] != 7 || inG.blocks[0].Checks[0].Clipped != 0 {
+	if testkit.WantText(t, inG.log, "--scale"); inG.firstChannel()[1000] != 7 || inG.blocks[0].Checks[0].Clipped != 0 {
 		t.Errorf("floats over full scale: %+v", inG.blocks[0].Checks)
 	}
 }
@@ -47,7 +47,7 @@ func TestWAVsAsRecordersLeaveThem(t *testing.T) {
 	clean := wavtest.File{RateHz: 2000, Bits: 16}.Encode(waves(1000))
 	sized := func(wav string) string { return patched(wav, "RIFF", 4, uint32(len(wav)-8)) }
 	ds64 := patched("ds64\x1c\x00\x00\x00"+strings.Repeat("\x00", 28), "ds64", 8, []int64{int64(len(clean) + 28), 2000})
-	want := readFile(t, "a.wav", clean, Opts{}).channel(0)
+	want := readFile(t, "a.wav", clean, Opts{}).firstChannel()
 	for name, c := range map[string]struct{ wav, warning string }{
 		"chunks around":  {sized(strings.Replace(clean, "fmt ", "bext\x03\x00\x00\x00abc\x00fmt ", 1) + "LIST\x04\x00\x00\x00INFO"), ""},
 		"RF64":           {"RF64\xff\xff\xff\xffWAVE" + ds64 + patched(clean, "data", 4, int32(-1))[12:], ""},
@@ -57,13 +57,13 @@ func TestWAVsAsRecordersLeaveThem(t *testing.T) {
 		"stale length":   {clean + strings.Repeat("\x01", 500), "500 bytes follow"},
 	} {
 		o := readFile(t, "a.wav", c.wav, Opts{Scale: 1})
-		if o.err != nil || !floats.Equal(o.channel(0), want) || !strings.Contains(o.log, c.warning) || c.warning == "" && strings.Contains(o.log, "WARN") {
+		if o.err != nil || !floats.Equal(o.firstChannel(), want) || !strings.Contains(o.log, c.warning) || c.warning == "" && strings.Contains(o.log, "WARN") {
 			t.Errorf("%s: %v\n%s", name, o.err, o.log)
 		}
 	}
 
 	cut := readFile(t, "a.wav", clean[:len(clean)-301], Opts{Snapshot: 200 * time.Millisecond})
-	if testkit.WantError(t, cut.err, "a.wav: only 849 of the 1000 samples", "cut off"); !floats.Equal(cut.channel(0), want[:800]) {
+	if testkit.WantError(t, cut.err, "a.wav: only 849 of the 1000 samples", "cut off"); !floats.Equal(cut.firstChannel(), want[:800]) {
 		t.Errorf("%d snapshots before the cut", len(cut.blocks))
 	}
 	for want, wav := range map[string]string{
