@@ -128,7 +128,7 @@ func (r *Recording) findFiles() error {
 	}
 	var strays []string
 	if r.files, strays = withoutStrays(r.files); len(strays) > 0 {
-		r.warnings.atStart(slog.LevelWarn, "Warning: files that are not named like the other %d are left out: %.300s.", len(r.files), strings.Join(strays, ", "))
+		r.warnings.atStart(slog.LevelWarn, "Files that are not named like the other %d are left out: %.300s.", len(r.files), strings.Join(strays, ", "))
 	}
 	return nil
 }
@@ -141,7 +141,7 @@ func (r *Recording) inspect() (err error) {
 	case isWAV(first):
 		r.form, err = surveyWAV(first)
 		if r.opts.Scale == 0 {
-			r.warnings.atStart(slog.LevelWarn, "Warning: a WAV does not say what its full scale is in g. Levels in g, and so stops, are right only with --scale.")
+			r.warnings.atStart(slog.LevelWarn, "A WAV does not say what its full scale is in g. Levels in g, and so stops, are right only with --scale.")
 		}
 	default:
 		r.form, err = surveyTable(first, r.opts.IgnoreTime)
@@ -190,7 +190,7 @@ func (r *Recording) chooseRate(stated float64) error {
 	case !(r.format.RateHz >= minRateHz && r.format.RateHz <= maxRateHz):
 		return fmt.Errorf("%s gives a rate of %g Hz, not one from %d to %.0f Hz: if that is wrong, give --rate", first, stated, minRateHz, maxRateHz)
 	case r.layout == plain && stated != 0 && math.Abs(r.format.RateHz/stated-1) > rateTolerance:
-		r.warnings.atStart(slog.LevelWarn, "Warning: --rate %g overrides the %g Hz that %s gives.", r.format.RateHz, stated, first)
+		r.warnings.atStart(slog.LevelWarn, "--rate %g overrides the %g Hz that %s gives.", r.format.RateHz, stated, first)
 	}
 	return nil
 }

@@ -58,6 +58,7 @@ func (d *tableDecoder) checkUnits() error {
 func (d *tableDecoder) start() time.Time { return d.time.calendar.start }
 
 func (d *tableDecoder) read(b *acquire.Block, frames int) error {
+	chosen, gPerUnit, samples := d.form.chosen, d.form.gPerUnit, b.Samples
 	for range frames - b.Frames() {
 		if err := d.advance(); err != nil {
 			if errors.Is(err, io.EOF) {
@@ -65,12 +66,12 @@ func (d *tableDecoder) read(b *acquire.Block, frames int) error {
 			}
 			return err
 		}
-		for c, column := range d.form.chosen {
+		for c, column := range chosen {
 			value, err := parseNumber(d.cells[column])
-			if value *= d.form.gPerUnit[c]; err != nil || !(math.Abs(value) <= maxG) {
+			if value *= gPerUnit[c]; err != nil || !(math.Abs(value) <= maxG) {
 				return fmt.Errorf("%s: column %d holds %.40q, which is not an acceleration", d.where(), column+1, d.cells[column])
 			}
-			b.Samples[c] = append(b.Samples[c], value)
+			samples[c] = append(samples[c], value)
 		}
 	}
 	return nil

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strconv"
 
 	"golang.org/x/text/encoding/unicode"
@@ -180,9 +181,9 @@ func (t *table) scanLines(data []byte, atEOF bool) (int, []byte, error) {
 
 // split fills t.cells, leaving out empty cells at the end.
 func (t *table) split(line []byte) {
-	t.cells = t.cells[:0]
+	cells, separator := t.cells[:0], t.separator
 	for len(line) > 0 {
-		if t.separator == ' ' {
+		if separator == ' ' {
 			line = bytes.TrimLeft(line, " ")
 		}
 		// A quoted cell may hold the separator, as its decimal mark.
@@ -190,18 +191,22 @@ func (t *table) split(line []byte) {
 		if len(line) > 0 && line[0] == '"' {
 			end = 1 + max(bytes.IndexByte(line[1:], '"'), 0)
 		}
-		for separator := t.separator; end < len(line) && line[end] != separator; {
+		for end < len(line) && line[end] != separator {
 			end++
 		}
-		t.cells = append(t.cells, trim(line[:end]))
-		line = line[min(end+1, len(line)):]
+		cell := line[:end]
+		if end > 0 && min(line[0], line[end-1]) <= '"' { // most cells need no trimming
+			cell = trim(cell)
+		}
+		cells, line = append(cells, cell), line[min(end+1, len(line)):]
 	}
 	if t.margin > 0 {
-		t.cells = append(t.cells[:0], t.cells[min(t.margin, len(t.cells)):]...)
+		cells = append(cells[:0], cells[min(t.margin, len(cells)):]...)
 	}
-	for len(t.cells) > 0 && len(t.cells[len(t.cells)-1]) == 0 {
-		t.cells = t.cells[:len(t.cells)-1]
+	for len(cells) > 0 && len(cells[len(cells)-1]) == 0 {
+		cells = cells[:len(cells)-1]
 	}
+	t.cells = cells
 }
 
 // trim drops the spaces, control characters and quotes around a cell.
@@ -217,7 +222,7 @@ func trim(cell []byte) []byte {
 }
 
 func parseNumber(cell []byte) (float64, error) {
-	if comma := bytes.IndexByte(cell, ','); comma >= 0 {
+	if comma := slices.Index(cell, ','); comma >= 0 {
 		cell = append(make([]byte, 0, 32), cell...) // on the stack, for a number's length
 		cell[comma] = '.'
 	}

@@ -42,7 +42,7 @@ func (w *warnings) sparing(format string, args ...any) {
 }
 
 func (w *warnings) always(format string, args ...any) {
-	w.log.Warn("Warning: " + fmt.Sprintf(format, args...) + ".")
+	w.log.Warn(fmt.Sprintf(format, args...) + ".")
 }
 
 func (w *warnings) conclude() {
