@@ -9,6 +9,9 @@ import (
 	"time"
 )
 
+// Recorded is the Kind of a recording.
+const Recorded = "recording"
+
 // Format describes a source's samples. A frame is one sample of each channel.
 type Format struct {
 	// Kind names the evidence in readings: "adc", "pipe", "recording",
@@ -73,7 +76,7 @@ type Block struct {
 	// Checks holds one entry for each channel.
 	Checks []Check
 	Link   Link
-	// Stamp is zero unless the block is one whole recorded snapshot.
+	// Stamp is zero unless the block is a recorded snapshot, or a part of one.
 	Stamp Stamp
 	// Arrived is when the block was at hand. Stream sets it.
 	Arrived time.Time

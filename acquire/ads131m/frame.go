@@ -3,9 +3,10 @@ package ads131m
 import (
 	"encoding/binary"
 	"errors"
-	"fmt"
 
 	"github.com/sigurn/crc16"
+
+	"edged/acquire/board"
 )
 
 // A frame is a command or response, one word for each channel, and a CRC. Items
@@ -49,8 +50,8 @@ func (d *Dev) transfer(size int, words ...uint16) (uint16, error) {
 	}
 	sent := len(words) * wordBytes
 	binary.BigEndian.PutUint16(out[sent:], crc16.Checksum(out[:sent], crcTable))
-	if err := d.conn.Tx(out, d.in[:size]); err != nil {
-		return 0, fmt.Errorf("the SPI transfer failed: %w", err)
+	if err := board.Transfer(d.conn, out, d.in[:size]); err != nil {
+		return 0, err
 	}
 	return binary.BigEndian.Uint16(d.in[:]), nil
 }

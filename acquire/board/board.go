@@ -3,6 +3,7 @@
 package board
 
 import (
+	"fmt"
 	"io"
 	"time"
 
@@ -36,6 +37,14 @@ type Board interface {
 type Conn interface {
 	spi.Conn
 	io.Closer
+}
+
+// Transfer is Tx, with an error for people.
+func Transfer(c spi.Conn, out, in []byte) error {
+	if err := c.Tx(out, in); err != nil {
+		return fmt.Errorf("the SPI transfer failed: %w", err)
+	}
+	return nil
 }
 
 // Edges is a GPIO line's queue of edges. periph's own pins throw away the

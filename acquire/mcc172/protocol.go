@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	"edged/acquire/board"
 )
 
 // Commands.
@@ -38,7 +40,7 @@ var errSilent = errors.New("no board answers: check that it is seated, and that 
 // call sends a command and returns its reply's data, which is valid until the next.
 func (d *Dev) call(command byte, replyBytes int, data ...byte) ([]byte, error) {
 	d.request = append(append(d.request[:0], startByte, command, byte(len(data)), 0), data...)
-	if err := d.tx(d.request, d.reply[:len(d.request)]); err != nil {
+	if err := board.Transfer(d.conn, d.request, d.reply[:len(d.request)]); err != nil {
 		return nil, err
 	}
 	// Polls are counted, so that a stall of the host is not the board's timeout.
@@ -48,12 +50,12 @@ func (d *Dev) call(command byte, replyBytes int, data ...byte) ([]byte, error) {
 			return nil, errSilent
 		}
 		d.board.SleepUntil(d.board.Now() + replyPoll)
-		if err := d.tx(nil, d.reply[:1]); err != nil {
+		if err := board.Transfer(d.conn, nil, d.reply[:1]); err != nil {
 			return nil, err
 		}
 	}
 	// The maker's library clocks one byte more than the reply has, so we do too.
-	if err := d.tx(nil, d.reply[1:][:replyHeader+replyBytes]); err != nil {
+	if err := board.Transfer(d.conn, nil, d.reply[1:][:replyHeader+replyBytes]); err != nil {
 		return nil, err
 	}
 	switch status := d.reply[2]; {
@@ -63,11 +65,4 @@ func (d *Dev) call(command byte, replyBytes int, data ...byte) ([]byte, error) {
 		return nil, fmt.Errorf("command 0x%02X was refused with status %d: stop any other program that uses the board", command, status)
 	}
 	return d.reply[replyHeader:][:replyBytes], nil
-}
-
-func (d *Dev) tx(out, in []byte) error {
-	if err := d.conn.Tx(out, in); err != nil {
-		return fmt.Errorf("the SPI transfer failed: %w", err)
-	}
-	return nil
 }

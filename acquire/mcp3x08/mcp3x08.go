@@ -120,8 +120,8 @@ func (d *Dev) sample(b *acquire.Block) error {
 		// sampling and a zero bit come between it and the request (§6.1).
 		request := (singleEnded | input) << (d.opts.Bits + 2)
 		d.out = [3]byte{byte(request >> 16), byte(request >> 8), byte(request)}
-		if err := d.conn.Tx(d.out[:], d.in[:]); err != nil {
-			return fmt.Errorf("the SPI transfer failed: %w", err)
+		if err := board.Transfer(d.conn, d.out[:], d.in[:]); err != nil {
+			return err
 		}
 		result := int(d.in[1])<<8 | int(d.in[2])
 		if zeroBit := result & codes; zeroBit != 0 {
