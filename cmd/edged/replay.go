@@ -28,7 +28,7 @@ type replayCommand struct {
 	Models string `placeholder:"DIR" help:"Model bundle (default: the one shipped)."`
 	Broker string `placeholder:"URL" help:"Also publish to this MQTT broker, as in tcp://localhost:1883."`
 	Name   string `help:"Publish as gateway replay-NAME, not as replay."`
-	State  string `placeholder:"DIR" help:"Keep state here, and resume after the last stored file."`
+	State  string `placeholder:"DIR" help:"Keep state here, and resume after the last stored snapshot."`
 
 	publish.Access `embed:""`
 	cli.Runtime    `embed:""`

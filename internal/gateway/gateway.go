@@ -240,7 +240,7 @@ func (g *Gateway) betweenBlocks(ctx context.Context, errand func() error) error 
 
 func (g *Gateway) take(f *monitor.Features) error {
 	g.narrator.tell(f)
-	if f.RPMs = g.speeds.take(f.Arrived); g.narrator.format.Kind != "recording" {
+	if f.RPMs = g.speeds.take(f.Arrived); g.narrator.format.Kind != acquire.Recorded {
 		f.ClockSynced = systemd.ClockSynced()
 	}
 	monitors, entries := make([]*monitor.Bearing, len(g.bearings)), make([]store.Entry, len(g.bearings))

@@ -46,7 +46,8 @@ func (n *sourceNarrator) tell(f *monitor.Features) {
 			"The converter lost its settings, and had to be set up again (resets in this snapshot: %d). Check its power supply and wiring.", s.ADCResets)
 	}
 	// An outage has been reported with its cause, and these would be its echoes.
-	if n.outage.Load() != nil || f.SamplingFault() != "" {
+	// A recording reports its own gaps, with their lines.
+	if n.outage.Load() != nil || f.SamplingFault() != "" || n.format.Kind == acquire.Recorded {
 		return
 	}
 	if s.CRCErrors > 0 {

@@ -17,7 +17,7 @@ type Identity struct{ Gateway, Source, Stream, Origin string }
 // MachineName names a bearing's place in a bundle's manifest. It outlasts a new
 // bearing and a new store. All replays share their names, so they go by their signal.
 func (i Identity) MachineName(bearing string) string {
-	if i.Source == "recording" {
+	if i.Source == acquire.Recorded {
 		return i.Origin
 	}
 	return i.Gateway + "/" + bearing

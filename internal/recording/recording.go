@@ -96,7 +96,7 @@ func Open(path string, opts Opts) (*Recording, error) {
 	if len(found) > 1 {
 		return nil, fmt.Errorf("%s holds %d recordings: give one of them, such as %s", path, len(found), found[0])
 	}
-	r := &Recording{path: found[0], opts: opts, format: acquire.Format{Kind: "recording"}, warnings: newWarnings(opts.Log)}
+	r := &Recording{path: found[0], opts: opts, format: acquire.Format{Kind: acquire.Recorded}, warnings: newWarnings(opts.Log)}
 	if err := r.findFiles(); err != nil {
 		return nil, err
 	}
