@@ -30,7 +30,7 @@ func interruptedReplay(t *testing.T, kills, files int, kill func(replay *process
 	t.Parallel()
 	b, rng, state := newBroker(t).start(t), rand.New(rand.NewPCG(1, 0)), t.TempDir()
 	sub, plain := b.subscribe(t), []string{"replay", simulatedRecording(t, 1, files), "--rate", "2000", "--period", "50s"}
-	want, args := replay(t, plain[1:]...), append(plain, "--state", state, "--broker", b.url())
+	want, args := replay(t, plain[1:]...), slices.Concat(plain, []string{"--state", state, "--broker", b.url()})
 	printed := 0.0
 	for round := range kills + 1 {
 		p := prepare(t, binary("edged"), args...)
