@@ -3,12 +3,15 @@ package e2e
 import (
 	"fmt"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"edged/internal/testkit"
 )
@@ -21,6 +24,18 @@ func folderMB(t *testing.T, dir string) (size float64) {
 		return err
 	}))
 	return size
+}
+
+// diskWrittenMB returns all that has been written to a folder's block device, or 0 if it has none.
+func diskWrittenMB(t *testing.T, dir string) (mb float64) {
+	const sectorsWritten, sectorBytes = 6, 512
+	var folder unix.Stat_t
+	testkit.Check(t, unix.Stat(dir, &folder))
+	if counters, err := os.ReadFile(fmt.Sprintf("/sys/dev/block/%d:%d/stat", unix.Major(folder.Dev), unix.Minor(folder.Dev))); err == nil {
+		_, err = fmt.Sscan(strings.Fields(string(counters))[sectorsWritten], &mb)
+		testkit.Check(t, err)
+	}
+	return mb * sectorBytes / 1e6
 }
 
 // Each reading stands for 50 s, and is made from 4 s of a rig in service whose
@@ -38,7 +53,7 @@ bearing = [{ name = "slewing", channels = [1, 2] }]`, budgetMB, newBroker(t).url
 
 	var memory, goroutines, disk, daily []float64
 	var now status
-	seq, lastSeq, lastWritten := 0.0, 0.0, 0.0
+	var seq, lastSeq, lastCharged, lastOnDisk float64
 	for part := 1; part <= parts; part++ {
 		for target := float64(part * readings / parts); seq < target; {
 			next := min(seq+500, target)
@@ -51,8 +66,14 @@ bearing = [{ name = "slewing", channels = [1, 2] }]`, budgetMB, newBroker(t).url
 				return seq >= next
 			})
 		}
-		written := daemon.procValue(t, "io", "write_bytes") / 1e6
-		daily, lastSeq, lastWritten = append(daily, (written-lastWritten)/(seq-lastSeq)*readingsADay), seq, written
+		// Both are upper bounds. The kernel charges a process for whole folios of cache,
+		// of which it writes only the blocks that changed, and a disk has other users.
+		charged, onDisk := daemon.procValue(t, "io", "write_bytes")/1e6, diskWrittenMB(t, state)
+		written := charged - lastCharged
+		if onDisk > 0 {
+			written = min(written, onDisk-lastOnDisk)
+		}
+		daily, lastSeq, lastCharged, lastOnDisk = append(daily, written/(seq-lastSeq)*readingsADay), seq, charged, onDisk
 		memory, goroutines, disk = append(memory, daemon.residentMB(t)), append(goroutines, float64(now.Goroutines)), append(disk, folderMB(t, state))
 	}
 	daemon.stop(t, syscall.SIGTERM)

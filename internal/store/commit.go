@@ -145,11 +145,8 @@ func (s *Store) write(c change) error {
 		}
 		w.exec(`UPDATE store SET stream = ?, snapshots = ?`, s.stream, s.snapshots+c.snapshots)
 		s.outbox.deleteAcknowledged(w)
-		if c.snapshots > 0 && s.opts.OutboxReadings > 0 {
-			dropped = s.dropReadings(w, s.opts.OutboxReadings)
-		}
 		if c.snapshots > 0 {
-			dropped += s.keepWithinBudget(w)
+			dropped = s.limitOutbox(w) + s.keepWithinBudget(w)
 		}
 		return w.err
 	})

@@ -28,6 +28,8 @@ type outbox struct {
 	newest, acknowledged [len(lanes)]int64
 	unsaved              int
 	dropped              int64
+	// limitedAt is the newest reading at which none was over the limit.
+	limitedAt int64
 }
 
 func (o *outbox) resume(db *sql.DB) error {
@@ -115,6 +117,19 @@ func (s *Store) Backlog() (int64, error) {
 		}
 		return all, nil
 	})
+}
+
+// limitOutbox lets it run over by up to 1%, because deleting rows one by one writes
+// several pages for each.
+func (s *Store) limitOutbox(w *writer) (dropped int64) {
+	limit, newest := s.opts.OutboxReadings, s.outbox.newest[1]
+	if limit == 0 || newest-s.outbox.limitedAt < min(limit/100, rowsAtOnce/2) {
+		return 0
+	}
+	if dropped = s.dropReadings(w, limit); dropped < rowsAtOnce {
+		s.outbox.limitedAt = newest
+	}
+	return dropped
 }
 
 // dropReadings deletes the oldest unsent ones beyond a count.
