@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 	"gonum.org/v1/gonum/stat"
@@ -157,14 +158,18 @@ func (job Job) recalibrate(ctx context.Context, adapted *infer.Bundle) (*hours.C
 	if base.Manifest.Hours == nil {
 		return job.SpareHours, nil
 	}
-	before, err := observe(ctx, base, job.Labelled)
-	if err != nil {
-		return nil, err
+	var seen [2][]heldOut
+	var both errgroup.Group
+	for i, bundle := range []*infer.Bundle{base, adapted} {
+		both.Go(func() (err error) {
+			seen[i], err = observe(ctx, bundle, job.Labelled)
+			return err
+		})
 	}
-	after, err := observe(ctx, adapted, job.Labelled)
-	if err != nil || len(after) == 0 {
+	if err := both.Wait(); err != nil || len(seen[0]) == 0 {
 		return base.Manifest.Hours, err
 	}
+	before, after := seen[0], seen[1]
 	c := *base.Manifest.Hours
 	var changes, weights []float64
 	for i, h := range after {
