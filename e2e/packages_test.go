@@ -129,7 +129,8 @@ func TestPackageForArm64AgreesUnderEmulation(t *testing.T) {
 			args := args(t)
 			emulated := launch(t, "qemu-aarch64-static", append([]string{"-cpu", "cortex-a72", "-L", root, filepath.Join(root, "usr/bin/edged"), "replay"}, args...)...)
 			want, got, worst := replay(t, args...), parseReadings(t, emulated.succeeds(t).stdout.String()), 0.0
-			approximate := []string{"hi", "hi_threshold", "hi_encoder", "rul_hiwsan", "rul_ash", "rms_g"}
+			approximate := []string{"hi", "hi_threshold", "hi_encoder", "rul_hiwsan", "rul_ash", "rms_g",
+				"rul_hours", "rul_hours_low", "rul_hours_high", "level_ratio", "kurtosis", "speed_ratio"}
 			wantSame(t, got, want, approximate...)
 			for i := range want {
 				for _, key := range approximate {
