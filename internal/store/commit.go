@@ -19,10 +19,17 @@ type Entry struct {
 	monitor.Outcome
 }
 
+// isLandmark reports whether the reading is never thinned out. A life's first
+// observation anchors what stands in for those that are.
+func (e Entry) isLandmark() bool {
+	first := e.Observation != nil && e.State.Memory.Pool.Count == 1
+	return first || slices.ContainsFunc(e.Events, func(e monitor.Event) bool { return e.Changed == monitor.StageChanged })
+}
+
 // change is what one snapshot or one action adds to the store.
 type change struct {
 	states map[string]packed
-	// history can be given up when memory runs short, and records cannot.
+	// When memory runs short, a notable change gives up its history and keeps its records.
 	history, records []statement
 	steps            []step
 	messages         []publish.Message
@@ -78,8 +85,7 @@ func (s *Store) describe(entries []Entry, send bool) change {
 		e := &entries[i]
 		e.Reading.Stream = s.stream
 		r, reading := e.Reading, c.text(e.Reading)
-		// A life's first observation anchors what stands in for those that are thinned out.
-		landmark := e.Observation != nil && e.State.Memory.Pool.Count == 1 || slices.ContainsFunc(e.Events, func(e monitor.Event) bool { return e.Changed == monitor.StageChanged })
+		landmark := e.isLandmark()
 		if !s.opts.NoHistory {
 			c.history = append(c.history, statement{`REPLACE INTO history VALUES (?, ?, ?, ?, ?, ?, ?, ?)`, []any{
 				r.Bearing, r.Seq, r.Life, e.State.Memory.Pool.Count, landmark, string(reading), pack(e.BandSpectra), pack(e.Observation.Flatten()),

@@ -49,12 +49,8 @@ func copyEssentials(from, path string, finish func(*sql.DB) error) error {
 func verify(db *sql.DB) error {
 	copied := &Store{db: db}
 	_, err := copied.readHeader()
-	if err != nil {
-		return err
-	}
-	names, err := copied.bearings()
-	for i := 0; err == nil && i < len(names); i++ {
-		_, err = copied.load(names[i])
+	if err == nil {
+		_, err = copied.loadAll()
 	}
 	return err
 }

@@ -117,6 +117,16 @@ func (s *Store) bearings() ([]string, error) {
 	return column[string](s.db, `SELECT name FROM bearings ORDER BY name`)
 }
 
+// loadAll reads back every bearing, by its name.
+func (s *Store) loadAll() (map[string]*Saved, error) {
+	names, err := s.bearings()
+	all := map[string]*Saved{}
+	for i := 0; err == nil && i < len(names); i++ {
+		all[names[i]], err = s.load(names[i])
+	}
+	return all, err
+}
+
 // Steps returns the closed model steps of a life.
 func (s *Store) Steps(bearing string, life int) ([][]float32, error) {
 	return locked(s, func() ([][]float32, error) {

@@ -150,18 +150,17 @@ func (s *Store) readIn() error {
 	if origin != s.opts.Origin {
 		return OtherOrigin(origin, s.opts.Origin)
 	}
-	names, err := s.bearings()
-	for i := 0; err == nil && i < len(names); i++ {
-		var saved *Saved
-		if saved, err = s.load(names[i]); err == nil {
-			_, err = s.steps(names[i], saved.State.Life)
-		}
-		if err == nil {
-			s.latest[names[i]], err = s.newestReading(names[i])
-		}
-	}
+	all, err := s.loadAll()
 	if err != nil {
 		return err
+	}
+	for name, saved := range all {
+		if _, err := s.steps(name, saved.State.Life); err != nil {
+			return err
+		}
+		if s.latest[name], err = s.newestReading(name); err != nil {
+			return err
+		}
 	}
 	return s.outbox.resume(s.db)
 }
