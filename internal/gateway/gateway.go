@@ -4,11 +4,9 @@ package gateway
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"log/slog"
 	"os"
-	"slices"
 	"sync/atomic"
 	"time"
 
@@ -104,25 +102,14 @@ func (g *Gateway) open() (err error) {
 		g.opts.Name = cmp.Or(g.opts.Name, defaultName(g.store.ID))
 		identity.Gateway, identity.Stream = g.opts.Name, g.store.Stream()
 	}
-	g.speeds = tachometer{log: g.opts.Log, standsFor: max(speedStandsFor, 2*format.SnapshotLength()), topics: map[string]*reports{}}
-	var speedTopics []string
 	for _, settings := range g.opts.Bearings {
-		if settings.SpeedTopic != "" && !slices.Contains(speedTopics, settings.SpeedTopic) {
-			speedTopics = append(speedTopics, settings.SpeedTopic)
-		}
 		g.bearings = append(g.bearings, &watched{
 			Bearing:  monitor.NewBearing(identity, settings, nil),
 			setup:    describeSetup(format, settings.Channels),
 			narrator: narrator{log: g.opts.Log, summaryEvery: g.opts.SummaryEvery},
 		})
 	}
-	if g.opts.Broker.IsSet() {
-		g.publisher = publish.New(publish.Opts{
-			Broker: g.opts.Broker, Gateway: g.opts.Name, Bearings: g.names(), Stream: identity.Stream,
-			Log:    g.opts.Log.With(systemd.Subject("broker")),
-			Topics: speedTopics, Heard: func(topic string, payload []byte) { g.speeds.hear(topic, payload, time.Now()) },
-		}, g.store)
-	}
+	g.setUpDelivery(identity.Stream)
 	if g.store != nil {
 		if err := g.resume(); err != nil {
 			return err
@@ -178,35 +165,4 @@ func (g *Gateway) Close() error {
 		return nil
 	}
 	return g.store.Close()
-}
-
-// RequireBroker connects now, so that an unreachable broker is an error and not
-// an outage to wait out.
-func (g *Gateway) RequireBroker(ctx context.Context) error {
-	if g.publisher == nil {
-		return nil
-	}
-	return g.publisher.Connect(ctx)
-}
-
-// Run monitors until the source ends or fails, and then lets the publisher
-// finish. When ctx is done, what is unsent stays in the outbox.
-func (g *Gateway) Run(ctx context.Context) error {
-	if g.publisher == nil {
-		return g.watch(ctx)
-	}
-	sending, stopSending := context.WithCancel(ctx)
-	defer stopSending()
-	finish, sent := make(chan struct{}), make(chan error)
-	go func() { sent <- g.publisher.Run(sending, finish) }()
-
-	err := g.watch(ctx)
-	close(finish)
-	if g.opts.DrainTimeout > 0 {
-		defer time.AfterFunc(g.opts.DrainTimeout, stopSending).Stop()
-	}
-	if sendErr := <-sent; err == nil && sendErr != nil {
-		return ctx.Err()
-	}
-	return err
 }
