@@ -67,9 +67,22 @@ func PeakOffset(before, at, after float64) float64 {
 	return (rise - fall) / (2 * (rise + fall))
 }
 
-// Around returns the values of a PSD that starts at bin 1 within reach of a bin.
-// It is empty beyond the PSD's end.
-func Around(psd []float64, bin, reach float64) []float64 {
-	index := func(bin float64) int { return min(max(int(math.Round(bin))-1, 0), len(psd)) }
-	return psd[index(bin-reach):index(bin+reach+1)]
+// Range is a stretch of a spectrum's indices, from From up to To.
+type Range struct {
+	From int `json:"from"`
+	To   int `json:"to"`
 }
+
+// RangeAround returns the indices within reach of a bin, in a PSD that starts at bin 1.
+func RangeAround(bin, reach float64) Range {
+	index := func(bin float64) int { return max(int(math.Round(bin))-1, 0) }
+	return Range{index(bin - reach), index(bin + reach + 1)}
+}
+
+// Of returns the values in the range. It is empty beyond the spectrum's end.
+func (r Range) Of(spectrum []float64) []float64 {
+	return spectrum[min(r.From, len(spectrum)):min(r.To, len(spectrum))]
+}
+
+// Around returns the values of a PSD that starts at bin 1 within reach of a bin.
+func Around(psd []float64, bin, reach float64) []float64 { return RangeAround(bin, reach).Of(psd) }

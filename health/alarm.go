@@ -74,7 +74,7 @@ func (t *Tracker) compare(s Snapshot, faults []string, ratio float64) comparison
 		if c.absolute = max(c.absolute, channel.steady()); expected == nil {
 			continue
 		}
-		heard := loudnessOf(channel, s.BinHz)
+		heard := t.loudnessOf(channel, s.BinHz)
 		rise := heard.minus(*expected)
 		now.add(math.Exp(heard[inBand]))
 		usual.add(math.Exp(expected[inBand]))

@@ -28,9 +28,9 @@ const (
 // loudness holds the logarithms of what a unit-sum spectrum hides.
 type loudness [3]float64
 
-func loudnessOf(c Channel, binHz float64) loudness {
+func (t *Tracker) loudnessOf(c Channel, binHz float64) loudness {
 	share := 1.0
-	if top := int(bandTopHz / binHz); binHz > 0 && top < len(c.PSD) {
+	if top := int(t.BandTopHz / binHz); binHz > 0 && top < len(c.PSD) {
 		share = floats.Sum(c.PSD[:top]) / floats.Sum(c.PSD)
 	}
 	// No signal's kurtosis is under 1, and no band is quite empty.
@@ -109,7 +109,7 @@ func (t *Tracker) unexplainedRise(s Snapshot, faults []string) float64 {
 	most := 0.0
 	for i, expected := range t.expectedLevels(t.present().Ratio) {
 		if expected != nil && faults[i] == "" {
-			excess := loudnessOf(s.Channels[i], s.BinHz).minus(*expected).minus(t.carried(i))
+			excess := t.loudnessOf(s.Channels[i], s.BinHz).minus(*expected).minus(t.carried(i))
 			most = max(most, excess[inBand], excess[kurtosis])
 		}
 	}

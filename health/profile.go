@@ -54,12 +54,13 @@ func (t *Tracker) newProfile(ceilings []*loudness) *profile {
 }
 
 // use says what each sound channel's spectrum is for, and learns its level while that is due.
-func (p *profile) use(s Snapshot, faults []string, warm, alarming bool) []Use {
+func (t *Tracker) use(s Snapshot, faults []string, warm bool) []Use {
+	p, alarming := t.present().Profile, t.Alarm.Streak > 0
 	uses, heard := make([]Use, len(s.Channels)), make([]loudness, len(s.Channels))
 	outlier := false
 	for i, c := range s.Channels {
 		if l := &p.Channels[i].Level; faults[i] == "" {
-			heard[i] = loudnessOf(c, s.BinHz)
+			heard[i] = t.loudnessOf(c, s.BinHz)
 			change := heard[i].minus(l.Mean)
 			outlier = outlier || l.Count > 0 && max(math.Abs(change[wholeBand]), change[kurtosis]) > math.Log(outlierMultiple)
 		}

@@ -27,11 +27,11 @@ const (
 // reference is one channel's healthy spectrum P*, with the mask, the smoothing and
 // the segmentation that every later spectrum of that channel goes through.
 type reference struct {
-	// Masked holds the drive's lines. They hold most of the energy and follow the
-	// load, so any change of load would move every other segment's share.
-	Masked    []dsp.Line `json:"masked"`
-	Smoothing int        `json:"smoothing"`
-	Shares    []float64  `json:"shares"`
+	// Masked holds the bins of the drive's lines. They hold most of the energy and
+	// follow the load, so any change of load would move every other segment's share.
+	Masked    []dsp.Range `json:"masked"`
+	Smoothing int         `json:"smoothing"`
+	Shares    []float64   `json:"shares"`
 	// Power is the sum that the Shares had.
 	Power float64 `json:"power"`
 
@@ -48,7 +48,9 @@ type filter struct {
 func newReference(b baseline, maskLines bool) reference {
 	var r reference
 	if maskLines {
-		r.Masked = dsp.Lines(b.Mean, maskedLines)
+		for _, line := range dsp.Lines(b.Mean, maskedLines) {
+			r.Masked = append(r.Masked, dsp.RangeAround(line.Bin, skirtBins+speedTolerance*line.Bin))
+		}
 	}
 	for len(r.mask(b.Mean)) < len(b.Mean)/2 {
 		r.Masked = r.Masked[:len(r.Masked)-1]
@@ -66,8 +68,8 @@ func newReference(b baseline, maskLines bool) reference {
 func (r *reference) mask(spectrum []float64) []float64 {
 	const dropped = -1
 	kept := slices.Clone(spectrum)
-	for _, line := range r.Masked {
-		bins := dsp.Around(kept, line.Bin, skirtBins+speedTolerance*line.Bin)
+	for _, masked := range r.Masked {
+		bins := masked.Of(kept)
 		for i := range bins {
 			bins[i] = dropped
 		}

@@ -41,6 +41,8 @@ type Tracker struct {
 	// Watched is the running time so far, and MountedAt that of the last remount.
 	Watched   time.Duration `json:"watched_ns"`
 	MountedAt time.Duration `json:"mounted_at_ns"`
+	// BandTopHz is the top of the band in which the usual levels were measured.
+	BandTopHz float64 `json:"band_top_hz"`
 	// Rises holds each channel's recent loudness against the usual.
 	Rises    []loudness `json:"rises"`
 	Alarm    alarm      `json:"alarm"`
@@ -92,7 +94,7 @@ type Verdict struct {
 // Add takes the next snapshot. All must have the same channels and bins.
 func (t *Tracker) Add(s Snapshot, settings Settings) Verdict {
 	if t.Speeds == nil {
-		t.Rises = make([]loudness, len(s.Channels))
+		t.BandTopHz, t.Rises = bandTopHz, make([]loudness, len(s.Channels))
 		t.Speeds = []speed{{Ratio: 1, Profile: t.newProfile(nil)}}
 	}
 	stoppedBelowG := cmp.Or(settings.StoppedBelowG, DefaultStoppedBelowG)
@@ -148,7 +150,7 @@ func (t *Tracker) explain(s Snapshot, faults []string, m motion) string {
 // judge learns from a running snapshot or measures it, and says why if that shows wear.
 func (t *Tracker) judge(s Snapshot, c comparison, warmUp time.Duration, v *Verdict) (wear string) {
 	p := t.present().Profile
-	v.Uses = p.use(s, v.Faults, t.Watched-t.MountedAt > warmUp || warmUp == 0, t.Alarm.Streak > 0)
+	v.Uses = t.use(s, v.Faults, t.Watched-t.MountedAt > warmUp || warmUp == 0)
 	for i, rise := range c.rises {
 		if rise != nil && p.Channels[i].Level.Count >= knownAfter {
 			t.Rises[i].approach(*rise, 1.0/riseSnapshots)

@@ -33,22 +33,25 @@ const (
 // climb remembers when a value that never falls first reached each step.
 type climb struct {
 	Start float64   `json:"start"`
+	Step  float64   `json:"step"`
 	Peak  float64   `json:"peak"`
 	At    []float64 `json:"at"`
 }
 
-func newClimb(value, now float64) climb { return climb{value, value, []float64{now}} }
+func newClimb(value, step, now float64) climb {
+	return climb{Start: value, Step: step, Peak: value, At: []float64{now}}
+}
 
-func (c *climb) add(value, step, now float64) {
+func (c *climb) add(value, now float64) {
 	c.Peak = max(c.Peak, value)
-	for len(c.At) < mostSteps && c.Start+step*float64(len(c.At)) <= c.Peak {
+	for len(c.At) < mostSteps && c.Start+c.Step*float64(len(c.At)) <= c.Peak {
 		c.At = append(c.At, now)
 	}
 }
 
 // reached returns when the climb was a rise below its peak, or else when it began.
-func (c *climb) reached(rise, step float64) float64 {
-	steps := min(max((c.Peak-rise-c.Start)/step, 0), float64(len(c.At)-1))
+func (c *climb) reached(rise float64) float64 {
+	steps := min(max((c.Peak-rise-c.Start)/c.Step, 0), float64(len(c.At)-1))
 	below := int(steps)
 	return c.At[below] + (steps-float64(below))*(c.At[min(below+1, len(c.At)-1)]-c.At[below])
 }
@@ -71,23 +74,23 @@ func (p *Pace) Add(o *modelinput.Observation, now float64) {
 	// A long step holds time at another speed.
 	p.Now, p.Period = now, min(step, 2*cmp.Or(p.Period, step))
 	if p.HI.At == nil || o.Sound {
-		p.HI, p.Level = newClimb(root, now), newClimb(max(p.Smoothed, 0), now)
+		p.HI, p.Level = newClimb(root, hiStep, now), newClimb(max(p.Smoothed, 0), levelStep, now)
 	}
-	p.HI.add(root, hiStep, now)
+	p.HI.add(root, now)
 	p.Smoothed += (o.Loudness - p.Smoothed) * min(p.Period/(averagedShare*p.hiHours()), 1.0/fewestSnapshots)
-	p.Level.add(p.Smoothed, levelStep, now)
+	p.Level.add(p.Smoothed, now)
 }
 
 // ForgetPeak drops a level that has turned out not to be wear.
 func (p *Pace) ForgetPeak(present float64) {
 	if p.Level.At != nil {
 		p.Smoothed, p.Level.Peak = present, min(p.Level.Peak, max(present, p.Level.Start))
-		p.Level.At = p.Level.At[:min(len(p.Level.At), 1+int((p.Level.Peak-p.Level.Start)/levelStep))]
+		p.Level.At = p.Level.At[:min(len(p.Level.At), 1+int((p.Level.Peak-p.Level.Start)/p.Level.Step))]
 	}
 }
 
 func (p *Pace) hiHours() float64 {
-	return max(p.Now-p.HI.reached(hiShare*(p.HI.Peak-p.HI.Start), hiStep), fastestHI*p.Period)
+	return max(p.Now-p.HI.reached(hiShare*(p.HI.Peak-p.HI.Start)), fastestHI*p.Period)
 }
 
 // Evidence returns what an estimate goes by. A share is nil if its model is absent.
@@ -99,7 +102,7 @@ func (p *Pace) Evidence(hiwsan, ash *float32) Evidence {
 		return float64(*of)
 	}
 	hi := p.hiHours()
-	level := min(p.Now-p.Level.reached(levelRise, levelStep)+p.Period, hi)
+	level := min(p.Now-p.Level.reached(levelRise)+p.Period, hi)
 	short := wornHI / min(max(p.HI.Peak-p.HI.Start, slightHI), wornHI)
 	e := Evidence{Now: p.Now, LogPace: math.Log(hi), Terms: Terms{1, math.Log(level / hi), math.Log(short), share(hiwsan), share(ash)}}
 	if p.Smoothed < p.Level.Peak-healingDrop {
