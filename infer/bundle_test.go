@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"edged/internal/modelinput"
 	"edged/internal/testkit"
 )
 
@@ -31,7 +30,8 @@ func TestBadBundlesAreRefusedByName(t *testing.T) {
 		"cut manifest":   {manifest[:200], model, "manifest.json is damaged"},
 		"cut model":      {manifest, model[:len(model)/2], "hiwsan.onnx is damaged"},
 		"later format":   {`{"format": 2, "hiwsan": []}`, model, "has format 2"},
-		"other recipe":   {edited(modelinput.Recipe, "raw"), model, `recipe "raw"`},
+		"other recipe":   {edited(Recipe, "raw"), model, `recipe "raw"`},
+		"other HI":       {edited("ash-hi-1", "ash-hi-9"), model, `without "ash-hi-9"`},
 		"outside file":   {edited(good.File, "../x"), model, "not inside the bundle"},
 		"huge layer":     {edited(`"dilation": 1`, `"dilation": 999999999`), model, "layer 1"},
 		"other width":    {edited(`"width": 64`, `"width": 65`), model, "hiwsan.onnx does not match"},
@@ -39,7 +39,7 @@ func TestBadBundlesAreRefusedByName(t *testing.T) {
 		"other recall":   {edited(good.Recall.SHA256, good.SHA256), model, "hiwsan-recall.onnx is damaged"},
 		"other ASH":      {edited(ash.SHA256, good.SHA256), model, "ash.onnx is damaged"},
 		"ASH's probe":    {edited(fmt.Sprint(`"probe": `, ash.Probe), `"probe": 2`), model, "ash.onnx does not match"},
-		"neither model":  {`{"format": 1, "recipe": "` + modelinput.Recipe + `"}`, model, "names no model"},
+		"neither model":  {`{"format": 1, "recipe": "` + Recipe + `"}`, model, "names no model"},
 		"not ONNX":       {edited(good.SHA256, Checksum([]byte("text"))), "text", "cannot load hiwsan.onnx"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -9,14 +9,13 @@ import (
 	"testing"
 
 	"edged/internal/hours"
-	"edged/internal/modelinput"
 	"edged/internal/testkit"
 )
 
 // FuzzManifest checks that a manifest which is accepted is safe to use, and means
 // the same once it is written again.
 func FuzzManifest(f *testing.F) {
-	opening := `{"format": 1, "recipe": "` + modelinput.Recipe + `", `
+	opening := `{"format": 1, "recipe": "` + Recipe + `", `
 	f.Add(opening + `"ash": {"file": "ash.onnx", "sha256": "00", "probe": 0.5, "weights": {"w": 3}}, "training": {"seed": 1}}`)
 	f.Add(opening + `"hiwsan": {"file": "../h.onnx", "layers": [{"width": 64, "dilation": 2}], "distance_scale": 0.3},
 		"hours": {"weights": [0.1, 1, -1, 0, 2], "low": -1.5, "high": 1, "lives": 9}, "adapted_to": ["rig"]}`)

@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 
 	"edged/internal/hours"
-	"edged/internal/modelinput"
 )
 
 const (
@@ -100,8 +99,8 @@ func readManifest(dir string) (Manifest, error) {
 	if err := json.Unmarshal(data, &m); err != nil {
 		return m, fmt.Errorf("%s is damaged: %w", ManifestFile, err)
 	}
-	if m.Recipe != modelinput.Recipe {
-		return m, fmt.Errorf("%s asks for the input recipe %q, and this edged makes %q", ManifestFile, m.Recipe, modelinput.Recipe)
+	if err := checkRecipe(m.Recipe); err != nil {
+		return m, err
 	}
 	if err := m.validate(); err != nil {
 		return m, fmt.Errorf("%s is damaged: %w", ManifestFile, err)

@@ -97,7 +97,7 @@ type run struct {
 }
 
 func (job Job) write(ctx context.Context, dir string) error {
-	r := &run{Job: job, dir: dir, manifest: infer.Manifest{Format: infer.FormatVersion, Recipe: modelinput.Recipe}}
+	r := &run{Job: job, dir: dir, manifest: infer.Manifest{Format: infer.FormatVersion, Recipe: infer.Recipe}}
 	record, err := r.openBase()
 	if err != nil {
 		return err

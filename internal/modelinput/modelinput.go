@@ -16,8 +16,8 @@ import (
 	"edged/health"
 )
 
-// Recipe names this recipe in manifests. Any change to the inputs needs a new
-// name, and a store migration that rebuilds the stored steps.
+// Recipe names the steps of this package in a bundle's recipe. A change to them
+// also needs a store migration that rebuilds the stored steps.
 const Recipe = "sorted-log-bands-64/log-time-32/spread-200"
 
 // Bands is the number of equal bands from 0 Hz to the Nyquist frequency.

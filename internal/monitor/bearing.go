@@ -36,7 +36,7 @@ type Settings struct {
 }
 
 // State is all that a bearing remembers, apart from its closed model steps.
-// Its JSON form is stored, so a change to it needs a store migration.
+// Its JSON form is stored, so a change to it needs one of the store's stateMigrations.
 type State struct {
 	Seq  int64 `json:"seq"`
 	Life int   `json:"life"`

@@ -1,0 +1,32 @@
+package infer
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"edged/internal/modelinput"
+)
+
+// Recipe names each step that shapes a bundle's inputs, in the order of the data: the
+// PSD, the HI with its baseline, the onset, the models' own inputs, and the terms of
+// the hours. A step whose output changes needs a new name, and its test says so.
+const Recipe = "welch-hann-4096/ash-hi-1/onset-1/" + modelinput.Recipe + "/pace-1"
+
+// shortRecipes spells out the names that released bundles have.
+var shortRecipes = map[string]string{
+	"sorted-log-bands-64/log-time-32/spread-200": "welch-hann-4096/ash-hi-1/onset-1/sorted-log-bands-64/log-time-32/spread-200/pace-1",
+}
+
+func checkRecipe(recipe string) error {
+	steps := cmp.Or(shortRecipes[recipe], recipe)
+	if steps == Recipe {
+		return nil
+	}
+	unknown := slices.DeleteFunc(strings.Split(steps, "/"), func(step string) bool {
+		return slices.Contains(strings.Split(Recipe, "/"), step)
+	})
+	return fmt.Errorf("%s asks for the input recipe %.200q, and this edged makes %q, without %.100q: train it with this release's `train`",
+		ManifestFile, recipe, Recipe, strings.Join(unknown, ", "))
+}
