@@ -51,7 +51,13 @@ func applyToStore(cfg *config.Config, action monitor.Action) (_ []monitor.Event,
 	if _, err := os.Stat(filepath.Join(cfg.Store.Dir, store.FileName)); err != nil {
 		return nil, fmt.Errorf("the daemon is not running, and has stored nothing: %w", err)
 	}
-	g, err := gateway.Open(gateway.Opts{Name: cfg.Gateway, Source: cfg.Source, Bearings: cfg.Bearings, Store: cfg.Store, Broker: cfg.Broker, Idle: true, Log: systemd.NewLogger()})
+	g, err := openWhenFree(context.Background(), gateway.Opts{
+		Name: cfg.Gateway, Source: cfg.Source, Bearings: cfg.Bearings, Roster: cfg.Roster,
+		Store: cfg.Store, Broker: cfg.Broker, Idle: true, Log: systemd.NewLogger(),
+	})
+	if errors.Is(err, store.ErrInUse) {
+		return control.Apply(cfg.Store.Dir, action) // a daemon has started meanwhile
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -9,7 +9,6 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
-	"sync"
 	"syscall"
 	"time"
 
@@ -34,7 +33,7 @@ type runCommand struct {
 	configFlag  `embed:""`
 	cli.Runtime `embed:""`
 
-	Stay bool `help:"When a simulated source or a pipe has ended, keep the status page up until a signal comes."`
+	Stay bool `help:"When a simulated source or a pipe has ended, keep the status page and the commands up until a signal comes."`
 }
 
 func (*runCommand) Help() string {
@@ -54,8 +53,9 @@ func (c *runCommand) Run(ctx context.Context) (err error) {
 	log, service := systemd.NewLogger(), systemd.NewNotifier()
 	cfg.Store.Persevere = true
 	var site *page.Page
-	g, err := gateway.Open(gateway.Opts{
-		Name: cfg.Gateway, Source: cfg.Source, Bearings: cfg.Bearings, Library: c.Library, Models: cfg.Models, SpareModels: install.Models(),
+	g, err := openWhenFree(ctx, gateway.Opts{
+		Name: cfg.Gateway, Source: cfg.Source, Bearings: cfg.Bearings, Roster: cfg.Roster,
+		Library: c.Library, Models: cfg.Models, SpareModels: install.Models(),
 		Store: cfg.Store, Broker: cfg.Broker, Log: log, SummaryEvery: summaryEvery, DrainTimeout: drainTimeout,
 		Progress: service.Progress,
 		Stored: func(readings []monitor.Reading) error {
@@ -70,8 +70,7 @@ func (c *runCommand) Run(ctx context.Context) (err error) {
 	defer func() { err = errors.Join(err, g.Close()) }()
 	d := daemon{g, c.Config}
 	go d.reloadOn(ctx, hangups)
-	stopControl := sync.OnceFunc(control.KeepServing(cfg.Store.Dir, d, log))
-	defer stopControl()
+	defer control.KeepServing(cfg.Store.Dir, d, log)()
 
 	format := cfg.Source.Format()
 	log.Info(fmt.Sprintf("edged %s on gateway %s is watching %s.", install.Version(), g.Name(), format.Describe()))
@@ -91,10 +90,9 @@ func (c *runCommand) Run(ctx context.Context) (err error) {
 	case err != nil:
 		return err
 	case c.Stay:
-		stopControl() // nothing would carry out its commands
 		site.End()
 		log.Info("The source has ended. The status page stays up until edged is stopped.")
-		<-ctx.Done()
+		g.Stay(ctx)
 	default:
 		log.Info("The source has ended, so edged exits.")
 	}

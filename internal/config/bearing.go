@@ -24,6 +24,7 @@ const (
 
 type bearing struct {
 	Name           string   `toml:"name"`
+	RenamedFrom    string   `toml:"renamed_from"`
 	Channels       []int    `toml:"channels"`
 	StoppedBelowG  *float64 `toml:"stopped_below_g"`
 	CriticalAboveG *float64 `toml:"critical_above_g"`

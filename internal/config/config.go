@@ -39,6 +39,7 @@ type Config struct {
 	Broker   publish.Broker
 	Source   acquire.Source
 	Bearings []monitor.Settings
+	Roster   store.Roster
 	// Listen is the status page's address, or empty for no page.
 	Listen string
 }
@@ -50,6 +51,7 @@ type file struct {
 	DiskBudgetMB *int      `toml:"disk_budget_mb"`
 	Models       string    `toml:"models"`
 	Snapshot     string    `toml:"snapshot"`
+	Removed      []string  `toml:"removed_bearings"`
 	MQTT         mqtt      `toml:"mqtt"`
 	Page         page      `toml:"page"`
 	Source       source    `toml:"source"`
@@ -117,6 +119,9 @@ func parse(r io.Reader, dir string) (c *Config, err error) {
 		err = f.useRig(c, snapshot)
 	} else {
 		err = f.useConverter(c, snapshot, dir)
+	}
+	if err == nil {
+		c.Roster, err = f.roster()
 	}
 	if err == nil && c.Source.Format().Live {
 		for i, b := range f.Bearings {

@@ -13,7 +13,7 @@ import (
 )
 
 // Apply implements control.Daemon, for a gateway with a state folder. Any goroutine
-// may call it while Run is running, or if it is Idle. After an error, nothing has changed.
+// may call it. After an error, nothing has changed.
 func (g *Gateway) Apply(ctx context.Context, a monitor.Action) (events []monitor.Event, err error) {
 	if err := a.Check(); err != nil {
 		return nil, err
@@ -23,7 +23,7 @@ func (g *Gateway) Apply(ctx context.Context, a monitor.Action) (events []monitor
 		return nil, err
 	}
 	a.Bearing = b.Settings.Name
-	err = g.betweenBlocks(ctx, func() (err error) {
+	err = g.exclusively(ctx, func() (err error) {
 		events, err = g.apply(b, a)
 		return err
 	})
@@ -84,5 +84,25 @@ func (g *Gateway) apply(b *watched, a monitor.Action) ([]monitor.Event, error) {
 	if g.publisher != nil {
 		g.publisher.Wake()
 	}
+	select {
+	case g.acted <- struct{}{}:
+	default:
+	}
 	return events, nil
+}
+
+// Stay follows Run until ctx is done, and sends the events of each ack and reset.
+func (g *Gateway) Stay(ctx context.Context) {
+	finished := make(chan struct{})
+	close(finished)
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-g.acted:
+		}
+		if waiting, _ := g.store.Backlog(); waiting > 0 && g.publisher != nil {
+			_ = g.publisher.Run(ctx, finished) // it retries until ctx is done
+		}
+	}
 }

@@ -4,11 +4,14 @@ package gateway
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"log/slog"
 	"os"
 	"sync/atomic"
 	"time"
+
+	"golang.org/x/sync/semaphore"
 
 	"edged/acquire"
 	"edged/infer"
@@ -25,9 +28,11 @@ const unstoredStream = "none"
 // Opts sets up a Gateway.
 type Opts struct {
 	// Name is the host's name and the store's own if it is empty.
-	Name            string
-	Source          acquire.Source
-	Bearings        []monitor.Settings
+	Name     string
+	Source   acquire.Source
+	Bearings []monitor.Settings
+	// Roster tells renamed bearings from removed ones. A replay has none.
+	Roster          store.Roster
 	Library, Models string
 	// SpareModels, if set, stands in for Models that cannot be loaded at the start.
 	// If it cannot be loaded either, the gateway runs without models.
@@ -56,15 +61,20 @@ type Opts struct {
 type Gateway struct {
 	opts   Opts
 	bundle atomic.Pointer[infer.Bundle]
-	// errands are run between two blocks.
-	errands   chan func()
+	// busy is held while a block or a command is worked on. Unlike a mutex, a wait for it can be given up.
+	busy *semaphore.Weighted
+	// acted tells Stay that a command has left events to send.
+	acted     chan struct{}
+	clock     clock
 	store     *store.Store       // nil if nothing is kept or sent
 	publisher *publish.Publisher // nil without a broker
 	recorder  *waveform.Recorder // nil if no waveforms are kept
 	bearings  []*watched
-	narrator  sourceNarrator
-	speeds    tachometer
-	budget    budget
+	// departed lists the names that bearings had until they were removed or renamed.
+	departed []string
+	narrator sourceNarrator
+	speeds   tachometer
+	budget   budget
 	// readAt is when the newest reading was stored. Its own time may step.
 	readAt atomic.Pointer[time.Time]
 }
@@ -80,7 +90,7 @@ type watched struct {
 
 // Open resumes from the store, and loads the models, unless Run does.
 func Open(opts Opts) (*Gateway, error) {
-	g := &Gateway{opts: opts, errands: make(chan func())}
+	g := &Gateway{opts: opts, busy: semaphore.NewWeighted(1), acted: make(chan struct{}, 1)}
 	if err := g.open(); err != nil {
 		return nil, errors.Join(err, g.Close())
 	}
@@ -90,6 +100,7 @@ func Open(opts Opts) (*Gateway, error) {
 func (g *Gateway) open() (err error) {
 	format := g.opts.Source.Format()
 	g.narrator = sourceNarrator{log: g.opts.Log, format: format}
+	g.clock.log = g.opts.Log.With(systemd.Subject("clock"))
 	g.budget.log = g.opts.Log.With(systemd.Subject("budget"))
 	identity := monitor.Identity{Gateway: g.opts.Name, Source: format.Kind, Stream: unstoredStream, Origin: format.Origin}
 	waveformBytes := g.opts.Store.BudgetBytes / waveformParts
@@ -109,12 +120,12 @@ func (g *Gateway) open() (err error) {
 			narrator: narrator{log: g.opts.Log, summaryEvery: g.opts.SummaryEvery},
 		})
 	}
-	g.setUpDelivery(identity.Stream)
 	if g.store != nil {
 		if err := g.resume(); err != nil {
 			return err
 		}
 	}
+	g.setUpDelivery(identity.Stream)
 	if g.opts.Idle {
 		return nil
 	}
@@ -155,6 +166,7 @@ func (g *Gateway) names() (names []string) {
 
 // Close finishes the waveforms, and releases the store and the models.
 func (g *Gateway) Close() error {
+	_ = g.busy.Acquire(context.Background(), 1) // for good, so that no command follows
 	if g.recorder != nil {
 		g.recorder.Close()
 	}

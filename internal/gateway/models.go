@@ -59,9 +59,9 @@ func (g *Gateway) openModels() error {
 }
 
 // Reload takes the bundle that locate names, between two blocks. Any goroutine may
-// call it while Run is running. After an error, the bundle is the one before.
+// call it. After an error, the bundle is the one before.
 func (g *Gateway) Reload(ctx context.Context, locate func() (dir string, err error)) error {
-	return g.betweenBlocks(ctx, func() error {
+	return g.exclusively(ctx, func() error {
 		dir, err := locate()
 		if err == nil {
 			err = g.useModels(dir)

@@ -1,12 +1,14 @@
 package gateway
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"path/filepath"
 
 	"edged/acquire"
+	"edged/dsp"
 	"edged/health"
 	"edged/internal/monitor"
 	"edged/internal/store"
@@ -15,7 +17,8 @@ import (
 // describeSetup names all that a baseline depends on. Stores hold this text, so a
 // change to it needs a migration.
 func describeSetup(format acquire.Format, channels []int) string {
-	setup := fmt.Sprintf("channels %v at %g Hz in snapshots of %d samples", channels, format.RateHz, format.SnapshotFrames)
+	setup := fmt.Sprintf("channels %v at %g Hz in snapshots of %d samples and segments of %d",
+		channels, format.RateHz, format.SnapshotFrames, dsp.SegmentLength(format.SnapshotFrames))
 	if format.Converter == "" {
 		return setup
 	}
@@ -36,7 +39,11 @@ func checkSetup(name, setup string, saved *store.Saved) error {
 }
 
 func (g *Gateway) resume() error {
+	if err := g.enrol(); err != nil {
+		return err
+	}
 	for _, b := range g.bearings {
+		g.clock.resume(g.store.Latest(b.Settings.Name))
 		saved, err := g.store.Load(b.Settings.Name)
 		if err != nil {
 			return err
@@ -72,8 +79,12 @@ func CheckStore(dir string, format acquire.Format, bearings []monitor.Settings) 
 	if origin != format.Origin {
 		return store.OtherOrigin(origin, format.Origin)
 	}
+	changes, err := s.Compare(store.Roster{})
+	if err != nil {
+		return err
+	}
 	for _, b := range bearings {
-		saved, err := s.Load(b.Name)
+		saved, err := s.Load(cmp.Or(changes.RenamedFrom[b.Name], b.Name))
 		if err == nil {
 			err = checkSetup(b.Name, describeSetup(format, b.Channels), saved)
 		}

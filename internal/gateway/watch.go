@@ -21,7 +21,10 @@ func (g *Gateway) watch(ctx context.Context) error {
 	if g.narrator.format.Kind == acquire.Recorded {
 		return g.watchRecording(ctx)
 	}
-	g.introduce()
+	_ = g.exclusively(ctx, func() error { // extract meets the same error
+		g.introduce()
+		return nil
+	})
 	return g.extract(ctx, func(f *monitor.Features) error {
 		defer collectIfDue()
 		return g.assess(ctx, f)
@@ -38,7 +41,7 @@ func (g *Gateway) introduce() {
 }
 
 // watchRecording runs the monitor's two halves on a core each. The snapshots
-// before a bad file are still assessed. A replay has no errands, which would need both halves to rest.
+// before a bad file are still assessed. A replay takes no commands, which would need both halves to rest.
 func (g *Gateway) watchRecording(ctx context.Context) error {
 	type extracted struct {
 		*monitor.Features
@@ -85,13 +88,8 @@ func (g *Gateway) extract(ctx context.Context, take func(*monitor.Features) erro
 	}
 	return acquire.Stream(ctx, g.opts.Source, func(b *acquire.Block) error {
 		g.narrator.hear(b)
-		if err := extractor.Add(b); err != nil {
+		if err := g.exclusively(ctx, func() error { return extractor.Add(b) }); err != nil {
 			return err
-		}
-		select {
-		case errand := <-g.errands:
-			errand()
-		default:
 		}
 		if g.opts.Progress != nil {
 			g.opts.Progress()
@@ -125,18 +123,13 @@ func (g *Gateway) keepPace(ctx context.Context) error {
 	return ctx.Err()
 }
 
-// betweenBlocks runs an errand on the monitor's goroutine.
-func (g *Gateway) betweenBlocks(ctx context.Context, errand func() error) error {
-	if g.opts.Idle {
-		return errand()
+// exclusively does work on the monitor, while no other block or command does.
+func (g *Gateway) exclusively(ctx context.Context, work func() error) error {
+	if err := g.busy.Acquire(ctx, 1); err != nil {
+		return err
 	}
-	done := make(chan error, 1)
-	select {
-	case g.errands <- func() { done <- errand() }:
-		return <-done
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+	defer g.busy.Release(1)
+	return work()
 }
 
 func (g *Gateway) take(f *monitor.Features) error {
@@ -166,6 +159,7 @@ func (g *Gateway) take(f *monitor.Features) error {
 	}
 	if g.narrator.format.Kind != acquire.Recorded {
 		g.budget.count(readings)
+		g.clock.follow(f.End)
 		g.readAt.Store(new(time.Now()))
 	}
 	if g.publisher != nil {

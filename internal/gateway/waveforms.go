@@ -59,7 +59,7 @@ func (g *Gateway) noteForRecorder(f *monitor.Features) {
 	g.recorder.Note(moments)
 }
 
-// Capture implements control.Daemon. Any goroutine may call it while Run is running.
+// Capture implements control.Daemon. Any goroutine may call it.
 // It returns once the bearing's newest signal is on the disk.
 func (g *Gateway) Capture(ctx context.Context, bearing string) (waveform.Capture, error) {
 	b, err := g.find(bearing)
@@ -70,7 +70,7 @@ func (g *Gateway) Capture(ctx context.Context, bearing string) (waveform.Capture
 		return waveform.Capture{}, errors.New("this gateway keeps no waveforms")
 	}
 	var written <-chan waveform.Result
-	err = g.betweenBlocks(ctx, func() (err error) {
+	err = g.exclusively(ctx, func() (err error) {
 		written, err = g.recorder.Request(slices.Index(g.bearings, b), b.moment(time.Now()))
 		return err
 	})

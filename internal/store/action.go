@@ -1,6 +1,11 @@
 package store
 
-import "edged/internal/monitor"
+import (
+	"database/sql"
+	"errors"
+
+	"edged/internal/monitor"
+)
 
 // CommitAction stores what an action made of a bearing, whole or not at all: the
 // entry's state and events, and for a reset, the bearing before it. It is never
@@ -16,7 +21,7 @@ func (s *Store) CommitAction(a monitor.Action, before Saved, e Entry, send bool)
 		c.record(`DELETE FROM resets WHERE id = (SELECT max(id) FROM resets WHERE bearing = ?)`, a.Bearing)
 		c.record(`DELETE FROM failures WHERE bearing = ? AND life = ?`, a.Bearing, e.State.Life)
 	default:
-		c.record(`INSERT INTO resets (bearing, kind, setup, state) VALUES (?, ?, ?, ?)`, a.Bearing, a.Kind, before.Setup, string(c.text(&before.State)))
+		c.record(`INSERT INTO resets (bearing, kind, setup, state) VALUES (?, ?, ?, ?)`, a.Bearing, a.Kind, before.Setup, string(c.text(versioned(&before.State))))
 	}
 	if a.Kind == monitor.Failed {
 		c.record(`INSERT OR IGNORE INTO failures VALUES (?, ?)`, a.Bearing, before.State.Life)
@@ -41,7 +46,18 @@ type Reset struct {
 // LastReset returns a bearing's newest reset that has not been undone, or nil.
 func (s *Store) LastReset(bearing string) (*Reset, error) {
 	return locked(s, func() (*Reset, error) {
-		return decoded[Reset](s.db, `SELECT json_object('Kind', kind, 'Setup', setup, 'Before', json(state)) FROM resets WHERE bearing = ? ORDER BY id DESC LIMIT 1`, bearing)
+		var reset Reset
+		var text []byte
+		row := s.db.QueryRow(`SELECT kind, setup, state FROM resets WHERE bearing = ? ORDER BY id DESC LIMIT 1`, bearing)
+		err := row.Scan(&reset.Kind, &reset.Setup, &text)
+		if errors.Is(err, sql.ErrNoRows) {
+			return nil, nil
+		}
+		if err != nil {
+			return nil, err
+		}
+		reset.Before, err = decodeState(bearing, text, nil)
+		return &reset, err
 	})
 }
 

@@ -20,7 +20,7 @@ func OpenCopy(path string) (s *Store, origin string, err error) {
 		return nil, "", err
 	}
 	s = &Store{name: path}
-	if s.db, err = connect(address(path, forReading)); err == nil {
+	if s.db, err = connectUpgraded(address(path, forReading)); err == nil {
 		origin, err = s.readHeader()
 	}
 	if isDamage(err) {
@@ -32,13 +32,13 @@ func OpenCopy(path string) (s *Store, origin string, err error) {
 	return s, origin, nil
 }
 
-// copyTo writes a compact copy, which amend may change, and returns its lives.
+// copyTo writes a compact copy in the present format, which amend may change, and returns its lives.
 func (s *Store) copyTo(path string, forDaemon bool, amend func(*Store) error) (lives []Life, err error) {
 	if path, err = filepath.Abs(path); err != nil {
 		return nil, err
 	}
 	err = writeWhole(path, forDaemon, func(draft string) (err error) {
-		if _, err := s.db.Exec(`VACUUM INTO ?`, draft); err != nil {
+		if err := vacuumInto(s.name, draft); err != nil {
 			return fmt.Errorf("copying %s to %s: %w", s.name, path, err)
 		}
 		copied := &Store{name: s.name}
@@ -46,6 +46,9 @@ func (s *Store) copyTo(path string, forDaemon bool, amend func(*Store) error) (l
 			return err
 		}
 		defer copied.db.Close()
+		if err := transact(copied.db, migrate); err != nil {
+			return s.fail(err)
+		}
 		if err := amend(copied); err != nil {
 			return err
 		}
@@ -53,6 +56,15 @@ func (s *Store) copyTo(path string, forDaemon bool, amend func(*Store) error) (l
 		return err
 	})
 	return lives, err
+}
+
+func vacuumInto(from, to string) error {
+	db, err := connect(address(from, forReading))
+	if err != nil {
+		return err
+	}
+	_, err = db.Exec(`VACUUM INTO ?`, to)
+	return errors.Join(err, db.Close())
 }
 
 // copyOut copies the store in dir to a new file, which appears whole or not at all.

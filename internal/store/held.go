@@ -102,7 +102,7 @@ func (s *Store) readableSources() []string {
 // readOnly leaves s.db with as much of the store as can be read, if only its empty tables.
 func (s *Store) readOnly() error {
 	for _, source := range s.readableSources() {
-		if db, err := connect(source); err == nil {
+		if db, err := connectUpgraded(source); err == nil {
 			if _, err := (&Store{db: db}).readHeader(); err == nil {
 				s.db = db
 				return nil

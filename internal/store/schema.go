@@ -5,9 +5,16 @@ import (
 	"fmt"
 )
 
-// migrations[n] takes a store from format n to n+1. Once released, an entry
-// never changes. docs/storage.md describes the tables.
-var migrations = []string{`
+// migrations[n] takes a store from format n to n+1. Once released, an entry never
+// changes. None may rewrite the bulkTables. docs/storage.md describes the tables.
+var migrations = [...]func(*sql.Tx) error{createTables, toFormat2}
+
+// bulkTables hold messages as they were published. They are too large to rewrite
+// during a start, so a reader takes those of an older format as they are.
+var bulkTables = []string{"history", "events", "outbox"}
+
+func createTables(tx *sql.Tx) error {
+	_, err := tx.Exec(`
 	CREATE TABLE store (
 		id        INTEGER PRIMARY KEY CHECK (id = 1),
 		name      TEXT NOT NULL,
@@ -74,24 +81,35 @@ var migrations = []string{`
 		bearing TEXT NOT NULL,
 		topic   TEXT NOT NULL,
 		payload TEXT NOT NULL
-	) STRICT;`,
+	) STRICT;`)
+	return err
 }
 
-func newerFormat(version int) error {
-	return refusal{fmt.Errorf("it has format %d, and this program reads up to %d: install a newer one", version, len(migrations))}
+// formatOf returns the format of a database, "main" or an attached one, unless it is too new.
+func formatOf(db querier, name string) (int, error) {
+	formats, err := column[int](db, fmt.Sprintf(`PRAGMA %s.user_version`, name))
+	if err != nil {
+		return 0, err
+	}
+	if format := formats[0]; format < 0 || format > len(migrations) {
+		return 0, refuse("it has format %d, and this program reads up to %d: install a newer one", format, len(migrations))
+	}
+	return formats[0], nil
 }
 
-func migrate(tx *sql.Tx) error {
-	var version int
-	if err := tx.QueryRow(`PRAGMA user_version`).Scan(&version); err != nil {
+func migrate(tx *sql.Tx) error { return migrateTo(tx, len(migrations)) }
+
+func migrateTo(tx *sql.Tx, wanted int) error {
+	format, err := formatOf(tx, "main")
+	if err != nil {
 		return err
 	}
-	if version < 0 || version > len(migrations) {
-		return newerFormat(version)
-	}
-	for ; version < len(migrations); version++ {
-		if _, err := tx.Exec(fmt.Sprintf("%s; PRAGMA user_version = %d", migrations[version], version+1)); err != nil {
-			return fmt.Errorf("upgrading to format %d: %w", version+1, err)
+	for ; format < wanted; format++ {
+		if err := migrations[format](tx); err != nil {
+			return fmt.Errorf("upgrading to format %d: %w", format+1, err)
+		}
+		if _, err := tx.Exec(fmt.Sprintf(`PRAGMA user_version = %d`, format+1)); err != nil {
+			return err
 		}
 	}
 	return nil

@@ -17,6 +17,12 @@ const (
 
 func (s *Store) sparePath() string { return filepath.Join(s.opts.Dir, spareName) }
 
+// essentials selects, of each table, what the bearings go on from.
+var essentials = map[string]string{
+	"store": allRows, "bearings": allRows, "dormant": allRows, "failures": allRows, "departed": allRows,
+	"steps": `(bearing, life) IN (SELECT name, life FROM old.bearings)`,
+}
+
 // copyEssentials makes a new store at path with all that another's bearings go on
 // from, but without its history.
 func copyEssentials(from, path string, finish func(*sql.DB) error) error {
@@ -26,19 +32,10 @@ func copyEssentials(from, path string, finish func(*sql.DB) error) error {
 			return err
 		}
 		defer db.Close()
-		if err := transact(db, migrate); err != nil {
+		if err := copyUpgraded(db, from, essentials); err != nil {
 			return err
 		}
-		if _, err = db.Exec(`ATTACH ? AS old`, from); err == nil {
-			_, err = db.Exec(`BEGIN;
-				INSERT INTO store SELECT * FROM old.store;
-				INSERT INTO bearings SELECT * FROM old.bearings;
-				INSERT INTO dormant SELECT * FROM old.dormant;
-				INSERT INTO failures SELECT * FROM old.failures;
-				INSERT INTO steps SELECT steps.* FROM old.bearings JOIN old.steps ON bearing = name AND steps.life = bearings.life;
-				COMMIT; DETACH old`)
-		}
-		if err != nil {
+		if _, err := db.Exec(`DETACH old`); err != nil {
 			return err
 		}
 		return finish(db)

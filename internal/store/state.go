@@ -62,7 +62,7 @@ func (p *packer) pack(e Entry) (packed, error) {
 	active, rest, speeds := *e.State, monitor.State{}, e.State.Health.Speeds
 	swapDormant(&active, &rest)
 	active.Health.Speeds, rest.Health.Speeds = speeds[:min(len(speeds), 1)], speeds[min(len(speeds), 1):]
-	state, stateErr := json.Marshal(&active)
+	state, stateErr := json.Marshal(versioned(&active))
 	dormant, dormantErr := json.Marshal(&rest)
 	return packed{e.Setup, active.Life, p.compress(state), dormant}, errors.Join(stateErr, dormantErr)
 }
@@ -74,16 +74,12 @@ func (p *packer) write(w *writer, bearing string, state packed) {
 	}
 }
 
-func unpackJSON(blob []byte, value any) error {
+func decompress(blob []byte) ([]byte, error) {
 	reader, err := zlib.NewReader(bytes.NewReader(blob))
 	if err != nil {
-		return err
+		return nil, err
 	}
-	text, err := io.ReadAll(reader) // to its end, where the checksum is
-	if err != nil {
-		return err
-	}
-	return json.Unmarshal(text, value)
+	return io.ReadAll(reader) // to its end, where the checksum is
 }
 
 // Load returns a bearing, or nil if the store has never seen it.
@@ -104,13 +100,14 @@ func (s *Store) load(bearing string) (*Saved, error) {
 	if err != nil {
 		return nil, err
 	}
-	var rest monitor.State
-	if err := errors.Join(unpackJSON(state, &saved.State), unpackJSON(dormant, &rest)); err != nil {
+	// Only a wrong checksum is damage. What passes it is as some edged wrote it.
+	state, stateErr := decompress(state)
+	dormant, dormantErr := decompress(dormant)
+	if err := errors.Join(stateErr, dormantErr); err != nil {
 		return nil, fmt.Errorf("%w: the state of %s: %w", errDamaged, bearing, err)
 	}
-	swapDormant(&saved.State, &rest)
-	saved.State.Health.Speeds = append(saved.State.Health.Speeds, rest.Health.Speeds...)
-	return &saved, nil
+	saved.State, err = decodeState(bearing, state, dormant)
+	return &saved, err
 }
 
 func (s *Store) bearings() ([]string, error) {
@@ -173,7 +170,9 @@ func (s *Store) Latest(bearing string) []byte {
 }
 
 func (s *Store) newestReading(bearing string) ([]byte, error) {
-	found, err := column[[]byte](s.db, `SELECT reading FROM history WHERE bearing = ? ORDER BY seq DESC LIMIT 1`, bearing)
+	// After a rename, it goes out as the new name's latest.
+	found, err := column[[]byte](s.db, `SELECT iif(json_valid(reading), json_replace(reading, '$.bearing', bearing), reading)
+		FROM history WHERE bearing = ? ORDER BY seq DESC LIMIT 1`, bearing)
 	if len(found) == 0 {
 		return nil, err
 	}

@@ -61,9 +61,16 @@ type Store struct {
 // refusal is a sound store that must not be used.
 type refusal struct{ error }
 
+func refuse(format string, args ...any) error { return refusal{fmt.Errorf(format, args...)} }
+
+func isRefusal(err error) bool {
+	_, refused := errors.AsType[refusal](err)
+	return refused
+}
+
 // OtherOrigin is the error for a store of one signal that meets another.
 func OtherOrigin(stored, wanted string) error {
-	return refusal{fmt.Errorf("it holds the history of %s, not of %s: use another state folder", stored, wanted)}
+	return refuse("it holds the history of %s, not of %s: use another state folder", stored, wanted)
 }
 
 func newName() string { return strings.ToLower(rand.Text()[:12]) }
@@ -97,7 +104,7 @@ func (s *Store) open() (err error) {
 			err = s.use(address(s.name, forWriting), true)
 		}
 	}
-	if _, refused := errors.AsType[refusal](err); err == nil || refused || !s.opts.Persevere {
+	if err == nil || isRefusal(err) || !s.opts.Persevere {
 		return err
 	}
 	return s.openUnwritable(err)
@@ -111,7 +118,7 @@ func (s *Store) openUnwritable(cause error) error {
 	}
 	for _, source := range sources {
 		err := s.use(source, source == inMemory)
-		if _, refused := errors.AsType[refusal](err); refused {
+		if isRefusal(err) {
 			return err
 		}
 		if err == nil {
@@ -124,7 +131,11 @@ func (s *Store) openUnwritable(cause error) error {
 
 // use takes up a database, after reading all that a start needs from it.
 func (s *Store) use(source string, writable bool) error {
-	db, err := connect(source)
+	open := connectUpgraded
+	if writable {
+		open = connect
+	}
+	db, err := open(source)
 	if err != nil {
 		return err
 	}
@@ -166,13 +177,6 @@ func (s *Store) readIn() error {
 }
 
 func (s *Store) readHeader() (origin string, err error) {
-	var version int
-	if err := s.db.QueryRow(`PRAGMA user_version`).Scan(&version); err != nil {
-		return "", err
-	}
-	if version > len(migrations) {
-		return "", newerFormat(version)
-	}
 	err = s.db.QueryRow(`SELECT name, stream, origin, snapshots FROM store`).Scan(&s.ID, &s.stream, &origin, &s.snapshots)
 	return origin, err
 }

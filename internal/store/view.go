@@ -30,7 +30,7 @@ func (s *Store) View(read func(View) error) error {
 		_, err := locked(s, func() (any, error) { return nil, transact(s.db, inView) })
 		return err
 	}
-	db, err := connect(address(s.name, forViewing))
+	db, err := connectUpgraded(address(s.name, forViewing))
 	if err != nil {
 		return s.fail(err)
 	}

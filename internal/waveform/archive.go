@@ -22,6 +22,15 @@ type archive struct {
 	budget   int64
 }
 
+// Rename moves a bearing's captures to its new name, unless that has some already.
+func Rename(stateDir, from, to string) error {
+	err := os.Rename(filepath.Join(stateDir, Folder, from), filepath.Join(stateDir, Folder, to))
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrExist) {
+		return nil
+	}
+	return err
+}
+
 // shelves lists every bearing's captures. lives holds the present life of those that are watched.
 func (a archive) shelves(lives map[string]int) (all []*shelf, err error) {
 	folders, err := os.ReadDir(filepath.Join(a.stateDir, Folder))

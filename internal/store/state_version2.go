@@ -1,0 +1,23 @@
+package store
+
+import "math"
+
+// toVersion2 writes down what version 1 left to the constants of its program: the
+// bins that each baseline masks, the band of its levels, and the steps of the pace.
+func toVersion2(state object) {
+	for _, line := range objectsAt(state, "health", "speeds", "profile", "channels", "indicator", "reference", "masked") {
+		bin := number(line, "bin")
+		reach := 3 + 0.03*bin
+		clear(line)
+		line["from"] = max(math.Round(bin-reach)-1, 0)
+		line["to"] = math.Round(bin+reach+1) - 1
+	}
+	for _, health := range objectsAt(state, "health") {
+		health["band_top_hz"] = 6000
+	}
+	for name, step := range map[string]float64{"hi": 0.005, "level": 0.025} {
+		for _, climb := range objectsAt(state, "model_memory", "pace", name) {
+			climb["step"] = step
+		}
+	}
+}
