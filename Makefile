@@ -8,15 +8,19 @@ export RAPID_SEED ?= 1
 LIBRARY := lib/libonnxruntime.so.1
 LINT_VERSION := v2.15.0
 LINT := .cache/golangci-lint-$(LINT_VERSION)/golangci-lint
+# The last release, from which upgrades are tested.
+RELEASE := 4125877
+RELEASED := .cache/release-$(RELEASE)
 PREFIX ?= /usr/local
 ARCHES ?= arm64 amd64
 PROGRAMS ?= edged train
 TRIPLE_arm64 := aarch64-linux-gnu
 TRIPLE_amd64 := x86_64-linux-gnu
+RACE_TESTS := AckAndReset|CommandsWorkOnceTheSource|SpeedComesFrom|AllAtOnce
 NINE_LIVES := "$$EDGED_DATA"/pronostia/Learning_set "$$EDGED_DATA"/pronostia/Full_Test_Set/Bearing1_3 \
 	"$$EDGED_DATA"/pronostia/Full_Test_Set/Bearing3_3 "$$EDGED_DATA/ims/2nd_test:1"
 
-.PHONY: build setup demo install deb test test-packages test-boot soak lint bench bench-go fuzz data figures reproduce models clean
+.PHONY: build setup demo install deb test test-race test-packages fixtures test-boot soak lint bench bench-go fuzz data figures reproduce models clean
 .DEFAULT_GOAL := build
 
 setup: $(LIBRARY)
@@ -52,10 +56,24 @@ test: setup
 	@test -n "$$EDGED_DATA" || echo "EDGED_DATA is not set, so the tests on real recordings are skipped."
 	go test -count=1 -timeout=20m ./...
 
+# The race detector, on the packages where goroutines meet and on the daemon itself.
+test-race: setup
+	@scripts/need mosquitto:mosquitto mosquitto_sub:mosquitto-clients
+	go test -race -count=1 ./acquire ./acquire/adc ./acquire/pipe ./publish ./systemd
+	go test -race -count=1 -short ./internal/gateway ./internal/store ./internal/waveform ./internal/page ./internal/exporter
+	go test -race -count=1 ./e2e -run '$(RACE_TESTS)'
+
+$(RELEASED)/dist: | setup
+	scripts/build-release $(RELEASE) $(RELEASED) $(LIBRARY)
+
+# Records what the last release stores. Each release's files are made once, and kept for good.
+fixtures: $(RELEASED)/dist
+	go test -count=1 ./e2e -run RecordWhatAReleaseStores -record $(RELEASE)
+
 # Installs the packages in a private namespace, which needs root.
-test-packages: build deb
-	@scripts/need qemu-aarch64-static:qemu-user-static mosquitto:mosquitto systemd-analyze:systemd
-	go test -count=1 -timeout=20m -v ./e2e -run Package -packages
+test-packages: build deb $(RELEASED)/dist
+	@scripts/need qemu-aarch64-static:qemu-user-static mosquitto:mosquitto systemd-analyze:systemd sqlite3:sqlite3
+	go test -count=1 -timeout=20m -v ./e2e -run Package -packages -release $(RELEASE)
 
 # Boots the arm64 package on an emulated machine, with a real kernel and systemd.
 test-boot: deb-arm64

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -38,7 +39,12 @@ func install() (err error) {
 			return err
 		}
 	}
-	build := exec.Command("go", "build", "-tags=onnx", "-o", filepath.Join(installed, "bin")+"/", "edged/cmd/...")
+	build := exec.Command("go", "build", "-tags=onnx", "-o", filepath.Join(installed, "bin")+"/")
+	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		build.Args = append(build.Args, "-race", "edged/cmd/edged")
+	} else {
+		build.Args = append(build.Args, "edged/cmd/...")
+	}
 	build.Stderr = os.Stderr
 	return build.Run()
 }
@@ -86,7 +92,12 @@ func prepare(t testing.TB, path string, args ...string) *process {
 func (p *process) start(t testing.TB) *process {
 	t.Helper()
 	testkit.Check(t, p.Start())
-	t.Cleanup(func() { _ = p.Wait() })
+	t.Cleanup(func() {
+		_ = p.Wait()
+		if strings.Contains(p.stderr.String(), "WARNING: DATA RACE") {
+			t.Errorf("%v:\n%s", p.Args, &p.stderr)
+		}
+	})
 	return p
 }
 
