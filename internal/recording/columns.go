@@ -82,10 +82,19 @@ func dataSetForm(path string, l *layout) (*tableForm, error) {
 	for c := l.clockColumns; c < t.columns; c++ {
 		f.vibration = append(f.vibration, c)
 	}
+	for i, name := range l.axes {
+		f.columns[l.clockColumns+i].name = name
+	}
 	return f, nil
 }
 
-func (f *tableForm) describe() (int, float64) { return len(f.vibration), f.rateHz }
+func (f *tableForm) describe() contents {
+	all := contents{rateHz: f.rateHz}
+	for _, i := range f.vibration {
+		all.names = append(all.names, f.columns[i].name)
+	}
+	return all
+}
 
 func (f *tableForm) choose(channels []int, scale float64) (string, error) {
 	var told []string

@@ -61,7 +61,8 @@ func (c *cutFiles) begin() (_ *acquire.Block, err error) {
 	trial := cutFiles{Recording: &quiet, decoder: c.form.newDecoder(silent)}
 	defer trial.close()
 	if err = trial.fill(context.Background()); errors.Is(err, io.EOF) {
-		err = fmt.Errorf("%s has no stretch that fills a snapshot of %s: give a shorter --snapshot", c.path, c.format.SnapshotLength())
+		err = fmt.Errorf("%s has no stretch that fills a snapshot of %s: give a shorter --snapshot, "+
+			"or look at one file as a whole with `edged analyze`", c.path, c.format.SnapshotLength())
 	}
 	c.decoder = c.form.newDecoder(c.warn)
 	return &trial.snapshot, err
@@ -257,6 +258,6 @@ func (c *cutFiles) stamp() {
 	c.snapshot.Stamp = stamp
 }
 
-func (c *cutFiles) length(frames int64) time.Duration {
-	return time.Duration(math.Round(float64(frames) / c.format.RateHz * float64(time.Second)))
+func (r *Recording) length(frames int64) time.Duration {
+	return time.Duration(math.Round(float64(frames) / r.format.RateHz * float64(time.Second)))
 }

@@ -11,14 +11,33 @@ import (
 // maxG is beyond any accelerometer, and keeps squared sums finite.
 const maxG = 1e6
 
+func isAcceleration(g float64) bool { return -maxG <= g && g <= maxG }
+
+// scaleToG converts values in place, up to the first that is no acceleration, and returns their count.
+func scaleToG(values []float64, gPerUnit float64) int {
+	for i, value := range values {
+		if !isAcceleration(value * gPerUnit) {
+			return i
+		}
+		values[i] = value * gPerUnit
+	}
+	return len(values)
+}
+
 // form is what a recording's first file shows of them all.
 type form interface {
-	// describe returns the number of vibration columns, and the rate or 0.
-	describe() (channels int, rateHz float64)
+	describe() contents
 	// choose picks channels, counted from 1. A scale above 0 is the g in one unit.
 	// It returns how the values become g, for the log.
 	choose(channels []int, scale float64) (string, error)
 	newDecoder(warn warner) decoder
+}
+
+// contents is what a file says of itself. Zero values are unknown.
+type contents struct {
+	// names has an entry for each channel that can be chosen.
+	names  []string
+	rateHz float64
 }
 
 // warner reports what is left out or assumed, and does not end the reading.
@@ -32,6 +51,8 @@ type decoder interface {
 	// read appends g to b until it holds this many frames. It stops short with
 	// io.EOF, or with a *gap, after which it can go on.
 	read(b *acquire.Block, frames int) error
+	// expectedFrames is the file's length, or for a table an estimate of it.
+	expectedFrames() int64
 	// start is the date and time of the file's first frame once it is read, or zero.
 	start() time.Time
 	// where names the file, and the place in it that was read last.

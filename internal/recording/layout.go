@@ -29,6 +29,7 @@ type layout struct {
 	columns      int // 0 if it varies
 	clockColumns int
 	bearings     int // how many share the vibration columns
+	axes         []string
 	mechanics    diagnosis.Mechanics
 	// conditionRPM holds the speeds of a rig whose folders are named for them, as in Bearing2_1.
 	conditionRPM map[string]float64
@@ -38,6 +39,7 @@ var dataSets = []*layout{
 	{
 		name: "PRONOSTIA", fileName: regexp.MustCompile(`(?i)^acc_(\d{1,6})\.csv$`),
 		rateHz: 25600, rows: 2560, period: 10 * time.Second, columns: 6, clockColumns: 4, bearings: 1,
+		axes:         []string{"horizontal", "vertical"},
 		mechanics:    diagnosis.Mechanics{Rollers: 13, RollerMM: 3.5, PitchMM: 25.6},
 		conditionRPM: map[string]float64{"1": 1800, "2": 1650, "3": 1500},
 	},
@@ -50,6 +52,7 @@ var dataSets = []*layout{
 	{
 		name: "XJTU-SY", fileName: regexp.MustCompile(`(?i)^(\d{1,6})\.csv$`), header: "horizontal_vibration_signals",
 		rateHz: 25600, rows: 32768, period: time.Minute, columns: 2, bearings: 1,
+		axes:         []string{"horizontal", "vertical"},
 		mechanics:    diagnosis.Mechanics{Rollers: 8, RollerMM: 7.92, PitchMM: 34.55},
 		conditionRPM: map[string]float64{"1": 2100, "2": 2250, "3": 2400},
 	},

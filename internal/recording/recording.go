@@ -59,7 +59,7 @@ func (o Opts) check() error {
 }
 
 func tooShort(path string, frames int) error {
-	return fmt.Errorf("%s: %d rows of samples; a snapshot needs at least %d", path, frames, minFrames)
+	return fmt.Errorf("%s: %d rows of samples; at least %d are needed", path, frames, minFrames)
 }
 
 // Recording is an acquire.Source. Each block is one whole snapshot, unless a time
@@ -70,6 +70,7 @@ type Recording struct {
 	layout    *layout
 	files     []file
 	form      form
+	contents  contents
 	format    acquire.Format
 	bearings  []acquire.Bearing
 	snapshots snapshots
@@ -88,6 +89,23 @@ type snapshots interface {
 
 // Open opens the one recording at or below path, and checks its first snapshot.
 func Open(path string, opts Opts) (*Recording, error) {
+	r, err := locate(path, opts)
+	if err != nil {
+		return nil, err
+	}
+	values, err := r.learnForm()
+	if err != nil {
+		return nil, err
+	}
+	if err := r.learnSnapshot(); err != nil {
+		return nil, err
+	}
+	r.tellForm(values, fmt.Sprintf(" in snapshots of %s", r.format.SnapshotLength()))
+	return r, nil
+}
+
+// locate finds a recording's files, and reads none of them.
+func locate(path string, opts Opts) (*Recording, error) {
 	if err := opts.check(); err != nil {
 		return nil, err
 	}
@@ -99,13 +117,7 @@ func Open(path string, opts Opts) (*Recording, error) {
 		return nil, fmt.Errorf("%s holds %d recordings: give one of them, such as %s", path, len(found), found[0])
 	}
 	r := &Recording{path: found[0], opts: opts, format: acquire.Format{Kind: acquire.Recorded}, warnings: newWarnings(opts.Log)}
-	if err := r.findFiles(); err != nil {
-		return nil, err
-	}
-	if err := r.inspect(); err != nil {
-		return nil, err
-	}
-	return r, nil
+	return r, r.findFiles()
 }
 
 func (r *Recording) findFiles() error {
@@ -135,8 +147,8 @@ func (r *Recording) findFiles() error {
 	return nil
 }
 
-// inspect learns the channels, the rate and the length of a snapshot from the first file.
-func (r *Recording) inspect() (err error) {
+// learnForm takes the channels and the rate from the first file. It returns how the values become g.
+func (r *Recording) learnForm() (values string, err error) {
 	switch first := r.files[0].path; {
 	case r.layout != plain:
 		r.form, err = dataSetForm(first, r.layout)
@@ -150,19 +162,26 @@ func (r *Recording) inspect() (err error) {
 		r.form, err = surveyTable(first, r.opts.IgnoreTime)
 	}
 	if err != nil {
-		return err
+		return "", err
 	}
-	available, rateHz := r.form.describe()
-	if err := r.chooseRate(rateHz); err != nil {
-		return err
+	r.contents = r.form.describe()
+	if err := r.chooseRate(r.contents.rateHz); err != nil {
+		return "", err
 	}
-	if err := r.chooseChannels(r.opts.Channels, available); err != nil {
-		return err
+	if err := r.chooseChannels(r.opts.Channels, len(r.contents.names)); err != nil {
+		return "", err
 	}
-	values, err := r.form.choose(r.format.Channels, r.opts.Scale)
-	if err != nil {
-		return err
+	return r.form.choose(r.format.Channels, r.opts.Scale)
+}
+
+func (r *Recording) tellForm(values, cutting string) {
+	if r.layout == plain {
+		r.warnings.say(slog.LevelInfo, "Reading %s at %g Hz%s: %s.", r.path, r.format.RateHz, cutting, values)
 	}
+}
+
+// learnSnapshot settles the length of a snapshot, and identifies the recording by its first.
+func (r *Recording) learnSnapshot() error {
 	first, err := r.snapshots.begin()
 	if errors.Is(err, errLongFiles) {
 		r.snapshots = &cutFiles{Recording: r}
@@ -170,9 +189,6 @@ func (r *Recording) inspect() (err error) {
 	}
 	if err != nil {
 		return err
-	}
-	if r.layout == plain {
-		r.warnings.say(slog.LevelInfo, "Reading %s at %g Hz in snapshots of %s: %s.", r.path, r.format.RateHz, r.format.SnapshotLength(), values)
 	}
 	digest := sha256.New()
 	for _, samples := range first.Samples {

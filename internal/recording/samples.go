@@ -1,6 +1,7 @@
 package recording
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -55,6 +56,18 @@ func (d *tableDecoder) checkUnits() error {
 	return nil
 }
 
+// expectedFrames goes by the line ends in the middle of the file, where a time has its usual width.
+func (d *tableDecoder) expectedFrames() int64 {
+	info, err := d.file.Stat()
+	if err != nil {
+		return 0
+	}
+	part := make([]byte, readBytes)
+	n, _ := d.file.ReadAt(part, info.Size()/2) // an error will be met again in reading
+	lines := max(bytes.Count(part[:n], []byte("\n")), bytes.Count(part[:n], []byte("\r")))
+	return info.Size() * int64(lines) / int64(max(n, 1))
+}
+
 func (d *tableDecoder) start() time.Time { return d.time.calendar.start }
 
 func (d *tableDecoder) read(b *acquire.Block, frames int) error {
@@ -85,11 +98,8 @@ func (d *tableDecoder) readPlain(b *acquire.Block, most int) int {
 	count := rows.count
 	for c, column := range d.form.chosen {
 		b.Samples[c] = slices.Grow(b.Samples[c], count)
-		samples, gPerUnit := b.Samples[c][from:][:count], d.form.gPerUnit[c]
-		samples = samples[:rows.parse(samples, column)]
-		for count = 0; count < len(samples) && isAcceleration(gPerUnit*samples[count]); count++ {
-			samples[count] *= gPerUnit
-		}
+		samples := b.Samples[c][from:][:count]
+		count = scaleToG(samples[:rows.parse(samples, column)], d.form.gPerUnit[c])
 	}
 	for c := range b.Samples {
 		b.Samples[c] = b.Samples[c][:from+count]
@@ -97,8 +107,6 @@ func (d *tableDecoder) readPlain(b *acquire.Block, most int) int {
 	d.skipPlain(rows, count)
 	return count
 }
-
-func isAcceleration(g float64) bool { return -maxG <= g && g <= maxG }
 
 func (d *tableDecoder) noteEnd() {
 	if d.footer > 0 {

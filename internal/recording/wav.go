@@ -22,6 +22,8 @@ type wavForm struct {
 	wavFormat
 	path   string
 	chosen []int
+	// numbers are the gateway's for the channels of a kept waveform.
+	numbers []int
 	// givenG is the full scale from the user, and statedG that from the file. Either may be 0.
 	givenG, statedG float64
 }
@@ -31,7 +33,8 @@ func surveyWAV(path string) (*wavForm, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &wavForm{wavFormat: header.wavFormat, path: path, statedG: header.notes.FullScaleG}, f.Close()
+	notes := header.notes
+	return &wavForm{wavFormat: header.wavFormat, path: path, numbers: notes.Numbers, statedG: notes.FullScaleG}, f.Close()
 }
 
 func openWAV(path string) (*os.File, wavHeader, error) {
@@ -47,7 +50,13 @@ func openWAV(path string) (*os.File, wavHeader, error) {
 	return f, header, nil
 }
 
-func (f *wavForm) describe() (int, float64) { return int(f.Channels), float64(f.RateHz) }
+func (f *wavForm) describe() contents {
+	all := contents{names: make([]string, f.Channels), rateHz: float64(f.RateHz)}
+	for c, number := range f.numbers {
+		all.names[c] = fmt.Sprintf("gateway channel %d", number)
+	}
+	return all
+}
 
 func (f *wavForm) choose(channels []int, scale float64) (string, error) {
 	f.chosen, f.givenG = channels, scale
@@ -87,6 +96,8 @@ func (d *wavDecoder) close()         { _ = d.file.Close() } // it was only read
 func (*wavDecoder) start() time.Time { return time.Time{} }
 func (d *wavDecoder) where() string  { return fmt.Sprintf("%s, sample %d", d.file.Name(), d.done) }
 
+func (d *wavDecoder) expectedFrames() int64 { return d.dataBytes / int64(d.FrameBytes) }
+
 func (d *wavDecoder) read(b *acquire.Block, frames int) error {
 	size := int64(d.FrameBytes)
 	promised := d.dataBytes / size
@@ -115,7 +126,7 @@ func (d *wavDecoder) read(b *acquire.Block, frames int) error {
 		return d.skipGap()
 	}
 	for c, samples := range b.Samples {
-		b.Checks[c].Clipped = d.clipped(samples)
+		b.Checks[c].Clipped = float64(countClipped(d, samples)) / float64(max(len(samples), 1))
 	}
 	if b.Frames() < frames {
 		return io.EOF
@@ -131,41 +142,56 @@ func (d *wavDecoder) skipGap() *gap {
 
 // decode fills samples with one channel of the buffer.
 func (d *wavDecoder) decode(samples []float64, channel int) error {
-	width, stride := d.sampleBytes(), int(d.FrameBytes)
-	for i := range samples {
-		var value float64
-		switch code := d.buffer[i*stride+(channel-1)*width:]; {
-		case width == 1: // alone in having no sign
-			value = (float64(code[0]) - (1 << 7)) / (1 << 7)
-		case width == 2:
-			value = float64(int16(binary.LittleEndian.Uint16(code))) / (1 << 15)
-		case width == 3:
-			value = float64(int32(int8(code[2]))<<16|int32(binary.LittleEndian.Uint16(code))) / (1 << 23)
-		case d.Tag == tagPCM:
-			value = float64(int32(binary.LittleEndian.Uint32(code))) / (1 << 31)
-		case width == 4:
-			value = float64(math.Float32frombits(binary.LittleEndian.Uint32(code)))
-		default:
-			value = math.Float64frombits(binary.LittleEndian.Uint64(code))
+	width, stride, le := d.sampleBytes(), int(d.FrameBytes), binary.LittleEndian
+	codes := d.buffer[(channel-1)*width:]
+	// A loop for each encoding is twice as fast as a choice for each sample.
+	switch {
+	case width == 1: // alone in having no sign
+		for i := range samples {
+			samples[i] = (float64(codes[i*stride]) - (1 << 7)) / (1 << 7)
 		}
-		if samples[i] = value * d.fullScaleG; !isAcceleration(samples[i]) {
-			return fmt.Errorf("%s, sample %d: channel %d holds %g, which is not an acceleration", d.file.Name(), d.done+int64(i)+1, channel, value)
+	case width == 2:
+		for i := range samples {
+			samples[i] = float64(int16(le.Uint16(codes[i*stride:]))) / (1 << 15)
 		}
+	case width == 3:
+		for i := range samples {
+			code := codes[i*stride:][:3]
+			samples[i] = float64(int32(int8(code[2]))<<16|int32(le.Uint16(code))) / (1 << 23)
+		}
+	case d.Tag == tagPCM:
+		for i := range samples {
+			samples[i] = float64(int32(le.Uint32(codes[i*stride:]))) / (1 << 31)
+		}
+	case width == 4:
+		for i := range samples {
+			samples[i] = float64(math.Float32frombits(le.Uint32(codes[i*stride:])))
+		}
+	default:
+		for i := range samples {
+			samples[i] = math.Float64frombits(le.Uint64(codes[i*stride:]))
+		}
+	}
+	good := scaleToG(samples, d.fullScaleG)
+	if good < len(samples) {
+		return fmt.Errorf("%s, sample %d: channel %d holds %g, which is not an acceleration",
+			d.file.Name(), d.done+int64(good)+1, channel, samples[good])
 	}
 	return nil
 }
 
-// clipped returns the share of the samples at full scale.
-func (d *wavDecoder) clipped(samples []float64) float64 {
+// countClipped counts the samples at full scale.
+func countClipped[T float32 | float64](d *wavDecoder, samples []T) (count int) {
 	// A 16-bit converter's samples are often saved with more bits.
-	rail := d.fullScaleG * (1 - math.Ldexp(1, 1-int(min(d.ValidBits, 16))))
-	count := 0
+	rail := T(d.fullScaleG * (1 - math.Ldexp(1, 1-int(min(d.ValidBits, 16)))))
 	for _, g := range samples {
-		if g = math.Abs(g); g > d.fullScaleG {
-			return 0 // floats that pass full scale have no such limit
-		} else if g >= rail {
-			count++
+		if g < rail && g > -rail {
+			continue
 		}
+		if max(g, -g) > T(d.fullScaleG) {
+			return 0 // floats that pass full scale have no such limit
+		}
+		count++
 	}
-	return float64(count) / float64(max(len(samples), 1))
+	return count
 }
