@@ -1,12 +1,12 @@
 package diagnosis
 
 import (
-	"encoding/json"
 	"math"
 	"math/rand/v2"
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"pgregory.net/rapid"
 
 	"edged/dsp"
@@ -41,7 +41,7 @@ type train struct {
 }
 
 // hear returns the envelope of trains in noise of 1 g. Each period is up to 1% off, and that adds up.
-func hear(m Mechanics, seed uint64, trains ...train) []*Envelope {
+func hear(m Mechanics, seed uint64, trains ...train) []*dsp.EnvelopeSpectrum {
 	rateHz, seconds := 20_000.0, 1.0
 	if m.RPM < 100 {
 		rateHz, seconds = 2000, 50
@@ -60,16 +60,20 @@ func hear(m Mechanics, seed uint64, trains ...train) []*Envelope {
 			}
 		}
 	}
-	e := m.NewEnvelope(rateHz, len(samples))
-	e.Add(samples)
-	return []*Envelope{TakeEnvelope(e)}
+	return demodulate(m, rateHz, samples)
+}
+
+func demodulate(m Mechanics, rateHz float64, samples []float64) []*dsp.EnvelopeSpectrum {
+	d := m.NewDemodulator(rateHz, len(samples))
+	d.Add(samples)
+	return d.Take()
 }
 
 // name returns the fault after snapshots of the trains, during an alarm.
 func name(m Mechanics, seed uint64, trains ...train) Part {
 	var s State
 	for i := range uint64(10) {
-		s.Add(m.Sight(hear(m, 100*seed+i, trains...), m.RPM), true)
+		s.Add(m.Detect(hear(m, 100*seed+i, trains...), m.RPM), true)
 	}
 	return s.Fault
 }
@@ -116,43 +120,87 @@ func TestLookalikesAreNotNamed(t *testing.T) {
 	}
 }
 
-func sighting(part Part, depth float64) []Sighting {
-	return []Sighting{{Line{part, 10}, comb{first: peak{10, depth, 70 * depth}, hz: 10, teeth: 3, power: depth * depth}}}
+// detection has a depth, in a low band, and a surprise.
+func detection(line Line, depth, surprise float64) []Detection {
+	found := Series{Spectrum: &dsp.EnvelopeSpectrum{}, Hz: 10, Depths: [harmonics]float64{depth}}
+	return []Detection{{Line: line, Found: found, Surprise: surprise, weight: depth}}
 }
 
 func TestNamesNeedPersistenceAndDoNotFlicker(t *testing.T) {
 	var s State
 	s.Rebase(slewing)
-	after := func(what string, snapshots int, alarmed bool, want Part, cycle ...[]Sighting) {
+	after := func(what string, snapshots int, alarmed bool, want Part, cycle ...[]Detection) {
 		t.Helper()
 		for i := range snapshots {
 			s.Add(cycle[i%len(cycle)], alarmed)
 		}
-		if text, err := json.Marshal(s); s.Fault != want || len(text) > 160 || err != nil {
-			t.Fatalf("%s: %s, want %q", what, text, want)
+		if s.Fault != want {
+			t.Fatalf("%s: %+v, want %q", what, s, want)
 		}
 	}
-	mesh, faint, plain := sighting(Gear, 0.5), sighting(OuterRace, 0.1), sighting(InnerRace, 0.4)
+	outer, inner, gear := Line{OuterRace, BPFO, 10}, Line{InnerRace, BPFI, 10}, Line{Gear, GMF, 10}
+	mesh, slight, plain := detection(gear, 0.5, 50), detection(outer, 0.15, 50), detection(inner, 0.4, 50)
 	after("a sound mesh", 300, false, "", mesh)
-	after("a faint rhythm without an alarm", 50, false, "", faint)
+	after("a line that is too shallow", 500, true, "", detection(outer, 0.1, 50))
 	after("the same mesh in an alarm", 50, true, "", mesh)
-	after("one sighting in five", 500, true, "", faint, nil, nil, nil, nil)
-	after("two parts in turn", 100, true, "", faint, plain)
-	after("five sightings", 5, true, "", faint)
-	after("the sixth", 1, true, OuterRace, faint)
-	after("a buried rhythm", 500, true, OuterRace, nil)
-	after("a rival in turn", 100, true, OuterRace, plain, faint)
-	after("a rival of like strength", 100, true, OuterRace, append(sighting(Roller, 0.15), faint...))
+	after("one detection in five", 500, true, "", slight, nil, nil, nil, nil)
+	after("two parts in turn", 100, true, "", slight, plain)
+	after("five detections", 5, true, "", slight)
+	after("the sixth", 1, true, OuterRace, slight)
+	after("buried harmonics", 500, true, OuterRace, nil)
+	after("a rival in turn", 100, true, OuterRace, plain, slight)
+	after("a rival of like strength", 100, true, OuterRace, append(detection(inner, 0.25, 50), slight...))
 	after("a rival alone", 12, true, InnerRace, plain)
 	after("a pause without an alarm", 99, false, InnerRace, nil)
 	after("a longer one", 1, false, "", nil)
-	after("a clear rhythm without an alarm", 6, false, InnerRace, sighting(InnerRace, 0.12))
-	after("a mesh that has grown", 12, true, Gear, sighting(Gear, 1.1))
+	after("snapshots of which none is significant alone", 18, false, InnerRace, detection(inner, 0.4, 8))
+	after("a mesh that has grown", 12, true, Gear, detection(gear, 1.1, 50))
 	if s.Rebase(slewing); s.Fault != Gear {
 		t.Error("the same geometry must keep the name")
 	}
 	if s.Rebase(ims); s.Fault != "" {
 		t.Error("another geometry must drop the name")
+	}
+}
+
+// At the stated rate, a test would need millions of files. Every rate is bounded in the
+// same way, so higher ones are counted. Severity plays no part here.
+func TestNoiseIsNoMoreSurprisingThanStated(t *testing.T) {
+	const files = 600
+	for name, c := range map[string]struct {
+		frames       int
+		colour, hits float64
+	}{"short": {2000, 0, 0}, "averaged": {16_000, 0, 0}, "coloured": {4000, 0.95, 0}, "knocked": {16_000, 0, 3}} {
+		var surprises []float64
+		for seed := range uint64(files) {
+			rng, samples := rand.New(rand.NewPCG(seed, 2)), make([]float64, c.frames)
+			for i := 1; i < len(samples); i++ {
+				samples[i] = rng.NormFloat64() + c.colour*samples[i-1]
+			}
+			for range int(c.hits) {
+				samples[rng.IntN(len(samples))] += 200
+			}
+			most := 0.0
+			for _, d := range motorEnd.Detect(demodulate(motorEnd, 2000, samples), motorEnd.RPM) {
+				most = max(most, d.Surprise)
+			}
+			surprises = append(surprises, most)
+		}
+		for _, rate := range []float64{0.1, 0.01, FalseAlarmRate} {
+			if over := floats.Count(func(x float64) bool { return x > -math.Log(rate) }, surprises); float64(over) > rate*files {
+				t.Errorf("%s: %d of %d files at a rate of %g", name, over, files, rate)
+			}
+		}
+	}
+}
+
+func TestRepetitionsNeedNoGeometry(t *testing.T) {
+	found := Repetitions(hear(Mechanics{RPM: 2000}, 1, train{141, 10, 0}, train{88, 9, 0}), 5)
+	if len(found) != 2 || math.Abs(found[0].Hz-141) > 1 || math.Abs(found[1].Hz-88) > 1 {
+		t.Errorf("%+v, want 141 and 88 Hz", found)
+	}
+	if found := Repetitions(hear(Mechanics{RPM: 2000}, 1), 5); found != nil {
+		t.Errorf("%+v in noise", found)
 	}
 }
 
@@ -249,23 +297,26 @@ func TestAnyGeometryAndSnapshotCanBeHeard(t *testing.T) {
 		power := func(low, high float64) float64 { return math.Pow(10, rapid.Float64Range(low, high).Draw(t, "power")) }
 		m := Mechanics{RPM: power(-2, 5.3), Rollers: int(power(0.5, 3.3)), RollerMM: 1, PitchMM: 1000, GearTeeth: int(power(0.5, 3.3))}
 		frames := rapid.IntRange(128, len(samples)).Draw(t, "frames")
-		e := m.NewEnvelope(power(0, 7), frames)
-		e.Add(samples[:frames])
-		heard := TakeEnvelope(e)
-		if heard == nil || len(heard.G) > longestSegment/2 {
-			t.Fatal("want a spectrum of bounded size")
+		heard := demodulate(m, power(0, 7), samples[:frames])
+		if len(heard) == 0 || len(heard[0].Power) > 8192 {
+			t.Fatal("want spectra of bounded size")
 		}
-		m.Sight([]*Envelope{heard}, m.RPM*power(-2, 2))
+		Repetitions(heard, 5)
+		for _, d := range m.Detect(heard, m.RPM*power(-2, 2)) {
+			if math.IsNaN(d.G + d.Surprise + d.Severity()) {
+				t.Fatalf("%+v", d)
+			}
+		}
 	})
 }
 
-func BenchmarkSight(b *testing.B) {
+func BenchmarkDetect(b *testing.B) {
 	f := slewing.At(30)
 	for what, trains := range map[string][]train{"sound": nil, "roller": {{f.Roller, 40, f.Cage}}} {
 		envelopes := append(hear(slewing, 1, trains...), hear(slewing, 2, trains...)...)
 		b.Run(what, func(b *testing.B) {
 			for b.Loop() {
-				slewing.Sight(envelopes, 30)
+				slewing.Detect(envelopes, 30)
 			}
 		})
 	}

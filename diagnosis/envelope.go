@@ -3,57 +3,61 @@ package diagnosis
 import (
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"edged/dsp"
 )
 
 const (
-	// Segments this long put five bins between the cage's sidebands. In longer ones,
-	// slip and a wandering speed would only smear the lines.
-	segmentTurns   = 12
-	longestSegment = 8192
-	// The envelope's rate leaves room for three harmonics of each race, and two of the mesh.
-	raceMultiple, meshMultiple = 8, 5
-	// Resonances are heard above an eighth of the sample rate, or above 2 kHz: a drive's own lines lie lower.
+	// A segment holds this many periods of the outer race. In longer ones, slip and
+	// a wandering speed would only smear the lines.
+	segmentPeriods = 400
+	// Without a geometry, the spectra reach the defect frequencies of most machines.
+	unknownTopHz = 1500
+	// Only a real blow shakes a machine below this. Above it, a sound raceway's roughness is heard too.
+	lowBandHz = 1000
+	// A drive's own lines lie under an eighth of the sample rate, or under 2 kHz.
 	cutoffShare, highestCutoffHz = 1.0 / 8, 2000
+	// A converter's filter takes the top of the band, and drift the bottom.
+	usableShare, bottomShare = 0.95, 0.02
 )
 
-// NewEnvelope returns an estimator for one channel of a Diagnosable bearing. Its
-// segments fill a snapshot, and end a little before it where they can.
-func (m Mechanics) NewEnvelope(rateHz float64, snapshotFrames int) *dsp.Envelope {
-	f := m.At(m.RPM)
-	longestStep := max(rateHz/max(raceMultiple*max(f.InnerRace, f.Roller), meshMultiple*f.Mesh), 1)
-	wanted := min(segmentTurns/f.Rotation*rateHz, longestStep*longestSegment/2)
-	halves := max(int(2*float64(snapshotFrames)/wanted), 2)
-	frames, segment := 2*snapshotFrames/halves, 32
-	for float64(frames/segment) > longestStep && 2*segment <= frames {
-		segment *= 2
-	}
-	return dsp.NewEnvelope(rateHz, min(cutoffShare*rateHz, highestCutoffHz), max(frames/segment, 1), segment)
+// cutoff returns the frequency above which impacts are listened for, where nothing is whitened.
+func cutoff(rateHz float64) (hz float64) { return min(cutoffShare*rateHz, highestCutoffHz) }
+
+// EnvelopeRMS returns the RMS above that frequency, from a PSD that starts at bin 1.
+func EnvelopeRMS(psd []float64, binHz float64) (g float64) {
+	from := int(cutoff(2*binHz*float64(len(psd))) / binHz)
+	return math.Sqrt(floats.Sum(psd[from:]) * binHz)
 }
 
-// Envelope is the spectrum of one channel's envelope over a snapshot.
-type Envelope struct {
-	// G holds amplitudes, from bin 1.
-	G            []float64
-	BinHz, MeanG float64
-	Segments     int
+// bands returns those to demodulate. Nobody knows beforehand which a defect will ring,
+// so each is tested. The first is not whitened, and so is in g.
+func bands(rateHz float64) []dsp.Passband {
+	lowRateHz := min(rateHz, 2*lowBandHz)
+	lowHz, topHz := usableShare*lowRateHz/2, usableShare*rateHz/2
+	low := []dsp.Passband{
+		{FromHz: cutoff(lowRateHz), ToHz: lowHz},
+		{FromHz: bottomShare * lowHz, ToHz: lowHz, Whitened: true},
+		{FromHz: lowHz / 2, ToHz: lowHz, Whitened: true},
+	}
+	if topHz < 1.5*lowHz {
+		return low
+	}
+	high := []dsp.Passband{{FromHz: cutoff(rateHz), ToHz: topHz}, {FromHz: topHz / 2, ToHz: topHz, Whitened: true}}
+	if topHz > 4*lowHz {
+		high = append(high, dsp.Passband{FromHz: lowHz, ToHz: topHz / 2, Whitened: true})
+	}
+	return append(high, low...)
 }
 
-// TakeEnvelope returns what an estimator has gathered, or nil if that is too little, and resets it.
-func TakeEnvelope(e *dsp.Envelope) *Envelope {
-	defer e.Reset()
-	if mean := e.Mean(); e.Segments() == 0 || !(mean > 0 && mean < math.Inf(1)) {
-		return nil
+// NewDemodulator returns one for a channel of this bearing, with snapshots of so many frames.
+func (m Mechanics) NewDemodulator(rateHz float64, frames int) *dsp.Demodulator {
+	opts := dsp.DemodulatorOpts{RateHz: rateHz, Frames: frames, Bands: bands(rateHz), TopHz: unknownTopHz}
+	if m.Diagnosable() {
+		f := m.At(m.RPM)
+		opts.TopHz = (1 + 2*slip) * max(harmonics*max(f.InnerRace, f.Roller), 2*f.Mesh)
+		opts.BinHz = f.OuterRace / segmentPeriods
 	}
-	return &Envelope{G: e.Spectrum(), BinHz: e.BinHz(), MeanG: e.Mean(), Segments: e.Segments()}
-}
-
-// Loudest returns the highest amplitude that any of the envelopes has at a frequency.
-func Loudest(envelopes []*Envelope, hz float64) (g float64) {
-	for _, e := range envelopes {
-		for _, amplitude := range dsp.Around(e.G, hz/e.BinHz, 1) {
-			g = max(g, amplitude)
-		}
-	}
-	return g
+	return dsp.NewDemodulator(opts)
 }

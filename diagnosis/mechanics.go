@@ -101,15 +101,26 @@ func (m Mechanics) At(rpm float64) Frequencies {
 	return f
 }
 
-// Line is a rate at which a damaged part strikes.
+// Line is a defect frequency: the rate at which a damaged part strikes.
 type Line struct {
 	Part Part
+	// Name is the field's for it, such as BPFO.
+	Name string
 	Hz   float64
 }
+
+// The names of the lines.
+const (
+	BPFO, BPFI, TwiceBSF, FTF = "BPFO", "BPFI", "2×BSF", "FTF"
+	GMF, PinionTurn           = "GMF", "pinion"
+)
 
 // Lines returns each part's. A gear has two: the mesh, for wear of all its teeth,
 // and the pinion's rotation, for one bad tooth.
 func (f Frequencies) Lines() []Line {
-	all := []Line{{Cage, f.Cage}, {Roller, f.Roller}, {OuterRace, f.OuterRace}, {InnerRace, f.InnerRace}, {Gear, f.Mesh}, {Gear, f.Pinion}}
+	all := []Line{
+		{Cage, FTF, f.Cage}, {Roller, TwiceBSF, f.Roller}, {OuterRace, BPFO, f.OuterRace}, {InnerRace, BPFI, f.InnerRace},
+		{Gear, GMF, f.Mesh}, {Gear, PinionTurn, f.Pinion},
+	}
 	return slices.DeleteFunc(all, func(l Line) bool { return l.Hz == 0 })
 }

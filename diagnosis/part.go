@@ -1,5 +1,5 @@
-// Package diagnosis says which part of a bearing is damaged, from the rhythm of
-// its impacts, and how severe a machine's vibration is. It does no I/O.
+// Package diagnosis says which part of a bearing is damaged, from the defect
+// frequencies in its envelope spectra, and how severe a machine's vibration is. It does no I/O.
 package diagnosis
 
 // Part is what a fault can be named after. Its value is the published one.
@@ -14,7 +14,7 @@ const (
 	Gear      Part = "gear"
 )
 
-// Parts lists them all, in the order of State.Usual.
+// Parts lists them all, in the order of State.Sums.
 var Parts = [...]Part{OuterRace, InnerRace, Roller, Cage, Gear}
 
 // Describe returns the part as words for people.

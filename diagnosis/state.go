@@ -2,44 +2,39 @@ package diagnosis
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
 	"edged/dsp"
 )
 
 const (
-	// A sighting adds three votes and a snapshot without one takes one away, so a
-	// name needs six in a row, or more than one in four. Replacing it takes twice the votes.
-	votesOfSighting, votesToName = 3, 18
-	// The rhythms of the sound bearing are learned over this many snapshots.
-	learningSnapshots, learningRate = 200, 1.0 / 8
-	// A name outside an alarm is withdrawn after this many snapshots without a sighting.
+	// A part's evidence is a cumulative sum (CUSUM). A snapshot adds its surprise beyond
+	// the allowance, within these bounds. So a name needs six snapshots at least, and a
+	// defect that is heard in more than one of four gets it in the end.
+	allowance, mostGained, mostLost = 7, 3, 1
+	evidenceToName                  = 18
+	// Another part takes the name over with this much more weight, and twice the evidence.
+	takeOverMultiple = 2
+	// A name outside an alarm is withdrawn after this many snapshots without a detection.
 	missesToWithdraw = 100
-	// Sound parts have faint rhythms too, so one must have grown by this much since it was learned.
-	leastGrowth = 2
-	// A rhythm that stands this far above the floor needs no alarm, if it swings the
-	// envelope by clearDepth. At plainDepth it need not have grown either: the bearing
-	// may have been worn from the start.
-	clearProminence, clearDepth, plainDepth = 8, 0.1, 0.25
+	// Sound teeth strike too, so a mesh is named only once its depth has doubled, and in an alarm.
+	meshSnapshots, meshGrowth = 200, 2
 )
 
 // State is a bearing's diagnosis. Its JSON form is stored with every snapshot.
 type State struct {
 	// Fault is "" while no part is named.
 	Fault Part `json:"fault,omitzero"`
-	// Hz, ExpectedHz and Harmonics are from the Fault's latest sighting.
+	// Hz, ExpectedHz and Harmonics are from the Fault's latest detection.
 	Hz         float64 `json:"hz,omitzero"`
 	ExpectedHz float64 `json:"expected,omitzero"`
 	Harmonics  int     `json:"harmonics,omitzero"`
 	Misses     int     `json:"misses,omitzero"`
-	// Suspect is another part, which is gathering Votes.
-	Suspect Part `json:"suspect,omitzero"`
-	Votes   int  `json:"votes,omitzero"`
-	// Learning counts down the snapshots that Usual is learned from.
-	Learning int `json:"learning,omitzero"`
-	// Usual holds each part's depth while the bearing was learned, in thousandths.
-	Usual [len(Parts)]int `json:"usual,omitzero"`
+	// Sums holds the evidence for each of the Parts, towards taking the name.
+	Sums [len(Parts)]float32 `json:"sums,omitzero"`
+	// MeshDepth is the gear mesh's mean over the first MeshCount snapshots outside an alarm.
+	MeshDepth float32 `json:"mesh_depth,omitzero"`
+	MeshCount int     `json:"mesh_count,omitzero"`
 	// Basis is the inner race's line at the usual speed, which any correction of the geometry moves.
 	Basis float64 `json:"basis,omitzero"`
 }
@@ -52,71 +47,72 @@ func (s *State) Rebase(m Mechanics) {
 	}
 	if basis != s.Basis {
 		*s = State{Basis: basis}
-		if basis > 0 {
-			s.Learning = learningSnapshots
-		}
 	}
 }
 
-// Add takes the sightings of a snapshot in which the machine ran steadily. During
-// an alarm a name stands even without them: spreading damage buries its own rhythm.
-func (s *State) Add(sightings []Sighting, alarmed bool) {
-	var grown []Sighting
-	learning := s.Learning > 0 && !alarmed
-	s.Learning = max(s.Learning-1, 0)
-	for _, seen := range sightings {
-		usual, depth := &s.Usual[slices.Index(Parts[:], seen.Part)], 1000*seen.first.depth
-		if seen.standsOut(plainDepth) || !learning && depth >= float64(leastGrowth**usual) {
-			grown = append(grown, seen)
-		} else if learning {
-			*usual += int(math.Round((depth - float64(*usual)) * learningRate))
+// Add takes the detections of a snapshot in which the machine ran steadily. During
+// an alarm a name stands even without them: spreading damage buries its own harmonics.
+func (s *State) Add(detections []Detection, alarmed bool) {
+	var defects []Detection
+	for _, d := range detections {
+		if d.Name == GMF {
+			s.learnMesh(d, alarmed)
+		}
+		if d.Surprise > allowance && d.Lookalike == "" && s.severe(d, alarmed) {
+			defects = append(defects, d)
 		}
 	}
 	s.Misses = min(s.Misses+1, missesToWithdraw)
-	// Of two faults of like strength, the one that was named first keeps the name.
-	if i := slices.IndexFunc(grown, func(seen Sighting) bool { return seen.Part == s.Fault }); i >= 0 {
-		if s.note(grown[i]); leastGrowth*leastGrowth*grown[i].power >= grown[0].power {
-			grown, s.Votes = nil, s.Votes-votesOfSighting
+	if i := slices.IndexFunc(defects, func(d Detection) bool { return d.Part == s.Fault }); i >= 0 {
+		s.note(defects[i])
+		// Of two faults of like strength, the one that was named first keeps the name.
+		if takeOverMultiple*defects[i].weight >= defects[0].weight {
+			defects = defects[i:]
 		}
 	}
-	if s.vote(grown); len(grown) > 0 && grown[0].Part == s.Suspect && s.Votes == s.votesNeeded() && (alarmed || grown[0].standsOut(clearDepth)) {
-		s.note(grown[0])
-		s.Suspect, s.Votes = "", 0
-	}
+	s.gather(defects)
 	if s.Fault == "" || s.Misses == missesToWithdraw && !alarmed {
 		s.Fault, s.Hz, s.ExpectedHz, s.Harmonics, s.Misses = "", 0, 0, 0, 0
 	}
 }
 
-// standsOut is never true of a gear, whose teeth strike even when they are sound.
-func (s Sighting) standsOut(depth float64) bool {
-	return s.Part != Gear && s.first.depth >= depth && s.first.prominence >= clearProminence
+func (s *State) learnMesh(d Detection, alarmed bool) {
+	if s.MeshCount < meshSnapshots && !alarmed {
+		s.MeshCount++
+		s.MeshDepth += (float32(d.Found.Depth()) - s.MeshDepth) / float32(s.MeshCount)
+	}
 }
 
-func (s *State) note(seen Sighting) {
-	s.Fault, s.Hz, s.ExpectedHz, s.Harmonics, s.Misses = seen.Part, dsp.FourDigits(seen.hz), dsp.FourDigits(seen.Hz), seen.teeth, 0
+func (s *State) severe(d Detection, alarmed bool) bool {
+	grown := alarmed && s.MeshCount > 0 && d.Found.Depth() >= meshGrowth*float64(s.MeshDepth)
+	return d.Severity() >= 1 && (grown || d.Name != GMF)
 }
 
-func (s *State) votesNeeded() int {
+// gather counts the first of a snapshot's defects for its part, and against the others.
+func (s *State) gather(defects []Detection) {
+	needed := float32(evidenceToName)
 	if s.Fault != "" {
-		return 2 * votesToName
+		needed *= takeOverMultiple
 	}
-	return votesToName
+	for i, part := range Parts {
+		switch {
+		case len(defects) == 0:
+			s.Sums[i] = max(s.Sums[i]-mostLost, 0)
+		case defects[0].Part != part:
+			s.Sums[i] = max(s.Sums[i]-mostGained, 0)
+		case part != s.Fault:
+			s.Sums[i] += float32(min(defects[0].Surprise-allowance, mostGained))
+		}
+		if s.Sums[i] >= needed {
+			s.note(defects[0])
+			s.Sums = [len(Parts)]float32{}
+		}
+	}
 }
 
-// vote counts the strongest sighting for the suspect, and anything else against it.
-func (s *State) vote(sightings []Sighting) {
-	switch {
-	case len(sightings) == 0:
-		s.Votes--
-	case s.Votes == 0 || sightings[0].Part == s.Suspect:
-		s.Suspect, s.Votes = sightings[0].Part, min(s.Votes+votesOfSighting, s.votesNeeded())
-	default:
-		s.Votes -= 2 * votesOfSighting
-	}
-	if s.Votes <= 0 {
-		s.Suspect, s.Votes = "", 0
-	}
+func (s *State) note(d Detection) {
+	s.Fault, s.Misses = d.Part, 0
+	s.Hz, s.ExpectedHz, s.Harmonics = dsp.FourDigits(d.Found.Hz), dsp.FourDigits(d.Hz), d.Found.Harmonics()
 }
 
 // Evidence returns what the Fault rests on, as one clause for people.

@@ -2,151 +2,120 @@ package dsp
 
 import "math"
 
-// Envelope accumulates the spectrum of how a signal's loudness varies above a
-// cutoff. Impacts are too brief to show at their own rate in a PSD, but they ring
-// high resonances, whose envelope repeats at that rate.
-//
-// The signal passes a fourth-order Butterworth high-pass. Its square is averaged
-// under a triangle two steps wide, and the root of that goes to a Welch estimator.
-type Envelope struct {
-	filter highPass
-	// primed is false until the filter has seen a sample since the last gap.
-	primed bool
-	step   int
-	// Of the step under way: its samples, the sum of their squares, and the sum of those sums.
-	taken        int
-	sum, falling float64
-	// rising is what the step before adds to this one's value; negative if there was none.
-	rising float64
+// The longest segment bounds the memory and the work of one band.
+const shortestEnvelopeSegment, longestEnvelopeSegment = 64, 8192
+
+// Passband is a stretch of frequencies to demodulate.
+type Passband struct {
+	FromHz float64 `json:"from_hz"`
+	ToHz   float64 `json:"to_hz"`
+	// Whitened gives each part of it the same power first.
+	Whitened bool `json:"whitened"`
+}
+
+// bandEnvelope is the squared envelope of one band, on its way into a spectrum.
+type bandEnvelope struct {
+	Passband
+	from, to       int // in bins of a block
+	topHz, valueHz float64
+	fft            *FFT
+	// shifted holds the band from 0 Hz, with room for the envelope to be free of aliases.
+	shifted, analytic []complex128
+	values            []float64
+	welch             *Welch
 	// total and count are of the values that were measured, and not filled in.
 	total, count float64
-	values       []float64
-	welch        *Welch
-	binHz        float64
+	// unfilled counts the values of a gap before any was measured.
+	unfilled int
 }
 
-// highPass is two biquads, each without its constant gain, which is applied once.
-type highPass struct {
-	a1, a2, b1, b2, gain float64
-	// The last two samples of the input, and of each biquad's output.
-	x1, x2, y1, y2, z1, z2 float64
+func newBandEnvelope(band Passband, binHz, topHz float64, values, segment int, valueHz float64) *bandEnvelope {
+	b := &bandEnvelope{Passband: band, from: int(band.FromHz / binHz), to: int(band.ToHz / binHz), valueHz: valueHz}
+	// A band cannot swing faster than it is wide.
+	b.topHz = min(topHz, 0.85*(band.ToHz-band.FromHz))
+	size := max(powerOfTwoFrom(float64(b.to-b.from)+b.topHz/binHz), values)
+	b.fft, b.shifted, b.analytic = NewFFT(2*size), make([]complex128, size), make([]complex128, size)
+	// With padding, a line between two bins loses little of its height.
+	b.values, b.welch = make([]float64, values), newPaddedWelch(segment, powerOfTwoFrom(max(1.5*float64(segment), leastFFT)), valueHz)
+	return b
 }
 
-// envelopeBatch is how many values go to the estimator at a time.
-const envelopeBatch = 256
+// add takes a block's transform, and keeps so many values from its first edge on.
+func (b *bandEnvelope) add(spectrum []complex128, gains []float64, count int) {
+	// Conjugated, the forward transform gives the inverse's magnitudes.
+	for i, c := range spectrum[b.from:b.to] {
+		gain := 1.0
+		if b.Whitened {
+			gain = gains[b.from+i]
+		}
+		b.shifted[i] = complex(gain*real(c), -gain*imag(c))
+	}
+	b.fft.Complex(b.analytic, b.shifted)
 
-// NewEnvelope returns an estimator that keeps one value for each step of samples.
-// Its segments are counted in those values.
-func NewEnvelope(rateHz, cutoffHz float64, step, segment int) *Envelope {
-	k := math.Tan(math.Pi * cutoffHz / rateHz)
-	biquad := func(poleAngle float64) (first, second, gain float64) {
-		damping := 2 * math.Cos(poleAngle) * k
-		gain = 1 / (1 + damping + k*k)
-		return 2 * (k*k - 1) * gain, (1 - damping + k*k) * gain, gain
+	// Each value is the sum under a triangle that reaches to its neighbours.
+	step, values := len(b.analytic)/len(b.values), b.values[:count]
+	at := len(b.analytic) / edgeParts
+	rising, _ := triangleHalves(b.analytic[at-step : at])
+	for i := range values {
+		next, falling := triangleHalves(b.analytic[at : at+step])
+		values[i], rising, at = rising+falling, next, at+step
+		b.total += values[i]
 	}
-	a1, a2, aGain := biquad(math.Pi / 8)
-	b1, b2, bGain := biquad(3 * math.Pi / 8)
-	return &Envelope{
-		filter: highPass{a1: a1, a2: a2, b1: b1, b2: b2, gain: aGain * bGain}, step: step, rising: -1,
-		values: make([]float64, 0, envelopeBatch), welch: NewWelch(segment, rateHz/float64(step)), binHz: rateHz / float64(step*segment),
-	}
+	b.count += float64(count)
+	b.fill(0)
+	b.welch.Add(values)
 }
 
-// Add takes the next samples. It does not allocate, and the result does not
-// depend on how the signal is cut into calls.
-func (e *Envelope) Add(samples []float64) {
-	if f := &e.filter; !e.primed && len(samples) > 0 {
-		// As if the signal had stood at its first value, so that a bias is no impact.
-		f.x1, f.x2, f.y1, f.y2, f.z1, f.z2, e.primed = samples[0], samples[0], 0, 0, 0, 0, true
-	}
-	for len(samples) > 0 {
-		n := min(len(samples), (envelopeBatch-len(e.values))*e.step-e.taken)
-		e.square(samples[:n])
-		samples = samples[n:]
-		e.finishBatch()
-	}
-}
-
-// square runs the filter, and leaves the sum under each triangle in values. It
-// makes no calls, so that its variables stay in registers.
-func (e *Envelope) square(samples []float64) {
-	f := &e.filter
-	x1, x2, y1, y2, z1, z2 := f.x1, f.x2, f.y1, f.y2, f.z1, f.z2
-	sum, falling, taken, step := e.sum, e.falling, e.taken, e.step
-	values, n := e.values[:envelopeBatch], len(e.values)
-	for _, x := range samples {
-		y := (x - x1) - (x1 - x2) - f.a2*y2 - f.a1*y1
-		z := (y - y1) - (y1 - y2) - f.b2*z2 - f.b1*z1
-		x1, x2, y1, y2, z1, z2 = x, x1, y, y1, z, z1
-		sum += z * z
+// triangleHalves returns the sums of the squared magnitudes under a rising ramp and a falling one.
+func triangleHalves(analytic []complex128) (rising, falling float64) {
+	sum := 0.0
+	for _, c := range analytic {
+		sum += real(c)*real(c) + imag(c)*imag(c)
 		falling += sum
-		if taken++; taken == step {
-			width := float64(step)
-			rising := width*sum - falling
-			if e.rising < 0 {
-				e.rising = rising
-			}
-			value := math.Sqrt(math.Abs(e.rising+falling)) * (f.gain / width)
-			values[n], e.rising, e.total = value, math.Abs(rising), e.total+value
-			n, taken, sum, falling = n+1, 0, 0, 0
-		}
 	}
-	// On a flat line the filter would decay into denormal numbers, which are slow.
-	if math.Abs(y1)+math.Abs(z1) < 1e-100 {
-		y1, y2, z1, z2 = 0, 0, 0, 0
-	}
-	f.x1, f.x2, f.y1, f.y2, f.z1, f.z2 = x1, x2, y1, y2, z1, z2
-	e.sum, e.falling, e.taken, e.count, e.values = sum, falling, taken, e.count+float64(n-len(e.values)), values[:n]
+	return float64(len(analytic))*sum - falling, falling
 }
 
-// finishBatch hands the values over, unless none has been measured yet.
-func (e *Envelope) finishBatch() {
-	if e.count > 0 {
-		e.welch.Add(e.values)
+// fill stands in for a gap with the mean, once there is one.
+func (b *bandEnvelope) fill(count int) {
+	b.unfilled += count
+	if b.count == 0 {
+		return
 	}
-	e.values = e.values[:0]
+	mean := [1]float64{b.total / b.count}
+	for ; b.unfilled > 0; b.unfilled-- {
+		b.welch.Add(mean[:])
+	}
 }
 
-// Skip passes over a gap. The envelope stands at its mean meanwhile, which adds no
-// line, and keeps the impacts on both sides in step: a segment is too long to drop.
-func (e *Envelope) Skip(samples int) {
-	mean, due := e.Mean(), e.taken+samples
-	for range due / e.step {
-		if e.values = append(e.values, mean); len(e.values) == envelopeBatch {
-			e.finishBatch()
-		}
+// spectrum returns nil if there is none.
+func (b *bandEnvelope) spectrum(meanSquare float64) *EnvelopeSpectrum {
+	mean := b.total / b.count
+	if b.welch.Segments() == 0 || !(mean > 0 && mean < math.Inf(1)) {
+		return nil
 	}
-	e.finishBatch()
-	// The part of a step that the gap has taken is filled in likewise.
-	square := mean * mean / (e.filter.gain * e.filter.gain)
-	e.taken, e.primed, e.rising = due%e.step, false, -1
-	e.sum, e.falling = square*float64(e.taken), square*float64(e.taken*(e.taken+1)/2)
+	power := make([]float64, b.welch.Bins())
+	b.welch.PSD(power)
+	s := &EnvelopeSpectrum{
+		Passband: b.Passband, RMS: math.Sqrt(meanSquare),
+		BinHz: b.valueHz / float64(2*(len(power)-1)), ResolutionHz: b.valueHz / float64(b.welch.length),
+	}
+	s.Power = power[:min(int(b.topHz/s.BinHz)+2, len(power))]
+	const hannBandwidth = 1.5
+	scale := 2 * hannBandwidth * s.ResolutionHz / (mean * mean)
+	step := float64(len(b.analytic) / len(b.values))
+	for i := 1; i < len(s.Power); i++ {
+		// The triangle's response, to a few parts in a hundred.
+		x := math.Pi * float64(i) * s.BinHz / b.valueHz
+		droop := 1 + (1-1/(step*step))*x*x*(1.0/3+x*x/12)
+		s.Power[i] *= scale * droop * droop
+	}
+	s.Power[0] = 0
+	s.findFloor(b.welch.Segments())
+	return s
 }
 
-// Reset forgets every sample.
-func (e *Envelope) Reset() {
-	e.welch.Reset()
-	e.primed, e.taken, e.sum, e.falling, e.rising, e.total, e.count = false, 0, 0, 0, -1, 0, 0
-}
-
-// Mean returns the envelope's mean: about the RMS above the cutoff.
-func (e *Envelope) Mean() float64 { return e.total / max(e.count, 1) }
-
-// Segments returns how many segments the spectrum averages.
-func (e *Envelope) Segments() int { return e.welch.Segments() }
-
-// BinHz returns the spacing of the spectrum.
-func (e *Envelope) BinHz() float64 { return e.binHz }
-
-// Spectrum returns the amplitude of the envelope's swing at each frequency, from
-// bin 1. It ends at 0.4 of the envelope's rate, where aliases begin to matter.
-func (e *Envelope) Spectrum() []float64 {
-	const hannBandwidth = 1.5 // in bins
-	spectrum := make([]float64, e.welch.Bins())
-	e.welch.PSD(spectrum)
-	spectrum = spectrum[1 : len(spectrum)*4/5]
-	for i, density := range spectrum {
-		spectrum[i] = math.Sqrt(2 * hannBandwidth * e.binHz * density)
-	}
-	return spectrum
+func (b *bandEnvelope) reset() {
+	b.welch.Reset()
+	b.total, b.count, b.unfilled = 0, 0, 0
 }

@@ -27,7 +27,10 @@ func SegmentLength(n int) int {
 // without the factor 2 at 0 Hz and at the Nyquist frequency. These are the
 // defaults of scipy.signal.welch.
 type Welch struct {
-	*taper
+	fft *FFT
+	// window is padded with zeros from length to the transform's.
+	window   []float64
+	length   int
 	scale    float64
 	pending  []float64 // the segment being filled
 	power    []float64
@@ -35,23 +38,26 @@ type Welch struct {
 	segments int
 }
 
-// taper is what all estimators of one segment length share.
-type taper struct {
-	fft    *powerFFT
-	window []float64
-}
-
-// tapers holds a *taper by its length.
-var tapers sync.Map
+// windows holds a window by its length and that of its transform, for all estimators to share.
+var windows sync.Map
 
 // NewWelch returns an estimator whose segment length is a power of two, from 8 on.
-func NewWelch(segment int, rateHz float64) *Welch {
-	shared, known := tapers.Load(segment)
+func NewWelch(segment int, rateHz float64) *Welch { return newPaddedWelch(segment, segment, rateHz) }
+
+// newPaddedWelch takes segments of any even length, and pads them to a power of two.
+func newPaddedWelch(segment, padded int, rateHz float64) *Welch {
+	key := [2]int{segment, padded}
+	shared, known := windows.Load(key)
 	if !known {
 		// gonum's window is symmetric; one point longer and cut, it is periodic.
-		shared, _ = tapers.LoadOrStore(segment, &taper{newPowerFFT(segment), window.NewValues(window.Hann, segment+1)[:segment]})
+		hann := make([]float64, padded)
+		copy(hann, window.NewValues(window.Hann, segment+1)[:segment])
+		shared, _ = windows.LoadOrStore(key, hann)
 	}
-	w := &Welch{taper: shared.(*taper), pending: make([]float64, 0, segment), power: make([]float64, segment/2+1), work: make([]complex128, segment/2)}
+	w := &Welch{
+		fft: NewFFT(padded), window: shared.([]float64), length: segment,
+		pending: make([]float64, 0, padded), power: make([]float64, padded/2+1), work: make([]complex128, padded/2),
+	}
 	w.scale = 2 / (rateHz * floats.Dot(w.window, w.window))
 	return w
 }
@@ -60,12 +66,12 @@ func NewWelch(segment int, rateHz float64) *Welch {
 // depend on how the signal is cut into calls.
 func (w *Welch) Add(samples []float64) {
 	for len(samples) > 0 {
-		n := min(len(samples), len(w.window)-len(w.pending))
+		n := min(len(samples), w.length-len(w.pending))
 		w.pending, samples = append(w.pending, samples[:n]...), samples[n:]
-		if len(w.pending) == len(w.window) {
-			w.fft.add(w.power, w.pending, w.window, floats.Sum(w.pending)/float64(len(w.pending)), w.work)
+		if len(w.pending) == w.length {
+			w.fft.add(w.power, w.pending[:len(w.window)], w.window, floats.Sum(w.pending)/float64(w.length), w.work)
 			w.segments++
-			w.pending = w.pending[:copy(w.pending, w.pending[len(w.window)/2:])]
+			w.pending = w.pending[:copy(w.pending, w.pending[w.length/2:])]
 		}
 	}
 }

@@ -61,7 +61,7 @@ func TestWelchAgreesWithSciPy(t *testing.T) {
 func TestPowerFFTAgreesWithGonumAtEveryLength(t *testing.T) {
 	for n := leastFFT; n <= 4*maxSegment; n *= 2 {
 		signal, power := testSignal(n), make([]float64, n/2+1)
-		newPowerFFT(n).add(power, signal, slices.Repeat([]float64{1}, n), 0, make([]complex128, n/2))
+		NewFFT(n).add(power, signal, slices.Repeat([]float64{1}, n), 0, make([]complex128, n/2))
 		for k, c := range fourier.NewFFT(n).Coefficients(nil, signal) {
 			if got, want := math.Sqrt(power[k]), cmplx.Abs(c); !(math.Abs(got-want) < 1e-13*float64(n)) {
 				t.Fatalf("length %d, bin %d: got %g, want %g", n, k, got, want)

@@ -132,8 +132,9 @@ func (b *Bearing) assess(f *Features, all []*Bearing) Outcome {
 
 	out.Channels = describeChannels(f, snapshot, verdict)
 	rpm := b.rpm(snapshot, verdict)
-	b.diagnose(f, &out, rpm, all)
+	defects := b.diagnose(f, &out, rpm, all)
 	out.Reading, out.Diagnosis = b.reading(f, verdict), s.Diagnosis
+	out.Reading.Defects = defects
 	out.Reading.ChannelFigures = b.measureChannels(f, snapshot, verdict)
 	out.Reading.ISOZone = b.zone(out.Reading.ChannelFigures, snapshot, rpm)
 	out.Events = b.events(out, verdict, stageBefore, conditionBefore, faultBefore)

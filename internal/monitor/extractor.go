@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"edged/acquire"
-	"edged/diagnosis"
 	"edged/dsp"
 	"edged/health"
 )
@@ -26,7 +25,7 @@ type Features struct {
 	// PeakG holds the largest acceleration by channel number.
 	PeakG map[int]float64
 	// Envelopes has those of the bearings whose geometry the Extractor was given.
-	Envelopes map[Listener]*diagnosis.Envelope
+	Envelopes map[Listener][]*dsp.EnvelopeSpectrum
 	// RPMs holds what each speed topic has reported, where it has.
 	RPMs map[string]*health.RPM
 	// ClockSynced says whether End can be trusted, and is nil for a recording.
@@ -97,7 +96,7 @@ type channel struct {
 
 type envelope struct {
 	Listener
-	*dsp.Envelope
+	*dsp.Demodulator
 }
 
 // NewExtractor returns an Extractor that gives each snapshot to take, to keep.
@@ -112,7 +111,7 @@ func NewExtractor(format acquire.Format, take func(*Features) error, bearings ..
 		}
 		for _, b := range bearings {
 			if b.Mechanics.Diagnosable() && slices.Contains(b.Channels, number) {
-				c.envelopes = append(c.envelopes, envelope{Listener{b.Name, number}, b.Mechanics.NewEnvelope(format.RateHz, format.SnapshotFrames)})
+				c.envelopes = append(c.envelopes, envelope{Listener{b.Name, number}, b.Mechanics.NewDemodulator(format.RateHz, format.SnapshotFrames)})
 			}
 		}
 		e.channels = append(e.channels, c)
@@ -120,7 +119,7 @@ func NewExtractor(format acquire.Format, take func(*Features) error, bearings ..
 	return e
 }
 
-// Add takes the next block. It allocates only when a snapshot ends.
+// Add takes the next block. It allocates only for a snapshot's results.
 func (e *Extractor) Add(b *acquire.Block) error {
 	e.link.Add(b.Link)
 	if b.Missed > 0 {
@@ -219,7 +218,7 @@ func (c *channel) note(check acquire.Check, frames int) {
 func (e *Extractor) finish(b *acquire.Block) *Features {
 	f := &Features{
 		End: cmp.Or(b.Stamp.End, b.Arrived), Unobserved: b.Stamp.Unobserved, Arrived: b.Arrived,
-		BiasV: map[int]float64{}, PeakG: map[int]float64{}, Envelopes: map[Listener]*diagnosis.Envelope{},
+		BiasV: map[int]float64{}, PeakG: map[int]float64{}, Envelopes: map[Listener][]*dsp.EnvelopeSpectrum{},
 	}
 	if f.Span = b.Stamp.Span; b.Stamp.End.IsZero() {
 		f.Span = e.format.SnapshotLength()
@@ -249,7 +248,7 @@ func (e *Extractor) finish(b *acquire.Block) *Features {
 			f.BiasV[number] = c.check.BiasV
 		}
 		for _, e := range c.envelopes {
-			f.Envelopes[e.Listener] = diagnosis.TakeEnvelope(e.Envelope)
+			f.Envelopes[e.Listener] = e.Take()
 		}
 		c.welch.Reset()
 		c.level, c.check = dsp.NewLevel(e.format.SnapshotFrames), acquire.Check{}

@@ -5,13 +5,14 @@ import (
 	"slices"
 
 	"edged/diagnosis"
+	"edged/dsp"
 	"edged/health"
 )
 
 // NoFault stands for a null fault in an event's from and to.
 const NoFault = "none"
 
-// echoMultiple is how much louder a neighbour must hear a rhythm for it to be the neighbour's.
+// echoMultiple is how much louder a neighbour must hear impacts for them to be the neighbour's.
 const echoMultiple = 2
 
 // rpm returns the bearing's speed, or 0 unless that is known and it turned steadily.
@@ -32,22 +33,22 @@ func (b *Bearing) rpm(snapshot health.Snapshot, v health.Verdict) float64 {
 	return 0
 }
 
-// envelopes returns those of the bearing's channels that work.
-func (b *Bearing) envelopes(f *Features, faulty []int) (working []*diagnosis.Envelope) {
+// envelopes returns the spectra of the bearing's channels that work.
+func (b *Bearing) envelopes(f *Features, faulty []int) (working []*dsp.EnvelopeSpectrum) {
 	for _, number := range b.Settings.Channels {
-		if e := f.Envelopes[Listener{b.Settings.Name, number}]; e != nil && !slices.Contains(faulty, number) {
-			working = append(working, e)
+		if !slices.Contains(faulty, number) {
+			working = append(working, f.Envelopes[Listener{b.Settings.Name, number}]...)
 		}
 	}
 	return working
 }
 
-// diagnose looks for the rhythm of each part. Impacts carry through the frame, so
-// one that a neighbour hears much better is not this bearing's.
-func (b *Bearing) diagnose(f *Features, out *Outcome, rpm float64, all []*Bearing) {
+// diagnose tests each part's defect frequency, and returns their amplitudes.
+func (b *Bearing) diagnose(f *Features, out *Outcome, rpm float64, all []*Bearing) (amplitudes Defects) {
 	s, m := &b.State, b.Settings.Mechanics
-	if s.Diagnosis.Rebase(m); !m.Diagnosable() || rpm == 0 {
-		return
+	s.Diagnosis.Rebase(m)
+	if !m.Diagnosable() || rpm == 0 {
+		return amplitudes
 	}
 	lines := m.At(rpm)
 	out.Spectra.Lines = append(out.Spectra.Lines, Line{"rotation", lines.Rotation})
@@ -56,18 +57,59 @@ func (b *Bearing) diagnose(f *Features, out *Outcome, rpm float64, all []*Bearin
 	}
 	own := b.envelopes(f, faultyOf(out.Channels))
 	if len(own) == 0 {
+		return amplitudes
+	}
+	detections := m.Detect(own, rpm)
+	if detections[0].Damaged() {
+		out.Spectra.Band = detections[0].Found.Spectrum.Passband
+	}
+	for i, d := range detections {
+		amplitudes.set(d)
+		if d.Surprise > 0 && b.isEcho(d, f, all) {
+			detections[i].Lookalike = "a neighbour"
+		}
+	}
+	s.Diagnosis.Add(detections, s.Health.OnsetReached())
+	return amplitudes
+}
+
+// isEcho reports whether a neighbour hears it much better: impacts carry through the frame.
+func (b *Bearing) isEcho(d diagnosis.Detection, f *Features, all []*Bearing) bool {
+	return slices.ContainsFunc(all, func(other *Bearing) bool {
+		if other == b || other.Settings.Machine != b.Settings.Machine {
+			return false
+		}
+		return diagnosis.Amplitude(other.envelopes(f, other.State.Faulty), d.Found.Hz) > echoMultiple*d.G
+	})
+}
+
+// Defects holds the envelope's amplitude in g at each defect frequency with its harmonics,
+// above the noise. One is nil if it could not be measured.
+type Defects struct {
+	BPFO *float64 `json:"bpfo_g"`
+	BPFI *float64 `json:"bpfi_g"`
+	BSF  *float64 `json:"bsf_g"`
+	FTF  *float64 `json:"ftf_g"`
+	GMF  *float64 `json:"gmf_g"`
+}
+
+func (a *Defects) set(d diagnosis.Detection) {
+	if !d.Found.Resolved() {
 		return
 	}
-	sightings := slices.DeleteFunc(m.Sight(own, rpm), func(seen diagnosis.Sighting) bool {
-		return slices.ContainsFunc(all, func(other *Bearing) bool {
-			if other == b || other.Settings.Machine != b.Settings.Machine {
-				return false
-			}
-			theirs := other.envelopes(f, other.State.Faulty)
-			return diagnosis.Loudest(theirs, seen.FoundHz()) > echoMultiple*diagnosis.Loudest(own, seen.FoundHz())
-		})
-	})
-	s.Diagnosis.Add(sightings, s.Health.OnsetReached())
+	g := new(dsp.FourDigits(d.G))
+	switch d.Name {
+	case diagnosis.BPFO:
+		a.BPFO = g
+	case diagnosis.BPFI:
+		a.BPFI = g
+	case diagnosis.TwiceBSF:
+		a.BSF = g
+	case diagnosis.FTF:
+		a.FTF = g
+	case diagnosis.GMF:
+		a.GMF = g
+	}
 }
 
 // likelyPart names a fault as one clause for people.

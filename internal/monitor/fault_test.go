@@ -166,15 +166,18 @@ func TestFigureASoundRigIsNeverNamed(t *testing.T) {
 		t.Skip("see `make figures`")
 	}
 	// The alarm is taken as raised, so that only the evidence holds a name back.
-	opts, snapshots, sightings := simrig.Opts{Seed: *seed, Life: month, Snapshot: period, InService: true}, 0, 0
+	opts, snapshots, detected := simrig.Opts{Seed: *seed, Life: month, Snapshot: period, InService: true}, 0, 0
 	rig, b := simrig.New(opts), NewBearing(Identity{}, slewingRig, nil)
 	var alarmed diagnosis.State
 	extractor := NewExtractor(rig.Format(), func(f *Features) error {
 		out := b.Assess(f)
 		if lines := out.Spectra.Lines; len(lines) > 0 {
-			seen := slewingRig.Mechanics.Sight(b.envelopes(f, nil), 60*lines[0].Hz)
-			alarmed.Add(seen, true)
-			snapshots, sightings = snapshots+1, sightings+len(seen)
+			detections := slewingRig.Mechanics.Detect(b.envelopes(f, nil), 60*lines[0].Hz)
+			alarmed.Add(detections, true)
+			snapshots++
+			if detections[0].Damaged() {
+				detected++
+			}
 		}
 		if out.Reading.Fault != nil || alarmed.Fault != "" {
 			return fmt.Errorf("a part is named at %.1f h", out.Reading.RunningHours)
@@ -186,7 +189,7 @@ func TestFigureASoundRigIsNeverNamed(t *testing.T) {
 		rig.Second(&block, second)
 		testkit.Check(t, extractor.Add(&block))
 	}
-	if t.Logf("%d sightings in %d snapshots", sightings, snapshots); snapshots < 3000 {
+	if t.Logf("%d detections in %d snapshots", detected, snapshots); snapshots < 3000 {
 		t.Error("want most of the 48 running hours diagnosed")
 	}
 }
@@ -224,7 +227,7 @@ func TestDiagnosisResumesAndChangesNothingElse(t *testing.T) {
 		}
 	})
 	testkit.WantText(t, last.Reading.Summary(), "learning", "the likely part is the outer race")
-	if lines := last.Spectra.Lines; len(lines) != 7 || lines[3].Part != "outer_race" || math.Abs(lines[3].Hz-14.7) > 0.05 || last.Spectra.Channels[1].Envelope == nil {
+	if lines := last.Spectra.Lines; len(lines) != 7 || lines[3].Part != "outer_race" || math.Abs(lines[3].Hz-14.7) > 0.05 || last.Spectra.Channels[1].Envelopes == nil {
 		t.Errorf("want an envelope with its lines, got %v", lines)
 	}
 }

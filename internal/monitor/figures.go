@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"edged/diagnosis"
 	"edged/dsp"
 	"edged/health"
 )
@@ -14,15 +15,15 @@ import (
 // ChannelFigures is what one sensor measured. All are nil if it is faulty. They
 // are rounded, because every digit is written to an SD card twice.
 type ChannelFigures struct {
-	Number                                    int
-	RMSG, PeakG, Crest, Kurtosis, VelocityMMS *float64
+	Number                                                  int
+	RMSG, PeakG, Crest, Kurtosis, VelocityMMS, EnvelopeRMSG *float64
 }
 
 // figureKeys follow "ch2_" in a reading, in the order of fields.
-var figureKeys = [...]string{"rms_g", "peak_g", "crest", "kurtosis", "velocity_mm_s"}
+var figureKeys = [...]string{"rms_g", "peak_g", "crest", "kurtosis", "velocity_mm_s", "envelope_rms_g"}
 
 func (c *ChannelFigures) fields() [len(figureKeys)]**float64 {
-	return [...]**float64{&c.RMSG, &c.PeakG, &c.Crest, &c.Kurtosis, &c.VelocityMMS}
+	return [...]**float64{&c.RMSG, &c.PeakG, &c.Crest, &c.Kurtosis, &c.VelocityMMS, &c.EnvelopeRMSG}
 }
 
 // measureChannels has an entry for every channel of the bearing.
@@ -32,15 +33,22 @@ func (b *Bearing) measureChannels(f *Features, snapshot health.Snapshot, verdict
 		if all[i].Number = c.Number; verdict.Condition == health.SensorFault || verdict.Faults[i] != "" {
 			continue
 		}
-		peak := f.PeakG[c.Number]
-		values := [...]float64{c.RMS, peak, peak / c.RMS, c.Kurtosis, b.Settings.Mechanics.Velocity(c.PSD, f.BinHz)}
-		for k, field := range all[i].fields() {
-			if values[k] = dsp.FourDigits(values[k]); values[k] > 0 {
-				*field = &values[k]
-			}
-		}
+		all[i] = MeasureChannel(c, f.PeakG[c.Number], f.BinHz, b.Settings.Mechanics)
 	}
 	return all
+}
+
+// MeasureChannel returns the figures of one that works.
+func MeasureChannel(c health.Channel, peakG, binHz float64, m diagnosis.Mechanics) ChannelFigures {
+	figures := ChannelFigures{Number: c.Number}
+	values := [...]float64{c.RMS, peakG, peakG / c.RMS, c.Kurtosis, m.Velocity(c.PSD, binHz), diagnosis.EnvelopeRMS(c.PSD, binHz)}
+	for k, field := range figures.fields() {
+		values[k] = dsp.FourDigits(values[k])
+		if values[k] > 0 {
+			*field = &values[k]
+		}
+	}
+	return figures
 }
 
 // zone goes by the channel that moves most.
@@ -68,7 +76,7 @@ type flatReading[T any] struct {
 
 // MarshalJSONTo implements json.MarshalerTo, which encoding/json honours too.
 func (r Reading) MarshalJSONTo(enc *jsontext.Encoder) error {
-	members := append(make([]byte, 0, 2+128*len(r.ChannelFigures)), '{')
+	members := append(make([]byte, 0, 2+160*len(r.ChannelFigures)), '{')
 	for _, c := range r.ChannelFigures {
 		for k, field := range c.fields() {
 			if len(members) > 1 {

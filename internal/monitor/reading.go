@@ -68,6 +68,7 @@ type Reading struct {
 	UnobservedHours float64 `json:"unobserved_hours"`
 	LatencyMS       float64 `json:"latency_ms"`
 	ISOZone         *string `json:"iso_zone"`
+	Defects
 	// ChannelFigures is in the order of the channels' numbers. In JSON each has its own keys, as in ch2_rms_g.
 	ChannelFigures []ChannelFigures `json:"-"`
 }

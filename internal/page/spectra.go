@@ -48,7 +48,8 @@ func (p *Page) spectra(b *bearing, channel, life int, captures []waveform.Captur
 		return nil
 	}
 	c := out.Spectra.Channels[at]
-	s := &spectra{Header: out.Reading.Header, PSD: newCurve(c.BinHz, c.PSD), Envelope: newCurve(c.EnvelopeBinHz, c.Envelope), Lines: out.Spectra.Lines}
+	envelope, envelopeBinHz := out.Spectra.Envelope(c)
+	s := &spectra{Header: out.Reading.Header, PSD: newCurve(c.BinHz, c.PSD), Envelope: newCurve(envelopeBinHz, envelope), Lines: out.Spectra.Lines}
 	capture, found := waveform.BaselineOf(captures, life)
 	if !found {
 		s.NoBaseline = "no baseline waveform has been kept in this life"

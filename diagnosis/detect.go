@@ -1,0 +1,117 @@
+package diagnosis
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"edged/dsp"
+)
+
+// FalseAlarmRate bounds the chance that a recording or a snapshot of noise gives a
+// detection, over all parts, bands and channels together.
+const FalseAlarmRate = 1e-4
+
+// slip is how far a defect frequency may lie from that of pure rolling at the known speed.
+const slip = 0.02
+
+// The least modulation depth of a defect. Sound bearings have their defect frequencies
+// too, clear of the noise but shallow.
+const leastLowDepth, leastDepth = 0.11, 0.40
+
+// Detection is what one snapshot shows at one part's defect frequency.
+type Detection struct {
+	Line
+	// Found is from the band that shows it best.
+	Found Series
+	// G is the largest swing of the envelope in a band that is not whitened, so that it can be trended.
+	G float64
+	// Surprise is −ln of the chance that noise shows as much.
+	Surprise float64
+	// Lookalike says what else explains it, or is "".
+	Lookalike string
+	// weight ranks the parts, over all bands.
+	weight float64
+}
+
+// Significant reports whether it is more than noise.
+func (d Detection) Significant() bool { return d.Surprise >= -math.Log(FalseAlarmRate) }
+
+// Severity is the depth against the least that a defect has.
+func (d Detection) Severity() float64 {
+	if d.Found.Spectrum.ToHz <= lowBandHz && d.Part != Cage {
+		return d.Found.Depth() / leastLowDepth
+	}
+	return d.Found.Depth() / leastDepth
+}
+
+// Damaged reports whether this snapshot alone is evidence of a defect. A mesh never
+// is, since sound teeth strike too.
+func (d Detection) Damaged() bool { return d.rank() == deep && d.Name != GMF }
+
+func (d Detection) deviation() float64 { return math.Abs(d.Found.Hz/d.Hz - 1) }
+
+// The ranks of a detection.
+const (
+	noise = iota
+	explained
+	faint
+	deep
+)
+
+func (d Detection) rank() int {
+	switch {
+	case !d.Significant():
+		return noise
+	case d.Lookalike != "":
+		return explained
+	case d.Severity() < 1:
+		return faint
+	}
+	return deep
+}
+
+// Detect tests each of the bearing's defect frequencies in every envelope spectrum,
+// of which there must be one. It returns them all, the likeliest defect first.
+func (m Mechanics) Detect(spectra []*dsp.EnvelopeSpectrum, rpm float64) []Detection {
+	lines := m.At(rpm).Lines()
+	all := make([]Detection, len(lines))
+	for i, line := range lines {
+		all[i] = m.detect(line, spectra, rpm, len(lines)*len(spectra))
+	}
+	for i := range all {
+		all[i].Lookalike = cmp.Or(all[i].Lookalike, all[i].rival(all))
+	}
+	slices.SortStableFunc(all, func(a, b Detection) int {
+		return cmp.Or(cmp.Compare(b.rank(), a.rank()), cmp.Compare(b.weight, a.weight))
+	})
+	return all
+}
+
+func (m Mechanics) detect(line Line, spectra []*dsp.EnvelopeSpectrum, rpm float64, searches int) (best Detection) {
+	var weight, g float64
+	for _, s := range spectra {
+		d := Detection{Line: line, Found: bestSeries(s, line.Hz*(1-slip), line.Hz*(1+slip))}
+		d.Surprise = d.Found.surprise(searches)
+		if d.Surprise > 0 {
+			d.Lookalike = m.lookalike(d, rpm)
+		}
+		if d.Surprise > 0 && d.Lookalike == "" {
+			weight += d.Found.weight()
+		}
+		g = max(g, d.Found.amplitude())
+		if !best.Found.Resolved() || cmp.Or(cmp.Compare(d.rank(), best.rank()), cmp.Compare(d.Surprise, best.Surprise)) > 0 {
+			best = d
+		}
+	}
+	best.weight, best.G = weight, g
+	return best
+}
+
+// Amplitude returns the G that a detection at this frequency would have in these spectra.
+func Amplitude(spectra []*dsp.EnvelopeSpectrum, hz float64) (g float64) {
+	for _, s := range spectra {
+		g = max(g, seriesNear(s, hz, 0).amplitude())
+	}
+	return g
+}
