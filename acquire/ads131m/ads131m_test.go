@@ -7,11 +7,13 @@ import (
 	"time"
 
 	"periph.io/x/conn/v3/conntest"
+	"periph.io/x/conn/v3/physic"
 	"periph.io/x/conn/v3/spi"
 	"periph.io/x/conn/v3/spi/spitest"
 	"pgregory.net/rapid"
 
 	"edged/acquire"
+	"edged/acquire/board"
 	"edged/acquire/emulator"
 	"edged/internal/testkit"
 )
@@ -45,7 +47,8 @@ func TestEverySampleLandsAtItsOwnTime(t *testing.T) {
 	// by 0.02 slots RMS. A sample in the wrong place is off by a whole slot.
 	const restartSlots, noiseSlots = 0.5, 0.1
 	rapid.Check(t, func(t *rapid.T) {
-		chip := &emulator.ADS131M0x{Channels: 4, DRDYPin: "GPIO25", DropNewest: rapid.Bool().Draw(t, "drop newest")}
+		model := rapid.Make[emulator.ADSModel]().Draw(t, "model")
+		chip := &emulator.ADS131M0x{Channels: 4, DRDYPin: "GPIO25", ADSModel: model}
 		microseconds := func(name string, most int) time.Duration {
 			return time.Duration(rapid.IntRange(1, most).Draw(t, name)) * time.Microsecond
 		}
@@ -94,19 +97,28 @@ func TestStartNamesWhatIsWrong(t *testing.T) {
 		`the chip is an ADS131M02: set source.kind = "ads131m02"`: {2, 4, "GPIO25"},
 		"no pulses come from DRDY on GPIO24":                      {4, 4, "GPIO24"},
 	} {
-		_, err := onRamp(&emulator.ADS131M0x{Channels: c.chip, DRDYPin: "GPIO25"}, Opts{Channels: c.driver, DRDYPin: c.pin}, 1).Start([]int{0})
-		testkit.WantError(t, err, want)
+		for _, model := range frameModels {
+			chip := &emulator.ADS131M0x{Channels: c.chip, DRDYPin: "GPIO25", ADSModel: model}
+			_, err := onRamp(chip, Opts{Channels: c.driver, DRDYPin: c.pin}, 1).Start([]int{0})
+			testkit.WantError(t, err, want)
+		}
 	}
 }
 
 func TestChangedRegistersAreRestored(t *testing.T) {
-	for _, r := range []register{{regGain, 0x0077}, {regMode, 0x1010}, {regMode, 0x1310}, {regChannel + 8, 0x4000}} {
-		t.Run(fmt.Sprint(r), func(t *testing.T) {
-			d := onRamp(&emulator.ADS131M0x{Channels: 2}, Opts{Channels: 2}, 1)
+	// MODE gets each other word length, and the other CRC.
+	changes := []register{
+		{regGain, 0x0077}, {regChannel + 8, 0x4000},
+		{regMode, 0x1010}, {regMode, 0x1210}, {regMode, 0x1310}, {regMode, 0x1910},
+	}
+	forEachChip(t, func(t *testing.T, chip *emulator.ADS131M0x) {
+		for _, r := range changes {
+			d := onRamp(chip, Opts{Channels: chip.Channels}, 1)
 			_, err := d.Start([]int{1})
 			testkit.Check(t, err)
-			corrupt := [12]byte{0x60 | byte(r.address>>1), byte(r.address << 7), 0, byte(r.value >> 8), byte(r.value)}
-			testkit.Check(t, d.conn.Tx(corrupt[:], nil))
+			corrupt := make([]byte, 3*(chip.Channels+2))
+			copy(corrupt, []byte{0x60 | byte(r.address>>1), byte(r.address << 7), 0, byte(r.value >> 8), byte(r.value)})
+			testkit.Check(t, d.conn.Tx(corrupt, nil))
 
 			var b acquire.Block
 			b.Empty(1, 10)
@@ -117,8 +129,57 @@ func TestChangedRegistersAreRestored(t *testing.T) {
 				testkit.Check(t, d.Read(&b, 10))
 			}
 			if want := 0.5 + d.board.Now().Seconds()/2; math.Abs(b.Samples[0][0]-want) > 0.01 {
-				t.Errorf("%g V, want %g", b.Samples[0][0], want)
+				t.Errorf("after %04X: %g V, want %g", r, b.Samples[0][0], want)
 			}
-		})
+		}
+	})
+}
+
+var frameModels = []emulator.ADSModel{{CountsWords: false}, {CountsWords: true}}
+
+// forEachChip runs a test on both chips, under both frame models.
+func forEachChip(t *testing.T, test func(*testing.T, *emulator.ADS131M0x)) {
+	for _, channels := range []int{2, 4} {
+		for _, model := range frameModels {
+			t.Run(fmt.Sprintf("M0%d, counts words %t", channels, model.CountsWords), func(t *testing.T) {
+				test(t, &emulator.ADS131M0x{Channels: channels, ADSModel: model})
+			})
+		}
 	}
+}
+
+// sizeLog is a board that counts its transfers by their length.
+type sizeLog struct {
+	board.Board
+	board.Conn
+	sizes map[int]int
+}
+
+func (l *sizeLog) Connect(speed physic.Frequency, mode spi.Mode) (_ board.Conn, err error) {
+	l.Conn, err = l.Board.Connect(speed, mode)
+	return l, err
+}
+
+func (l *sizeLog) Tx(out, in []byte) error {
+	l.sizes[len(out)]++
+	return l.Conn.Tx(out, in)
+}
+
+func TestEveryFrameIsExact(t *testing.T) {
+	forEachChip(t, func(t *testing.T, chip *emulator.ADS131M0x) {
+		reset := emulator.Fault{Kind: emulator.Reset, At: 20 * time.Millisecond}
+		d := onRamp(chip, Opts{Channels: chip.Channels}, 1, reset)
+		log := &sizeLog{Board: d.board, sizes: map[int]int{}}
+		d.board = log
+		_, err := d.Start([]int{1})
+		testkit.Check(t, err)
+		var link acquire.Link
+		for b := new(acquire.Block); d.board.Now() < 2*reset.At; link.Add(b.Link) {
+			b.Empty(1, 10)
+			testkit.Check(t, d.Read(b, 10))
+		}
+		if exact := 3 * (chip.Channels + 2); len(log.sizes) != 1 || log.sizes[exact] == 0 || link.Resets != 1 {
+			t.Errorf("transfers by length: %v; %d resets", log.sizes, link.Resets)
+		}
+	})
 }

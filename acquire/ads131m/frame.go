@@ -10,8 +10,13 @@ import (
 )
 
 // A frame is a command or response, one word for each channel, and a CRC. Items
-// of 16 bits lie in the first two bytes of their word.
-const wordBytes = 3
+// of 16 bits lie in the first two bytes of their word. Surplus clocks may begin
+// another frame, since the chip also works with CS tied low, so none is ever sent.
+const (
+	wordBytes = 3
+	// The ADS131M02's frame, and the ADS131M04's.
+	shortestFrame, longestFrame = 4 * wordBytes, 6 * wordBytes
+)
 
 // Commands.
 const (
@@ -56,10 +61,12 @@ func (d *Dev) transfer(size int, words ...uint16) (uint16, error) {
 	return binary.BigEndian.Uint16(d.in[:]), nil
 }
 
-// exchange is transfer for a frame of the usual size, whose CRC it checks.
+func (d *Dev) frameBytes() int { return (d.opts.Channels + 2) * wordBytes }
+
+// exchange is transfer for a whole frame, whose CRC it checks.
 func (d *Dev) exchange(words ...uint16) (uint16, error) {
-	checked := (1 + d.opts.Channels) * wordBytes
-	response, err := d.transfer(checked+wordBytes, words...)
+	checked := d.frameBytes() - wordBytes
+	response, err := d.transfer(d.frameBytes(), words...)
 	if err == nil && crc16.Checksum(d.in[:checked], crcTable) != binary.BigEndian.Uint16(d.in[checked:]) {
 		err = errCRC
 	}

@@ -1,6 +1,7 @@
 package ads131m
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"time"
@@ -22,15 +23,16 @@ const (
 const (
 	// modeSetting has 24-bit words, the input CRC and the SPI timeout on, and clears RESET.
 	modeSetting = 0x1110
+	// modeUnchecked turns the input CRC off, whichever word length the chip reads it with.
+	modeUnchecked = 0x0100
 	// clockSetting has high resolution and an oversampling ratio of 2048.
 	clockSetting = 0x0012
 
-	// longestFrame ends a frame of either chip, whatever word length it was left with.
-	longestFrame = 24
-	resetTime    = time.Millisecond
+	resetTime = time.Millisecond
 	// unsettledSamples follow a change of rate; the chip does not hold them back.
 	unsettledSamples = 4
-	// attempts lets a setup succeed on a bus that corrupts the odd frame.
+	// attempts lets a setup succeed on a bus that corrupts the odd frame. A chip that
+	// was left with another word length may take one, by answering its reset too soon.
 	attempts = 3
 )
 
@@ -55,11 +57,22 @@ func (d *Dev) configure() (err error) {
 			return d.awaitSettled()
 		}
 	}
+	// Another chip of the family has frames of another length, which would explain any failure.
+	if id, idErr := d.readID(shortestFrame); idErr == nil && isFamily(id) {
+		return cmp.Or(d.checkID(id), err)
+	}
 	return err
 }
 
 func (d *Dev) setRegisters() error {
 	if err := d.reset(); err != nil {
+		return err
+	}
+	id, err := d.readID(d.frameBytes())
+	if err != nil {
+		return err
+	}
+	if err := d.checkID(id); err != nil {
 		return err
 	}
 	for _, r := range d.registers[:2] {
@@ -70,28 +83,36 @@ func (d *Dev) setRegisters() error {
 	return d.verify()
 }
 
+// reset checks no CRC, because the chip may have been left with another kind, or another word length.
 func (d *Dev) reset() error {
-	// A chip left with another word length would find every CRC bad, and ignore
-	// the reset. Zeros in MODE read the same at any length, and turn that check off.
-	for _, words := range [][]uint16{{cmdUnlock}, {cmdWrite | regMode<<addressShift, 0}, {cmdReset}} {
-		if _, err := d.transfer(longestFrame, words...); err != nil {
+	// Such a chip would find our CRC bad too, and ignore the reset. It obeys a write regardless.
+	for _, words := range [][]uint16{{cmdUnlock}, {cmdWrite | regMode<<addressShift, modeUnchecked}, {cmdReset}} {
+		if _, err := d.transfer(d.frameBytes(), words...); err != nil {
 			return err
 		}
 	}
 	d.board.SleepUntil(d.board.Now() + resetTime)
-	// The CRC cannot be checked yet: another chip's lies elsewhere.
-	answer, err := d.transfer(longestFrame, cmdRead|regID<<addressShift)
-	if err != nil {
-		return err
+	answer, err := d.transfer(d.frameBytes(), cmdNull)
+	if err == nil && answer&^0xF != resetDone {
+		return fmt.Errorf("no chip answers (a reset gave 0x%04X): "+
+			"check its power, its 8.192 MHz clock and the SPI wires", answer)
 	}
-	if answer&^0xF != resetDone {
-		return fmt.Errorf("no chip answers (a reset gave 0x%04X): check its power, its 8.192 MHz clock and the SPI wires", answer)
+	return err
+}
+
+// readID works in frames that are too short for the chip, as only a reset does not.
+func (d *Dev) readID(frameBytes int) (uint16, error) {
+	if _, err := d.transfer(frameBytes, cmdRead|regID<<addressShift); err != nil {
+		return 0, err
 	}
-	id, err := d.transfer(longestFrame, cmdNull)
+	return d.transfer(frameBytes, cmdNull)
+}
+
+func isFamily(id uint16) bool { return id>>12 == 2 }
+
+func (d *Dev) checkID(id uint16) error {
 	switch channels := int(id >> 8 & 0xF); {
-	case err != nil:
-		return err
-	case id>>12 != 2:
+	case !isFamily(id):
 		return fmt.Errorf("the chip's ID is 0x%04X, which is no ADS131M0x: check source.kind", id)
 	case channels != d.opts.Channels:
 		return fmt.Errorf(`the chip is an ADS131M0%d: set source.kind = "ads131m0%[1]d"`, channels)

@@ -18,13 +18,24 @@ const (
 	adsSharedBits = 0x0F00
 )
 
+// ADSModel picks among the behaviours that the data sheet allows.
+type ADSModel struct {
+	// DropNewest picks what a full FIFO loses.
+	DropNewest bool
+	// CountsWords starts a new frame after the last word of one, as the chip must with
+	// CS tied low. Otherwise only CS does, and further clocks are ignored.
+	CountsWords bool
+}
+
+// StrictADS is the model that asks the most of a driver.
+var StrictADS = ADSModel{CountsWords: true}
+
 // ADS131M0x emulates an ADS131M02 or ADS131M04 with an 8.192 MHz clock. Global
 // chop, the DC blocker, the test inputs and the register map's CRC are left out.
 type ADS131M0x struct {
 	Channels int
 	DRDYPin  string
-	// DropNewest picks what a full FIFO loses, which the data sheet leaves open.
-	DropNewest bool
+	ADSModel
 
 	board     *Board
 	registers [64]uint16
@@ -48,7 +59,7 @@ func (*ADS131M0x) accepts(speed physic.Frequency, mode spi.Mode) bool {
 }
 
 func (c *ADS131M0x) powerOn(b *Board) {
-	*c = ADS131M0x{Channels: c.Channels, DRDYPin: c.DRDYPin, DropNewest: c.DropNewest, board: b, lastEdge: c.lastEdge}
+	*c = ADS131M0x{Channels: c.Channels, DRDYPin: c.DRDYPin, ADSModel: c.ADSModel, board: b, lastEdge: c.lastEdge}
 	channels := uint16(c.Channels)
 	c.registers[adsID] = 0x2003 | channels<<8
 	c.registers[adsMode] = 0x0510
@@ -62,7 +73,31 @@ func (c *ADS131M0x) powerOn(b *Board) {
 }
 
 func (c *ADS131M0x) transfer(mosi, miso []byte, end time.Duration) {
-	c.convertUntil(c.board.now)
+	for start := c.board.now; len(mosi) > 0; {
+		size := len(mosi)
+		if c.CountsWords {
+			size = min(size, c.frameBytes(mosi))
+		}
+		frameEnd := start + (end-start)*time.Duration(size)/time.Duration(len(mosi))
+		c.exchange(mosi[:size], miso[:size], start, frameEnd)
+		mosi, miso, start = mosi[size:], miso[size:], frameEnd
+	}
+}
+
+// frameBytes returns the length of the frame that opens with mosi. Only reading or
+// writing several registers extends it.
+func (c *ADS131M0x) frameBytes(mosi []byte) int {
+	words := max(2+c.Channels, len(c.responses)+1)
+	if len(mosi) > 1 && mosi[0]>>5 == 0b011 {
+		written := int(mosi[1]&0x7F) + 1
+		words = max(words, 2+written)
+	}
+	return words * c.wordBytes()
+}
+
+// exchange is one frame.
+func (c *ADS131M0x) exchange(mosi, miso []byte, start, end time.Duration) {
+	c.convertUntil(start)
 	word, whole := c.wordBytes(), c.buildFrame()
 	copy(miso, c.frame)
 	// A short frame leaves its samples to be sent again.

@@ -79,6 +79,16 @@ func TestADSCommands(t *testing.T) {
 	b.want("000000", 12, "0655")
 }
 
+func TestADSFrameModels(t *testing.T) {
+	// Counting words, the surplus is a frame of its own, which takes the reset's answer.
+	for countsWords, answer := range map[bool]string{false: "FF22", true: "0500"} {
+		b := newBench(t, &ADS131M0x{Channels: 2, ADSModel: ADSModel{CountsWords: countsWords}}, spi.Mode1, Tone{})
+		b.send("001100", 24)
+		b.want("001100", 12, answer)
+		b.want("", 12, "FF22")
+	}
+}
+
 func TestADSFIFOHoldsTwoSamples(t *testing.T) {
 	b := newBench(t, &ADS131M0x{Channels: 2}, spi.Mode1, Tone{})
 	b.send("618000 031E00", 12) // 4 ms a sample

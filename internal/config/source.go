@@ -71,7 +71,7 @@ func (s source) chips() map[string]chip {
 	ads := func(channels int) chip {
 		return chip{ads131m.DefaultSpeed, ads131m.MaxSpeed, func(b board.Board, speed physic.Frequency) adc.Converter {
 			return ads131m.New(b, ads131m.Opts{Channels: channels, DRDYPin: s.DRDY, Speed: speed})
-		}, &emulator.ADS131M0x{Channels: channels, DRDYPin: s.DRDY}}
+		}, &emulator.ADS131M0x{Channels: channels, DRDYPin: s.DRDY, ADSModel: emulator.StrictADS}}
 	}
 	mcp := func(bits int) chip {
 		return chip{mcp3x08.DefaultSpeed, mcp3x08.MaxSpeed, func(b board.Board, speed physic.Frequency) adc.Converter {
