@@ -58,8 +58,10 @@ type Dev struct {
 	// because DRDY gives none during a read and fewer when data go unread.
 	edgeAt time.Duration
 	edge   int64
-	// edgeless counts the looks since that edge. A stall of the host adds none.
+	// edgeless counts the looks since DRDY last moved. A stall of the host adds none.
 	edgeless int
+	// transferredAt is when the last frame ended.
+	transferredAt time.Duration
 	// next is the oldest conversion in the FIFO, and expected the one after the
 	// last that was given out. Those between them were missed.
 	next, expected int64
@@ -173,6 +175,9 @@ func (d *Dev) step(link *acquire.Link) (bool, error) {
 	case latest-d.next >= fifoDepth:
 		// The data sheet does not say which sample an overflow drops, so none is kept.
 		return false, d.flush(link)
+	case !valid && d.newest(before) < d.next:
+		// The spoiled frame may or may not have taken a sample.
+		return false, d.flush(link)
 	case !valid:
 		d.next++
 	case ready:
@@ -222,30 +227,40 @@ func (d *Dev) repair(link *acquire.Link) (err error) {
 // flush empties the FIFO. It is sure which conversion comes next once it has
 // found nothing there at a moment well between two.
 func (d *Dev) flush(link *acquire.Link) error {
-	const mostReads = 12
-	for range mostReads {
+	// STATUS is a frame's first word, so that moment lies at least this long before its end.
+	afterStatus := time.Duration(8*(d.frameBytes()-wordBytes)) * d.opts.Speed.Period()
+	for range mostFutile {
 		if _, err := d.awaitEdge(0); err != nil {
 			return err
 		}
 		before := d.newest(d.board.Now())
 		ready, valid, err := d.poll(link)
-		if err != nil {
-			return err
+		if err != nil || d.suspect {
+			return err // a repair flushes again
 		}
 		d.next = max(d.next, before+1)
-		if valid && !ready && before == d.newest(d.board.Now()+stampDelay) {
-			break
+		if valid && !ready && before == d.newest(d.transferredAt-afterStatus+stampDelay) {
+			return nil
 		}
 	}
-	return nil
+	return d.whyFutile(*link)
 }
 
-func (d *Dev) awaitEdge(deadline time.Duration) (seen bool, err error) {
+// awaitEdge reports whether an edge has timed a conversion. One from before the end
+// of a frame cannot: reading the first of two queued samples gives one too (§8.5.1.9.1).
+func (d *Dev) awaitEdge(deadline time.Duration) (timed bool, err error) {
 	at, seen, err := d.edges.Newest(deadline)
-	if d.edgeless++; seen {
-		d.edge, d.edgeAt, d.edgeless = d.edge+int64((at-d.edgeAt+period/2)/period), at, 0
+	if !seen {
+		d.edgeless++
+		return false, err
 	}
-	return seen, err
+	d.edgeless = 0
+	if at <= d.transferredAt+stampDelay {
+		return false, nil
+	}
+	d.edge += int64((at - d.edgeAt + period/2) / period)
+	d.edgeAt = at
+	return true, nil
 }
 
 // newest returns the last conversion to have ended by a time after the last edge.

@@ -1,8 +1,10 @@
 package ads131m
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"testing"
 	"time"
 
@@ -23,7 +25,7 @@ func TestFramesMatchTheDataSheet(t *testing.T) {
 		W: []byte{0x61, 0x80, 0, 0x03, 0x12, 0, 0x0A, 0x39, 0, 0, 0, 0},
 		R: []byte{0x01, 0x03, 0, 0, 0, 1, 0xFF, 0xFF, 0xFF, 0x9F, 0xFC, 0},
 	}}}}
-	d := New(nil, Opts{Channels: 2})
+	d := New(emulator.New(nil, emulator.Opts{}), Opts{Channels: 2})
 	d.conn, _ = port.Connect(DefaultSpeed, spi.Mode1, 8)
 	clock := d.registers[1]
 	if status, err := d.exchange(cmdWrite|clock.address<<addressShift, clock.value); status != 0x0103 || err != nil {
@@ -38,7 +40,7 @@ func (ramp) G(_ int, at time.Duration) float64 { return at.Seconds() }
 
 func onRamp(chip *emulator.ADS131M0x, opts Opts, seed uint64, faults ...emulator.Fault) *Dev {
 	sensors := []emulator.Sensor{{Channel: 1, MVPerG: 10_000, Gain: 1, BiasChannel: 2, BiasGain: 0.05}}
-	opts.Speed = DefaultSpeed
+	opts.Speed = cmp.Or(opts.Speed, DefaultSpeed)
 	return New(emulator.New(chip, emulator.Opts{Signal: ramp{}, Sensors: sensors, Faults: faults, Seed: seed}), opts)
 }
 
@@ -54,7 +56,8 @@ func TestEverySampleLandsAtItsOwnTime(t *testing.T) {
 		}
 		const begin = 20 * time.Millisecond
 		clock := rapid.Float64Range(0.9998, 1.0002).Draw(t, "clock")
-		d := onRamp(chip, Opts{Channels: 4, DRDYPin: "GPIO25"}, rapid.Uint64().Draw(t, "seed"),
+		speed := rapid.SampledFrom([]physic.Frequency{DefaultSpeed, physic.MegaHertz, MaxSpeed}).Draw(t, "speed")
+		d := onRamp(chip, Opts{Channels: 4, DRDYPin: "GPIO25", Speed: speed}, rapid.Uint64().Draw(t, "seed"),
 			emulator.Fault{Kind: emulator.Preempt, At: begin, Amount: 0.02},
 			emulator.Fault{Kind: emulator.Corrupt, At: begin, Amount: 0.004},
 			emulator.Fault{Kind: emulator.Stall, At: begin + microseconds("short at", 300_000), For: microseconds("short", 2000)},
@@ -86,6 +89,50 @@ func TestEverySampleLandsAtItsOwnTime(t *testing.T) {
 			t.Fatalf("only %d sampled", sampled)
 		}
 	})
+}
+
+func TestANarrowPulseIsNoConversion(t *testing.T) {
+	const runs, frames = 20, 2000
+	// Late wake-ups fill the FIFO, and lose about 0.6% of the samples.
+	late := emulator.Fault{Kind: emulator.Preempt, At: 20 * time.Millisecond, Amount: 0.0017}
+	for _, speed := range []physic.Frequency{500 * physic.KiloHertz, DefaultSpeed, MaxSpeed} {
+		for _, pulses := range []bool{false, true} {
+			wrong, missed := 0, 0
+			for seed := range uint64(runs) {
+				chip := &emulator.ADS131M0x{Channels: 4, ADSModel: emulator.ADSModel{NarrowPulse: pulses}}
+				d := onRamp(chip, Opts{Channels: 4, Speed: speed}, seed, late)
+				slip, lost := worstSlip(t, d, frames)
+				missed += lost
+				if slip > 0.5 {
+					wrong++
+				}
+			}
+			share := float64(missed) / runs / frames
+			t.Logf("at %s, pulses %t: %.2f%% missed, miscounted in %d of %d runs", speed, pulses, 100*share, wrong, runs)
+			if wrong > 0 || share < 0.003 || share > 0.02 {
+				t.Error("want 0.3 to 2% missed, and none miscounted")
+			}
+		}
+	}
+}
+
+// worstSlip reads a ramp, and returns how many slots a sample lay from its own at most.
+func worstSlip(t *testing.T, d *Dev, frames int) (slots float64, missed int) {
+	_, err := d.Start([]int{1})
+	testkit.Check(t, err)
+	var b acquire.Block
+	var offsets []float64
+	for position := 0; position < frames; {
+		b.Empty(1, 200)
+		testkit.Check(t, d.Read(&b, 200))
+		position += b.Missed
+		missed += b.Missed
+		for _, volts := range b.Samples[0] {
+			offsets = append(offsets, volts/0.5/period.Seconds()-float64(position))
+			position++
+		}
+	}
+	return slices.Max(offsets) - slices.Min(offsets), missed
 }
 
 func TestStartNamesWhatIsWrong(t *testing.T) {

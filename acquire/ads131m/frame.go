@@ -58,6 +58,7 @@ func (d *Dev) transfer(size int, words ...uint16) (uint16, error) {
 	if err := board.Transfer(d.conn, out, d.in[:size]); err != nil {
 		return 0, err
 	}
+	d.transferredAt = d.board.Now()
 	return binary.BigEndian.Uint16(d.in[:]), nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"periph.io/x/conn/v3/spi"
 
 	"edged/acquire"
+	"edged/acquire/emulator"
 )
 
 // answering gives the same frame to every transfer.
@@ -49,7 +50,7 @@ func FuzzFrame(f *testing.F) {
 		intact := binary.BigEndian.Uint16(frame[checked:]) == ccitt(frame[:checked])
 		setUp := frame[0]&^0x40 == 0x01 && frame[1] < 0x10
 
-		d, link := New(nil, Opts{Channels: channels}), acquire.Link{}
+		d, link := New(emulator.New(nil, emulator.Opts{}), Opts{Channels: channels}), acquire.Link{}
 		d.conn = answering{frame: frame}
 		ready, valid, err := d.poll(&link)
 		if err != nil || valid != (intact && setUp) || ready != (valid && frame[1] != 0) || d.suspect != (intact && !setUp) || !intact && link.CRCErrors != 1 {

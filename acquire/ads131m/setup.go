@@ -149,11 +149,21 @@ func (d *Dev) awaitSettled() error {
 		if _, err := d.exchange(cmdNull); err != nil && !errors.Is(err, errCRC) {
 			return err
 		}
-		if seen, err := d.awaitEdge(d.board.Now() + silentFor); err != nil {
+		if err := d.awaitConversion(); err != nil {
 			return err
-		} else if !seen {
-			return d.errNoEdges()
 		}
 	}
 	return nil
+}
+
+func (d *Dev) awaitConversion() error {
+	for deadline := d.board.Now() + silentFor; ; {
+		timed, err := d.awaitEdge(deadline)
+		if timed || err != nil {
+			return err
+		}
+		if d.edgeless > 0 {
+			return d.errNoEdges()
+		}
+	}
 }

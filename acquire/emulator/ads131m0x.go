@@ -25,10 +25,12 @@ type ADSModel struct {
 	// CountsWords starts a new frame after the last word of one, as the chip must with
 	// CS tied low. Otherwise only CS does, and further clocks are ignored.
 	CountsWords bool
+	// NarrowPulse makes DRDY rise and fall again once the first of two samples is read (§8.5.1.9.1).
+	NarrowPulse bool
 }
 
 // StrictADS is the model that asks the most of a driver.
-var StrictADS = ADSModel{CountsWords: true}
+var StrictADS = ADSModel{CountsWords: true, NarrowPulse: true}
 
 // ADS131M0x emulates an ADS131M02 or ADS131M04 with an 8.192 MHz clock. Global
 // chop, the DC blocker, the test inputs and the register map's CRC are left out.
@@ -101,8 +103,11 @@ func (c *ADS131M0x) exchange(mosi, miso []byte, start, end time.Duration) {
 	word, whole := c.wordBytes(), c.buildFrame()
 	copy(miso, c.frame)
 	// A short frame leaves its samples to be sent again.
-	if whole && c.queued > 0 && len(miso) >= (1+c.Channels)*word {
+	if dataBytes := (1 + c.Channels) * word; whole && c.queued > 0 && len(miso) >= dataBytes {
 		c.fifo[0], c.queued, c.unread = c.fifo[1], c.queued-1, 0
+		if c.NarrowPulse && c.queued > 0 {
+			c.lastEdge = start + (end-start)*time.Duration(dataBytes)/time.Duration(len(miso))
+		}
 	}
 	edge := c.lastEdge
 	c.convertUntil(end)

@@ -164,11 +164,16 @@ func (e *edges) Newest(deadline time.Duration) (time.Duration, bool, error) {
 	for b := e.board; ; {
 		wake := deadline
 		if e.chip != nil && b.alive() {
-			if e.chip.convertUntil(b.now - stampDelay); e.chip.lastEdge > e.seen {
-				e.seen = e.chip.lastEdge
-				return e.seen + stampDelay, true, nil
+			e.chip.convertUntil(b.now - stampDelay)
+			stamp := e.chip.nextConversion + stampDelay
+			if e.chip.lastEdge > e.seen {
+				stamp = e.chip.lastEdge + stampDelay
 			}
-			wake = min(wake, e.chip.nextConversion+stampDelay)
+			if stamp <= b.now {
+				e.seen = e.chip.lastEdge
+				return stamp, true, nil
+			}
+			wake = min(wake, stamp)
 		}
 		if b.now >= deadline {
 			return 0, false, nil

@@ -102,6 +102,24 @@ func TestADSFIFOHoldsTwoSamples(t *testing.T) {
 	b.want("", 12, "0500")
 }
 
+func TestADSPulsesBetweenTwoQueuedSamples(t *testing.T) {
+	for _, pulses := range []bool{false, true} {
+		b := newBench(t, &ADS131M0x{Channels: 2, ADSModel: ADSModel{NarrowPulse: pulses}}, spi.Mode1, Tone{})
+		drdy, err := b.FallingEdges("")
+		testkit.Check(t, err)
+		b.send("618000 031E00", 12) // 4 ms a sample
+		b.wait(41 * time.Millisecond)
+		var edges [3]bool // from the conversions, and from each read
+		for i := range edges {
+			_, edges[i], _ = drdy.Newest(b.now + 100*time.Microsecond)
+			b.send("", 12)
+		}
+		if edges != [3]bool{true, pulses, false} {
+			t.Errorf("with NarrowPulse %t: %v", pulses, edges)
+		}
+	}
+}
+
 func TestADSFilterResponse(t *testing.T) {
 	for hz, wantDB := range map[float64]float64{100: -0.05, 400: -0.87, 800: -3.58, 1200: -8.59, 1500: -14.7} {
 		chip := &ADS131M0x{Channels: 2}
