@@ -46,6 +46,8 @@ var (
 // answer. It takes the signal to lie below its filter's edge, and has no trigger.
 type MCC172 struct {
 	BlankEEPROM bool
+	// Preamble comes before each reply's start byte, and Surplus after its data. The library takes both.
+	Preamble, Surplus []byte
 
 	board     *Board
 	reply     []byte
@@ -66,7 +68,7 @@ func (*MCC172) accepts(speed physic.Frequency, mode spi.Mode) bool {
 }
 
 func (c *MCC172) powerOn(b *Board) {
-	*c = MCC172{BlankEEPROM: c.BlankEEPROM, board: b}
+	*c = MCC172{BlankEEPROM: c.BlankEEPROM, Preamble: c.Preamble, Surplus: c.Surplus, board: b}
 	c.power(0)
 }
 
@@ -100,9 +102,11 @@ func (c *MCC172) transfer(mosi, miso []byte, end time.Duration) {
 	c.reply, c.repliesAt = append(c.reply[:0], 0xDB, mosi[1], mccBadProtocol, 0, 0), end+mccReplyDelay
 	if data := mosi[4:]; len(data) == int(mosi[2])|int(mosi[3])<<8 {
 		status := c.obey(mosi[1], data)
+		c.reply = append(c.reply, c.Surplus...)
 		length := len(c.reply) - 5
 		c.reply[2], c.reply[3], c.reply[4] = status, byte(length), byte(length>>8)
 	}
+	c.reply = slices.Insert(c.reply, 0, c.Preamble...)
 }
 
 // obey carries out a command, and appends any data to the reply.

@@ -35,15 +35,19 @@ func script(data []byte) *Dev {
 	return &Dev{board: s, conn: s, inputs: []int{0, 1}, calibration: uncalibrated}
 }
 
-// FuzzReply checks that only the very reply to a command is accepted.
+// FuzzReply checks that the first frame is accepted if it answers the command in full, and only then.
 func FuzzReply(f *testing.F) {
 	f.Add([]byte{0, 0, 0xDB, cmdID, 0, 4, 0, 0x45, 0x01, 1, 0}, uint8(cmdID), uint8(4))
+	f.Add([]byte{0xFF, 0, 0xDB, cmdID, 0, 6, 0, 0x45, 0x01, 1, 0, 7, 8}, uint8(cmdID), uint8(4))
 	f.Add([]byte{0xDB, cmdScanStop, 2, 0, 0}, uint8(cmdScanStop), uint8(0))
-	f.Fuzz(func(t *testing.T, data []byte, command, length uint8) {
-		sent := append(bytes.Clone(bytes.TrimLeft(data, "\x00")), make([]byte, replyHeader+256)...)
-		want, good := bytes.CutPrefix(sent, []byte{0xDB, command, 0, length, 0})
-		got, err := script(data).call(command, int(length))
-		if len(data) < int(replyTimeout/replyPoll) && (good != (err == nil) || good && !bytes.Equal(got, want[:length])) {
+	f.Fuzz(func(t *testing.T, data []byte, command, least uint8) {
+		_, frame, started := bytes.Cut(data, []byte{0xDB})
+		frame = append(bytes.Clone(frame), make([]byte, maxTransfer)...)
+		length := int(frame[2]) | int(frame[3])<<8
+		good := started && frame[0] == command && frame[1] == 0 && length >= int(least) && length <= mostData
+		got, err := script(data).call(command, int(least))
+		inTime := len(data) < int(replyTimeout/replyPoll)
+		if inTime && (good != (err == nil) || good && !bytes.Equal(got, frame[4:][:length])) {
 			t.Fatalf("got % X: %v", got, err)
 		}
 	})

@@ -26,6 +26,8 @@ const (
 	sampleBytes = 3
 	frameBytes  = channels * sampleBytes
 	fullScaleV  = 5.0
+	// mostSamples fit in one reply, with room to spare for a longer one.
+	mostSamples = 1280
 
 	// No divisor gives 2000 Hz. This rate is alias-free to 1450 Hz, which the
 	// resampler needs, and leaves the board's buffer 7.7 s deep.
@@ -195,10 +197,10 @@ func (d *Dev) readSamples(b *acquire.Block, frames int) error {
 		return errScanEnded
 	}
 	available, readable := int(binary.LittleEndian.Uint16(status[1:])), int(binary.LittleEndian.Uint16(status[3:]))
-	count := min(available, readable, channels*frames, (maxTransfer-replyHeader-1)/sampleBytes)
+	count := min(available, readable, channels*frames, mostSamples)
 	upTo := d.board.Now() - time.Duration((available-count)/channels)*period
 	if count > 0 {
-		samples, err := d.call(cmdScanData, count*sampleBytes, byte(count), byte(count>>8))
+		samples, err := d.fetch(count)
 		if err != nil {
 			return err
 		}

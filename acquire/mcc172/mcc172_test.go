@@ -1,6 +1,7 @@
 package mcc172
 
 import (
+	"bytes"
 	"math"
 	"testing"
 	"time"
@@ -37,6 +38,41 @@ func peaks(t *testing.T, chip *emulator.MCC172) (string, [channels]float64) {
 func TestInputsStayApartAndCalibratedThroughAStall(t *testing.T) {
 	if notice, got := peaks(t, new(emulator.MCC172)); notice != "" || math.Abs(got[0]/0.1-1) > 0.005 || math.Abs(got[1]/0.5-1) > 0.005 {
 		t.Errorf("peaks %v; %s", got, notice)
+	}
+}
+
+func TestRepliesAreTakenAsTheMakersLibraryDoes(t *testing.T) {
+	for name, chip := range map[string]*emulator.MCC172{
+		"a byte before the start": {Preamble: []byte{0xFF}},
+		"noise, then a pause":     {Preamble: []byte{0x80, 0x01, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0}},
+		"a byte longer":           {Surplus: []byte{0x55}},
+		"both, and much longer":   {Preamble: []byte{0x7F}, Surplus: bytes.Repeat([]byte{0xDB}, 20)},
+	} {
+		t.Run(name, func(t *testing.T) {
+			if _, got := peaks(t, chip); math.Abs(got[0]/0.1-1) > 0.005 || math.Abs(got[1]/0.5-1) > 0.005 {
+				t.Errorf("peaks %v", got)
+			}
+		})
+	}
+}
+
+func TestUnusableRepliesAreRefused(t *testing.T) {
+	for name, c := range map[string]struct {
+		reply []byte
+		want  string
+	}{
+		"silence":                {nil, "no board answers"},
+		"MISO stuck high":        {bytes.Repeat([]byte{0xFF}, 3*maxTransfer), "garbled"},
+		"another command's":      {[]byte{0xDB, cmdID, 0, 3, 0, 1, 2, 3}, "garbled"},
+		"too short":              {[]byte{0xDB, cmdScanData, 0, 2, 0, 1, 2}, "garbled"},
+		"longer than any":        {[]byte{0xDB, cmdScanData, 0, 0xFE, 0xFF}, "garbled"},
+		"a sample not asked for": {[]byte{0xDB, cmdScanData, 0, 6, 0, 1, 2, 3, 4, 5, 6}, "garbled"},
+		"busy":                   {[]byte{0xDB, cmdScanData, 3, 0, 0}, "refused with status 3"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			_, err := script(c.reply).fetch(1)
+			testkit.WantError(t, err, c.want)
+		})
 	}
 }
 
