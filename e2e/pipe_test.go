@@ -2,8 +2,11 @@ package e2e
 
 import (
 	"bytes"
+	"database/sql"
 	encoding "encoding/binary"
+	"encoding/json"
 	"math"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
@@ -59,6 +62,77 @@ func TestARecordingIsNotTakenForTheMachine(t *testing.T) {
 		configWith(t, "source = { kind = 'pipe', pipe = { channels = 2, format = 'f32le' } }"+twoBearings))
 	daemon.Stdin = bytes.NewReader(tone[float32](200_000, 2000, 0.5))
 	testkit.WantText(t, daemon.start(t).fails(t), "set source.pipe.live = false")
+}
+
+// noise returns seconds of two channels, as f32le at 2 kHz.
+func noise(seed uint64, seconds float64) string {
+	rng, samples := rand.New(rand.NewPCG(seed, 0)), make([]float32, int(2*2000*seconds))
+	for i := range samples {
+		samples[i] = float32(0.1 * rng.NormFloat64())
+	}
+	data, _ := encoding.Append(nil, encoding.LittleEndian, samples)
+	return string(data)
+}
+
+// newestStored returns the last reading of bearing a in a config's store.
+func newestStored(t *testing.T, config string) (r reading) {
+	db, err := sql.Open("sqlite3", "file:"+filepath.Join(filepath.Dir(config), "state", "edged.db")+"?mode=ro")
+	testkit.Check(t, err)
+	defer db.Close()
+	var text []byte
+	testkit.Check(t, db.QueryRow(`SELECT reading FROM history WHERE bearing = 'a' ORDER BY seq DESC`).Scan(&text))
+	testkit.Check(t, json.Unmarshal(text, &r))
+	return r
+}
+
+func TestARecordingIsCountedOnce(t *testing.T) {
+	const source = "source = { kind = 'pipe', pipe = { path = %q, channels = 2, format = 'f32le', live = false } }"
+	for _, way := range []string{"path", "redirected", "piped"} {
+		t.Run(way, func(t *testing.T) {
+			file, path := filepath.Join(t.TempDir(), "samples"), "-"
+			if way == "path" {
+				path = file
+			}
+			config := configWith(t, source+twoBearings, path)
+			// play runs the daemon on a recording, and returns the newest reading.
+			play := func(config, recording string) reading {
+				testkit.WriteFile(t, file, recording)
+				daemon := prepare(t, binary("edged"), "run", "--config", config)
+				switch way {
+				case "redirected":
+					stdin, err := os.Open(file)
+					testkit.Check(t, err)
+					defer stdin.Close()
+					daemon.Stdin = stdin
+				case "piped":
+					daemon.Stdin = strings.NewReader(recording)
+				}
+				daemon.start(t).succeeds(t)
+				return newestStored(t, config)
+			}
+			var last reading
+			for _, step := range []struct {
+				what, recording string
+				seconds         float64
+			}{
+				{"a recording", noise(1, 3.5), 3},
+				{"the same again", noise(1, 3.5), 3},
+				{"another", noise(2, 2), 5},
+				{"the first, cut short", noise(1, 2), 5},
+				{"the first, grown", noise(1, 6), 8},
+				{"the other again", noise(2, 2), 8},
+			} {
+				last = play(config, step.recording)
+				age := 3600 * last["running_hours"].(float64)
+				if last["seq"] != step.seconds || math.Abs(age-step.seconds) > 0.4 {
+					t.Fatalf("after %s: reading %v at %.1f s, want %g", step.what, last["seq"], age, step.seconds)
+				}
+			}
+			if whole := play(configWith(t, source+twoBearings, path), noise(1, 6)); last["rms_g"] != whole["rms_g"] {
+				t.Errorf("the recording ends with %v g, and with %v in one go", last["rms_g"], whole["rms_g"])
+			}
+		})
+	}
 }
 
 // feed writes to a FIFO at a pace, until stop is called.

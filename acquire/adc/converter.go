@@ -2,7 +2,11 @@
 // 2 kHz, checks the sensors and the rate, and restarts a converter that fails.
 package adc
 
-import "edged/acquire"
+import (
+	"time"
+
+	"edged/acquire"
+)
 
 // RateHz is the rate that every converter's samples are brought to.
 const RateHz = 2000
@@ -35,11 +39,18 @@ type Converter interface {
 	// Start begins sampling the inputs, counted from 0. A notice is a warning.
 	Start(inputs []int) (notice string, err error)
 	// Read appends volts to the empty b, one slice for each of those inputs, and
-	// sets its Missed and Link. It returns within about the time that the frames
-	// take, perhaps with fewer or none.
+	// sets its Missed, Link and Notice. It returns within about the time that the
+	// frames take, perhaps with fewer or none.
 	Read(b *acquire.Block, frames int) error
 	// Stop releases the hardware, whether or not Start succeeded.
 	Stop()
+}
+
+// Resumer is a Converter whose samples an earlier run may have read.
+type Resumer interface {
+	// Resume is told how many snapshots the store holds, before the first Start.
+	// Reads then leave out those that came from the same samples.
+	Resume(stored int64, snapshot time.Duration)
 }
 
 // Int24 decodes a big-endian two's-complement sample of three bytes.

@@ -104,8 +104,12 @@ func (s *Source) place(channel int) int {
 // Format implements acquire.Source.
 func (s *Source) Format() acquire.Format { return s.format }
 
-// Skip implements acquire.Source. A converter has no past to skip.
-func (s *Source) Skip(int64) {}
+// Skip implements acquire.Source. Only a Resumer has a past to skip.
+func (s *Source) Skip(snapshots int64) {
+	if recorded, ok := s.opts.Converter.(Resumer); ok {
+		recorded.Resume(snapshots, s.opts.Snapshot)
+	}
+}
 
 // Close releases the hardware.
 func (s *Source) Close() error {
@@ -172,7 +176,8 @@ func (s *Source) sample(b *acquire.Block, napped time.Duration) error {
 	frames := min(s.spec.frames(s.block+napped), (s.left()*s.spec.RateHz+RateHz-1)/RateHz)
 	s.raw.Empty(len(s.inputs), frames)
 	err := s.opts.Converter.Read(&s.raw, frames)
-	b.Link, s.ranDry = s.raw.Link, napped == 0 && s.raw.Frames() > 0 && s.raw.Frames() < frames
+	b.Link, b.Notice = s.raw.Link, s.raw.Notice
+	s.ranDry = napped == 0 && s.raw.Frames() > 0 && s.raw.Frames() < frames
 	if err != nil {
 		return err
 	}

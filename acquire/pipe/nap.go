@@ -17,7 +17,7 @@ func (r *Reader) Holds() time.Duration {
 	if size > 0 && size < pipeBytes {
 		_, _ = unix.FcntlInt(uintptr(r.fd), unix.F_SETPIPE_SZ, pipeBytes) // the next call sees what came of it
 	}
-	return time.Duration(max(size, 0)) * time.Second / time.Duration(r.opts.RateHz*r.opts.Channels*r.opts.Encoding.Bytes)
+	return time.Duration(max(size, 0)) * time.Second / time.Duration(r.opts.RateHz*r.frameBytes())
 }
 
 // Nap implements adc.Holder. It ends when the writer does, which may be within a frame:

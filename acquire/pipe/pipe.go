@@ -64,6 +64,8 @@ type Opts struct {
 	Encoding         Encoding
 	Channels, RateHz int
 	FullScaleV       float64
+	// Ledger keeps a recording from being counted twice. It is nil for live samples.
+	Ledger *Ledger
 }
 
 // Reader is an adc.Converter.
@@ -74,8 +76,10 @@ type Reader struct {
 	// closing it would kill the writer.
 	fd   int
 	fifo bool
-	// data holds the start of a frame whose rest has not come yet.
+	// data holds what has come and has not been given out: mostly the start of a frame.
 	data []byte
+	// resuming is nil unless the input's start may be in the store already.
+	resuming *resumption
 	// cancelled hangs up when the context of the naps is done.
 	cancelled *os.File
 }
@@ -128,20 +132,25 @@ func (r *Reader) Close() error {
 	return unix.Close(r.fd)
 }
 
+func (r *Reader) frameBytes() int { return r.opts.Channels * r.opts.Encoding.Bytes }
+
 // Read implements adc.Converter. A FIFO never ends: it waits for its next writer.
 func (r *Reader) Read(b *acquire.Block, frames int) error {
-	size := r.opts.Channels * r.opts.Encoding.Bytes
+	if r.resuming != nil {
+		return r.resume(b)
+	}
+	size := r.frameBytes()
 	ended, err := r.receive(min(frames, 1+r.opts.RateHz/int(time.Second/gather))*size, frames*size)
 	switch {
 	case err != nil:
-		return fmt.Errorf("cannot read samples from %s: %w", r.opts.Path, err)
+		return err
 	case ended && r.fifo:
 		r.data = r.data[:0] // the next writer starts with a whole frame
 		return r.open()
 	case ended:
 		return io.EOF
 	}
-	count := len(r.data) / size
+	count := min(len(r.data)/size, frames)
 	for c := 0; count > 0 && c < len(r.inputs); c++ {
 		b.Samples[c] = slices.Grow(b.Samples[c], count)[:count]
 		r.opts.Encoding.decode(b.Samples[c], r.data[r.inputs[c]*r.opts.Encoding.Bytes:], size, r.opts.FullScaleV)
@@ -153,6 +162,11 @@ func (r *Reader) Read(b *acquire.Block, frames int) error {
 // receive fills data up to a length, and waits a little for the least. It reports the input's
 // end only when nothing came before it.
 func (r *Reader) receive(least, length int) (ended bool, err error) {
+	defer func() {
+		if err != nil {
+			err = fmt.Errorf("cannot read samples from %s: %w", r.opts.Path, err)
+		}
+	}()
 	var host board.Linux
 	r.data = slices.Grow(r.data, length)
 	for deadline, before := host.Now()+wait, len(r.data); len(r.data) < least; {

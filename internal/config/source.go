@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -18,6 +19,7 @@ import (
 	"edged/acquire/mcc172"
 	"edged/acquire/mcp3x08"
 	"edged/acquire/pipe"
+	"edged/internal/store"
 )
 
 const (
@@ -30,6 +32,9 @@ const (
 
 // machineOrigin is one for all converters, so that a store outlives a change of board.
 const machineOrigin = "the machine"
+
+// ledgerName is the file in the state folder that lists the recordings read through a pipe.
+const ledgerName = "recordings.json"
 
 type source struct {
 	Kind       string     `toml:"kind"`
@@ -94,7 +99,7 @@ func (f file) useConverter(c *Config, snapshot time.Duration, dir string) error 
 	opts := adc.Opts{Kind: "adc", Origin: machineOrigin, Clock: host, Snapshot: snapshot, Live: true}
 	if s.Kind == "pipe" {
 		opts.Kind, opts.Live = s.Kind, s.Pipe.Live
-		opts.Converter, err = s.Pipe.converter(dir)
+		opts.Converter, err = s.Pipe.converter(dir, c.Store.Dir)
 	} else {
 		opts.Converter, err = s.driver(host)
 	}
@@ -148,7 +153,7 @@ func names[K ~string, V any](choices map[K]V) string {
 	return strings.ReplaceAll(strings.Trim(fmt.Sprint(slices.Sorted(maps.Keys(choices))), "[]"), " ", ", ")
 }
 
-func (p pipeSource) converter(dir string) (_ adc.Converter, err error) {
+func (p pipeSource) converter(dir, stateDir string) (_ adc.Converter, err error) {
 	encoding, known := pipe.Encodings[strings.ReplaceAll(strings.ToLower(p.Format), "_", "")]
 	if !known {
 		return nil, fmt.Errorf("source.pipe.format = %q: must be one of %s", p.Format, names(pipe.Encodings))
@@ -159,6 +164,9 @@ func (p pipeSource) converter(dir string) (_ adc.Converter, err error) {
 	opts := pipe.Opts{
 		Path: p.Path, Encoding: encoding, Channels: p.Channels, RateHz: p.RateHz,
 		FullScaleV: *cmp.Or(p.FullScaleV, new(float64(floatFullScaleV))),
+	}
+	if !p.Live {
+		opts.Ledger = &pipe.Ledger{Path: filepath.Join(stateDir, ledgerName), WriteWhole: store.WriteWhole}
 	}
 	if p.Path != pipe.Stdin {
 		opts.Path, err = resolve("source.pipe.path", p.Path, dir)
