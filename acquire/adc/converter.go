@@ -1,5 +1,5 @@
 // Package adc makes an acquire.Source of any converter. It turns volts into g at
-// 2 kHz, checks the sensors and the rate, and restarts a converter that fails.
+// one rate, checks the sensors and the rate, and restarts a converter that fails.
 package adc
 
 import (
@@ -8,7 +8,7 @@ import (
 	"edged/acquire"
 )
 
-// RateHz is the rate that every converter's samples are brought to.
+// RateHz is the rate that a converter's samples are brought to by default.
 const RateHz = 2000
 
 // Spec describes a converter.
@@ -16,7 +16,7 @@ type Spec struct {
 	// Name fits into a sentence, as in "an ADS131M04".
 	Name   string
 	Inputs int
-	// RateHz is at least the package's RateHz.
+	// RateHz is at least that of the Source.
 	RateHz int
 	// RateHint says what to do about another rate.
 	RateHint string

@@ -24,7 +24,7 @@ func (s *Source) nap(ctx context.Context) time.Duration {
 	if !holds || !s.trusted || !s.ranDry {
 		return 0
 	}
-	length := min(longestNap, holder.Holds()/4, time.Duration(s.left())*time.Second/RateHz*3/4-liveBlock)
+	length := min(longestNap, holder.Holds()/4, s.duration(s.left())*3/4-liveBlock)
 	if length < 2*liveBlock {
 		return 0
 	}

@@ -54,13 +54,13 @@ type sensor struct {
 	settleFrames, unsettled int
 }
 
-func newSensor(s Sensor, spec Spec, settle time.Duration) *sensor {
+func newSensor(s Sensor, spec Spec, rateHz int, settle time.Duration) *sensor {
 	c := &sensor{Sensor: s, spec: spec, settleFrames: spec.frames(settle)}
-	if spec.RateHz != RateHz {
-		c.resampler = dsp.NewResampler(spec.RateHz, RateHz)
+	if spec.RateHz != rateHz {
+		c.resampler = dsp.NewResampler(spec.RateHz, rateHz)
 	}
 	if spec.CouplingHz > 0 {
-		c.shelf = dsp.NewShelf(spec.CouplingHz, correctedCornerHz, RateHz)
+		c.shelf = dsp.NewShelf(spec.CouplingHz, correctedCornerHz, float64(rateHz))
 	}
 	return c
 }

@@ -32,6 +32,8 @@ type Opts struct {
 	Clock        board.Clock
 	Sensors      []Sensor
 	Snapshot     time.Duration
+	// RateHz is what the samples are brought to, or 0 for the package's RateHz.
+	RateHz int
 	// Settle is how long the sensors need after power comes on, or after a fault.
 	Settle time.Duration
 	// Live is false for samples that were taken earlier. They need no settling at
@@ -67,6 +69,7 @@ type Source struct {
 
 // New returns a Source. It touches no hardware before the first Read.
 func New(opts Opts) *Source {
+	opts.RateHz = cmp.Or(opts.RateHz, RateHz)
 	s := &Source{opts: opts, spec: opts.Converter.Spec(), block: otherBlock}
 	if _, holds := opts.Converter.(Holder); opts.Live && holds {
 		s.block = heldBlock
@@ -74,14 +77,14 @@ func New(opts Opts) *Source {
 		s.block = liveBlock
 	}
 	s.format = acquire.Format{
-		Kind: opts.Kind, Origin: opts.Origin, Converter: s.spec.Name, RateHz: RateHz, Sensors: map[int]acquire.Sensor{},
-		SnapshotFrames: int(opts.Snapshot/time.Second) * RateHz, Live: opts.Live,
+		Kind: opts.Kind, Origin: opts.Origin, Converter: s.spec.Name, Sensors: map[int]acquire.Sensor{},
+		RateHz: float64(opts.RateHz), SnapshotFrames: s.frames(opts.Snapshot), Live: opts.Live,
 	}
 	if s.spec.Response != nil {
 		s.format.Equaliser = dsp.Equaliser(s.spec.Response)
 	}
 	for _, wired := range opts.Sensors {
-		c := newSensor(wired, s.spec, opts.Settle)
+		c := newSensor(wired, s.spec, opts.RateHz, opts.Settle)
 		c.input = s.place(wired.Channel)
 		if wired.Bias.Channel > 0 {
 			c.biasInput = s.place(wired.Bias.Channel)
@@ -122,7 +125,7 @@ func (s *Source) Close() error {
 
 // Read implements acquire.Source.
 func (s *Source) Read(ctx context.Context, b *acquire.Block) error {
-	b.Empty(len(s.sensors), int(s.block.Seconds()*RateHz)+1)
+	b.Empty(len(s.sensors), s.frames(s.block)+1)
 	wasTrusted := s.trusted
 	err := s.sample(b, s.nap(ctx))
 	now := s.opts.Clock.Now()
@@ -149,15 +152,14 @@ func (s *Source) Read(ctx context.Context, b *acquire.Block) error {
 // miss gives out the time since the last frame as missed, so that snapshots go on
 // by the host's clock. The first settling is no outage, and only delays the start.
 func (s *Source) miss(b *acquire.Block, now time.Duration) {
-	const period = time.Second / RateHz
 	if !s.covering {
 		s.coveredTo, s.covering = now, s.trusted || s.outage != ""
 	}
 	for c := range b.Samples {
 		b.Samples[c] = b.Samples[c][:0]
 	}
-	b.Missed, b.Outage = int((now-s.coveredTo)/period), s.outage
-	s.coveredTo += time.Duration(b.Missed) * period
+	b.Missed, b.Outage = s.frames(now-s.coveredTo), s.outage
+	s.coveredTo += s.duration(b.Missed)
 	if s.trusted {
 		s.outage = ""
 	}
@@ -173,7 +175,7 @@ func (s *Source) sample(b *acquire.Block, napped time.Duration) error {
 		return s.start(b)
 	}
 	// A block ends with its snapshot, so that the reading need not wait for later samples.
-	frames := min(s.spec.frames(s.block+napped), (s.left()*s.spec.RateHz+RateHz-1)/RateHz)
+	frames := min(s.spec.frames(s.block+napped), (s.left()*s.spec.RateHz+s.opts.RateHz-1)/s.opts.RateHz)
 	s.raw.Empty(len(s.inputs), frames)
 	err := s.opts.Converter.Read(&s.raw, frames)
 	b.Link, b.Notice = s.raw.Link, s.raw.Notice
@@ -181,7 +183,7 @@ func (s *Source) sample(b *acquire.Block, napped time.Duration) error {
 	if err != nil {
 		return err
 	}
-	b.Missed, b.Outage = s.raw.Missed*RateHz/s.spec.RateHz, s.raw.Outage
+	b.Missed, b.Outage = s.raw.Missed*s.opts.RateHz/s.spec.RateHz, s.raw.Outage
 	if b.Missed > dsp.MaxBridged {
 		b.Outage = cmp.Or(b.Outage, "the gateway stalled, and missed its samples: look for an overloaded CPU")
 	}
@@ -194,6 +196,15 @@ func (s *Source) sample(b *acquire.Block, napped time.Duration) error {
 		return nil
 	}
 	return s.checkPace(b, clock.Now())
+}
+
+// frames returns how many whole frames are given out in a time, and duration the reverse.
+func (s *Source) frames(d time.Duration) int {
+	return int(d.Seconds() * float64(s.opts.RateHz))
+}
+
+func (s *Source) duration(frames int) time.Duration {
+	return time.Duration(frames) * time.Second / time.Duration(s.opts.RateHz)
 }
 
 // left returns the frames that the snapshot under way still lacks.

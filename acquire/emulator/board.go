@@ -63,7 +63,7 @@ type Board struct {
 // New returns a Board whose clock is at 0.
 func New(chip Chip, opts Opts) *Board {
 	b := &Board{chip: chip, faults: slices.Clone(opts.Faults), rng: rand.New(rand.NewPCG(opts.Seed, 2))}
-	b.front = frontEnd{signal: opts.Signal, faults: b.faults}
+	b.front = frontEnd{signal: opts.Signal, faults: b.faults, step: couplingStep}
 	for _, s := range opts.Sensors {
 		b.front.sensors = append(b.front.sensors, wiredSensor{Sensor: s})
 	}

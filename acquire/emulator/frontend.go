@@ -11,7 +11,8 @@ const (
 	supplyV = 24
 	// boardCouplingHz is the corner of the front end in docs/commissioning.md.
 	boardCouplingHz = 0.15
-	couplingStep    = 500 * time.Microsecond
+	// couplingStep is how often a coupling capacitor is followed, unless the converter is faster.
+	couplingStep = 500 * time.Microsecond
 )
 
 // Sensor is an IEPE accelerometer and its front end, which has no anti-alias filter.
@@ -37,6 +38,8 @@ type frontEnd struct {
 	signal  Signal
 	sensors []wiredSensor
 	faults  faults
+	// step must be short enough for the signal, which would otherwise alias into the capacitor.
+	step time.Duration
 }
 
 // volts returns the voltage at an input, counted from 0, behind a coupling with
@@ -47,9 +50,9 @@ func (f *frontEnd) volts(input int, at time.Duration, couplingHz float64) float6
 		case s.Channel:
 			// After a long pause, only the last few time constants matter.
 			s.chargedAt = max(s.chargedAt, at-time.Minute)
-			for ; s.chargedAt+couplingStep/2 < at; s.chargedAt += couplingStep {
-				share := 2 * math.Pi * couplingHz * couplingStep.Seconds()
-				s.capacitorV += share / (1 + share/2) * (f.cableV(i, s.chargedAt+couplingStep/2) - s.capacitorV)
+			for ; s.chargedAt+f.step/2 < at; s.chargedAt += f.step {
+				share := 2 * math.Pi * couplingHz * f.step.Seconds()
+				s.capacitorV += share / (1 + share/2) * (f.cableV(i, s.chargedAt+f.step/2) - s.capacitorV)
 			}
 			return s.Gain * (f.cableV(i, at) - s.capacitorV)
 		case s.BiasChannel:

@@ -2,6 +2,7 @@ package emulator
 
 import (
 	"fmt"
+	"math"
 	"math/bits"
 	"slices"
 	"time"
@@ -22,7 +23,8 @@ const (
 const (
 	mccReplyDelay = 150 * time.Microsecond
 	mccSyncTime   = 200 * time.Millisecond
-	mccNoiseV     = 20e-6
+	// mccNoiseDensity is in volts for each root of a hertz.
+	mccNoiseDensity = 0.5e-6
 	// mccChunk is odd, so that a host cannot count on reading whole frames.
 	mccChunk = 1021
 )
@@ -133,6 +135,7 @@ func (c *MCC172) obey(command byte, data []byte) (status byte) {
 		c.power(data[0] & 3)
 	case is(0x16, 2):
 		c.clockSource, c.divisor, c.syncedAt = data[0]&3, data[1], c.board.now+mccSyncTime
+		c.board.front.step = min(couplingStep, time.Duration(float64(time.Second)/c.rateHz()))
 	case is(0x11, 6) && !synced:
 		return mccNotReady
 	case is(0x11, 6) && data[4] >= 1 && data[4] <= 3:
@@ -165,11 +168,14 @@ func (c *MCC172) send(count int) (status byte) {
 	return mccOK
 }
 
+func (c *MCC172) rateHz() float64 { return mccClockHz / (float64(c.divisor) + 1) }
+
 func (c *MCC172) sampleUntil(until time.Duration) {
-	for ; c.running && c.nextSample <= until; c.nextSample += c.board.clockPeriod(float64(int(c.divisor)+1)/mccClockHz, c.nextSample) {
+	noiseV := mccNoiseDensity * math.Sqrt(c.rateHz()/2)
+	for ; c.running && c.nextSample <= until; c.nextSample += c.board.clockPeriod(1/c.rateHz(), c.nextSample) {
 		for input := range 2 {
 			if c.scanned>>input&1 == 1 {
-				volts := c.board.front.volts(input, c.nextSample, mccCouplingHz) + mccNoiseV*c.board.rng.NormFloat64()
+				volts := c.board.front.volts(input, c.nextSample, mccCouplingHz) + noiseV*c.board.rng.NormFloat64()
 				c.fifo = append(c.fifo, quantise(volts/mccVoltsACode/mccSlopes[input]+mccOffsets[input], -1<<23, 1<<23-1))
 			}
 		}

@@ -32,7 +32,7 @@ func (s *scripted) Tx(out, in []byte) error {
 
 func script(data []byte) *Dev {
 	s := &scripted{bytes: data}
-	return &Dev{board: s, conn: s, inputs: []int{0, 1}, calibration: uncalibrated}
+	return &Dev{board: s, conn: s, rateHz: oversampledHz, inputs: []int{0, 1}, calibration: uncalibrated}
 }
 
 // FuzzReply checks that the first frame is accepted if it answers the command in full, and only then.

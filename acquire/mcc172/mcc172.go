@@ -7,6 +7,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"math"
 	"time"
 
 	"periph.io/x/conn/v3/physic"
@@ -29,12 +30,6 @@ const (
 	// mostSamples fit in one reply, with room to spare for a longer one.
 	mostSamples = 1280
 
-	// No divisor gives 2000 Hz. This rate is alias-free to 1450 Hz, which the
-	// resampler needs, and leaves the board's buffer 7.7 s deep.
-	divisor = 16
-	rateHz  = 51200 / divisor
-	period  = time.Second / rateHz
-
 	localClock  = 0
 	clockSynced = 0x80
 	syncPoll    = 10 * time.Millisecond
@@ -47,10 +42,20 @@ const (
 // addressPins select one board of a stack. All low is address 0.
 var addressPins = []string{"GPIO12", "GPIO13", "GPIO26"}
 
+// Opts sets up a Dev.
+type Opts struct {
+	// Speed is from LeastSpeed to the package's Speed.
+	Speed physic.Frequency
+	// RateHz is the rate that is wanted in the end, one of Rates.
+	RateHz int
+}
+
 // Dev is an adc.Converter.
 type Dev struct {
-	board       board.Board
-	speed       physic.Frequency
+	board board.Board
+	opts  Opts
+	// rateHz is the board's own.
+	rateHz      int
 	inputs      []int
 	handles     board.Handles
 	conn        spi.Conn
@@ -67,19 +72,23 @@ type Dev struct {
 }
 
 // New returns a driver that has not touched the board yet.
-func New(b board.Board, speed physic.Frequency) *Dev { return &Dev{board: b, speed: speed} }
+func New(b board.Board, opts Opts) *Dev {
+	return &Dev{board: b, opts: opts, rateHz: boardRateHz(opts.RateHz)}
+}
 
-// Spec implements adc.Converter. The noise is an estimate for the band up to 1 kHz.
-func (*Dev) Spec() adc.Spec {
+// Spec implements adc.Converter.
+func (d *Dev) Spec() adc.Spec {
+	// An estimate for the band up to 1 kHz, taken to be white.
+	noiseV := 20e-6 * math.Sqrt(float64(d.opts.RateHz)/adc.RateHz)
 	return adc.Spec{
-		Name: "an MCC 172", Inputs: channels, RateHz: rateHz,
-		MinV: -fullScaleV, MaxV: fullScaleV, NoiseV: 20e-6, PowersSensors: true, CouplingHz: 0.78,
+		Name: "an MCC 172", Inputs: channels, RateHz: d.rateHz,
+		MinV: -fullScaleV, MaxV: fullScaleV, NoiseV: noiseV, PowersSensors: true, CouplingHz: 0.78,
 	}
 }
 
 // Start implements adc.Converter.
 func (d *Dev) Start(inputs []int) (notice string, err error) {
-	conn, err := d.board.Connect(d.speed, spi.Mode1)
+	conn, err := d.board.Connect(d.opts.Speed, spi.Mode1)
 	if err != nil {
 		return "", err
 	}
@@ -124,7 +133,8 @@ func (d *Dev) configure() error {
 	for _, input := range d.inputs {
 		d.powered |= 1 << input
 	}
-	for _, request := range [][]byte{{cmdScanStop}, {cmdIEPEWrite, d.powered}, {cmdClockWrite, localClock, divisor - 1}} {
+	requests := [][]byte{{cmdScanStop}, {cmdIEPEWrite, d.powered}, {cmdClockWrite, localClock, d.clockSetting()}}
+	for _, request := range requests {
 		if _, err := d.call(request[0], 0, request[1:]...); err != nil {
 			return err
 		}
@@ -146,7 +156,7 @@ func (d *Dev) startScan() error {
 		if err != nil {
 			return err
 		}
-		if clock[1] != divisor-1 {
+		if clock[1] != d.clockSetting() {
 			return errSettingsLost
 		}
 		if clock[0]&clockSynced != 0 {
@@ -166,12 +176,17 @@ var errScanEnded = errors.New("the scan has ended")
 
 // Read implements adc.Converter.
 func (d *Dev) Read(b *acquire.Block, frames int) error {
-	err := d.readSamples(b, frames)
+	lostFrom := d.readUpTo
+	err := d.fill(b, frames)
 	if err == nil {
 		return nil
 	}
+	// A block's gap comes before its frames, so those that it has go too.
+	for c := range b.Samples {
+		b.Samples[c] = b.Samples[c][:0]
+	}
 	// After a lost reply nobody knows which input the next sample is from.
-	ended, lostFrom := errors.Is(err, errScanEnded), d.readUpTo
+	ended := errors.Is(err, errScanEnded)
 	if _, err = d.call(cmdScanStop, 0); err == nil {
 		err = d.startScan()
 	}
@@ -183,12 +198,24 @@ func (d *Dev) Read(b *acquire.Block, frames int) error {
 	case err == nil:
 		b.Link.CRCErrors++
 	}
-	b.Missed = int((d.readUpTo - lostFrom) / period)
+	b.Missed = int((d.readUpTo - lostFrom).Seconds() * float64(d.rateHz))
 	return fail(err)
 }
 
+// fill takes each reply's worth as soon as it is due, which keeps the board's buffer free for a stall.
+func (d *Dev) fill(b *acquire.Block, frames int) error {
+	for b.Frames() < frames {
+		before := b.Frames()
+		err := d.readSamples(b, min(frames-before, mostSamples/channels))
+		if err != nil || b.Frames() == before {
+			return err
+		}
+	}
+	return nil
+}
+
 func (d *Dev) readSamples(b *acquire.Block, frames int) error {
-	d.board.SleepUntil(d.readUpTo + time.Duration(frames)*period)
+	d.board.SleepUntil(d.readUpTo + d.duration(frames))
 	status, err := d.call(cmdScanStatus, 5)
 	if err != nil {
 		return err
@@ -197,8 +224,8 @@ func (d *Dev) readSamples(b *acquire.Block, frames int) error {
 		return errScanEnded
 	}
 	available, readable := int(binary.LittleEndian.Uint16(status[1:])), int(binary.LittleEndian.Uint16(status[3:]))
-	count := min(available, readable, channels*frames, mostSamples)
-	upTo := d.board.Now() - time.Duration((available-count)/channels)*period
+	count := min(available, readable, channels*frames)
+	upTo := d.board.Now() - d.duration((available-count)/channels)
 	if count > 0 {
 		samples, err := d.fetch(count)
 		if err != nil {

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"edged/acquire"
+	"edged/acquire/adc"
 	"edged/acquire/emulator"
 	"edged/internal/testkit"
 )
@@ -20,13 +21,13 @@ func peaks(t *testing.T, chip *emulator.MCC172) (string, [channels]float64) {
 		Sensors: []emulator.Sensor{{Channel: 1, MVPerG: 100, Gain: 1}, {Channel: 2, MVPerG: 500, Gain: 1}},
 		Faults:  []emulator.Fault{{Kind: emulator.Stall, At: 4 * time.Second, For: 7 * time.Second}},
 	})
-	d := New(board, Speed)
+	d := New(board, Opts{Speed: Speed, RateHz: adc.RateHz})
 	notice, err := d.Start([]int{0, 1})
 	testkit.Check(t, err)
 	defer d.Stop()
 	var b acquire.Block
 	// Blocks this long are cut at an odd sample by the emulator.
-	for frames := 0; frames < 12*rateHz || b.Frames() < 100; frames += b.Frames() {
+	for frames := 0; frames < 12*d.rateHz || b.Frames() < 100; frames += b.Frames() {
 		b.Empty(channels, 600)
 		if testkit.Check(t, d.Read(&b, 600)); b.Missed > 0 {
 			t.Fatalf("%d frames missed", b.Missed)
@@ -38,6 +39,32 @@ func peaks(t *testing.T, chip *emulator.MCC172) (string, [channels]float64) {
 func TestInputsStayApartAndCalibratedThroughAStall(t *testing.T) {
 	if notice, got := peaks(t, new(emulator.MCC172)); notice != "" || math.Abs(got[0]/0.1-1) > 0.005 || math.Abs(got[1]/0.5-1) > 0.005 {
 		t.Errorf("peaks %v; %s", got, notice)
+	}
+}
+
+func TestEachRateRidesOutItsStallOnTheSlowestBus(t *testing.T) {
+	// These are the figures of docs/converters.md.
+	stallsMS := map[int]time.Duration{2000: 7500, 5120: 4600, 6400: 3700, 10240: 2300, 12800: 1800, 25600: 900}
+	for _, rateHz := range Rates {
+		for _, extra := range []time.Duration{0, 300 * time.Millisecond} {
+			length := stallsMS[rateHz]*time.Millisecond + extra
+			stall := emulator.Fault{Kind: emulator.Stall, At: time.Second, For: length}
+			board := emulator.New(new(emulator.MCC172), emulator.Opts{Faults: []emulator.Fault{stall}})
+			d := New(board, Opts{Speed: LeastSpeed(rateHz), RateHz: rateHz})
+			_, err := d.Start([]int{0, 1})
+			testkit.Check(t, err)
+			began, frames, missed := board.Now(), 0, 0
+			for b := new(acquire.Block); board.Now() < 2*(stall.At+stall.For); {
+				b.Empty(channels, d.rateHz/10)
+				testkit.Check(t, d.Read(b, d.rateHz/10))
+				frames += b.Missed + b.Frames()
+				missed += b.Missed
+			}
+			behind := board.Now() - began - d.duration(frames)
+			if (missed > 0) != (extra > 0) || behind.Abs() > 50*time.Millisecond {
+				t.Errorf("at %d Hz, stalled for %s: %d frames missed, and %s behind", rateHz, length, missed, behind)
+			}
+		}
 	}
 }
 

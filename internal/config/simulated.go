@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -16,6 +17,8 @@ import (
 const (
 	longestLife = 100_000 * time.Hour
 	maxFaults   = 100
+	// The emulated MCC 172 has no anti-alias filter, so a tone must lie where the real one's is flat.
+	highestToneHz, aliasFreeShare = 1400, 0.453
 )
 
 type simulated struct {
@@ -62,6 +65,9 @@ func (f file) useRig(c *Config, snapshot time.Duration) error {
 	if f.Source.Emulated || f.Source.Emulator != nil {
 		return errors.New(`source.kind = "simulated" has no converter to emulate: name one, such as "ads131m04"`)
 	}
+	if err := f.Source.checkRate(); err != nil {
+		return err
+	}
 	opts, err := f.Source.Simulated.rig(snapshot)
 	if err != nil {
 		return err
@@ -83,7 +89,10 @@ func (s source) emulate(opts adc.Opts, wiring []wired) (acquire.Source, error) {
 	if e.ToneHz != 0 || e.ToneG != 0 {
 		tone := emulator.Tone{Hz: e.ToneHz, PeakG: cmp.Or(e.ToneG, 1)}
 		hardware.Signal, opts.Origin = tone, fmt.Sprintf("a simulated tone of %g g at %g Hz", tone.PeakG, tone.Hz)
-		err = cmp.Or(within("source.emulator.tone_hz", tone.Hz, 0.1, 1400), within("source.emulator.tone_g", tone.PeakG, 0, 100))
+		highestHz := max(highestToneHz, math.Round(aliasFreeShare*float64(s.RateHz)))
+		err = cmp.Or(
+			within("source.emulator.tone_hz", tone.Hz, 0.1, highestHz),
+			within("source.emulator.tone_g", tone.PeakG, 0, 100))
 	}
 	if err != nil {
 		return nil, err

@@ -40,6 +40,7 @@ type source struct {
 	Kind       string     `toml:"kind"`
 	SPI        string     `toml:"spi"`
 	SPIHz      *int       `toml:"spi_hz"`
+	RateHz     int        `toml:"rate_hz"`
 	DRDY       string     `toml:"drdy"`
 	ReferenceV float64    `toml:"reference_v"`
 	Pipe       pipeSource `toml:"pipe"`
@@ -59,7 +60,7 @@ type pipeSource struct {
 
 func defaultSource() source {
 	return source{
-		SPI: "/dev/spidev0.0", DRDY: "GPIO25", ReferenceV: 3.3,
+		SPI: "/dev/spidev0.0", RateHz: adc.RateHz, DRDY: "GPIO25", ReferenceV: 3.3,
 		Pipe:      pipeSource{Path: pipe.Stdin, RateHz: adc.RateHz, Live: true},
 		Simulated: simulated{Seed: 1, Life: "72h", Speedup: 1},
 	}
@@ -84,7 +85,7 @@ func (s source) chips() map[string]chip {
 		}, &emulator.MCP3x08{Bits: bits, ReferenceV: s.ReferenceV}}
 	}
 	mcc := chip{mcc172.Speed, mcc172.Speed, func(b board.Board, speed physic.Frequency) adc.Converter {
-		return mcc172.New(b, speed)
+		return mcc172.New(b, mcc172.Opts{Speed: speed, RateHz: s.RateHz})
 	}, new(emulator.MCC172)}
 	return map[string]chip{"ads131m02": ads(2), "ads131m04": ads(4), "mcc172": mcc, "mcp3208": mcp(12), "mcp3008": mcp(10)}
 }
@@ -92,11 +93,14 @@ func (s source) chips() map[string]chip {
 // useConverter gives c a source that samples sensors, real or emulated, and its bearings.
 func (f file) useConverter(c *Config, snapshot time.Duration, dir string) error {
 	s := f.Source
+	if err := s.checkRate(); err != nil {
+		return err
+	}
 	host, err := board.NewLinux(s.SPI)
 	if err != nil {
 		return fmt.Errorf("source.spi = %q: %w", s.SPI, err)
 	}
-	opts := adc.Opts{Kind: "adc", Origin: machineOrigin, Clock: host, Snapshot: snapshot, Live: true}
+	opts := adc.Opts{Kind: "adc", Origin: machineOrigin, Clock: host, Snapshot: snapshot, RateHz: s.RateHz, Live: true}
 	if s.Kind == "pipe" {
 		opts.Kind, opts.Live = s.Kind, s.Pipe.Live
 		opts.Converter, err = s.Pipe.converter(dir, c.Store.Dir)
@@ -134,6 +138,23 @@ func (f file) useConverter(c *Config, snapshot time.Duration, dir string) error 
 		c.Source = adc.New(opts)
 	}
 	return err
+}
+
+func (s source) checkRate() error {
+	leastHz := int(mcc172.LeastSpeed(s.RateHz) / physic.Hertz)
+	switch {
+	case s.RateHz == adc.RateHz:
+		return nil
+	case s.Kind == "pipe":
+		return fmt.Errorf("source.rate_hz = %d: a pipe's own rate goes in source.pipe.rate_hz", s.RateHz)
+	case s.Kind != "mcc172":
+		return fmt.Errorf(`source.rate_hz = %d: only kind = "mcc172" has a rate other than %d`, s.RateHz, adc.RateHz)
+	case !slices.Contains(mcc172.Rates, s.RateHz):
+		return fmt.Errorf("source.rate_hz = %d: must be one of %v", s.RateHz, mcc172.Rates)
+	case s.SPIHz != nil && *s.SPIHz < leastHz:
+		return fmt.Errorf("source.spi_hz = %d: must be at least %d at rate_hz = %d", *s.SPIHz, leastHz, s.RateHz)
+	}
+	return nil
 }
 
 func (s source) driver(b board.Board) (adc.Converter, error) {
