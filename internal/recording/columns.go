@@ -1,38 +1,52 @@
 package recording
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
-	"strings"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/stat"
 )
 
-// tableForm says what a table's columns hold.
-type tableForm struct {
-	path    string
-	columns []column
-	// vibration and chosen hold indexes of columns.
-	vibration, chosen []int
-	// gPerUnit has an entry for each chosen column.
-	gPerUnit []float64
-	// time is nil unless a column is followed for jumps.
-	time   *timing
-	rateHz float64
-	// plain is false for a data set, whose headers do not matter.
-	plain bool
-	// commaInDoubt is true if nothing shows that commas separate the columns.
-	commaInDoubt bool
-	commaIsMark  bool
+// maxNumber is beyond any time or sample, and keeps their squares finite.
+const maxNumber = 1e30
+
+// heading is what a file says of one column.
+type heading struct {
+	name string
+	unit unit
 }
 
-// column is what the header and the first rows show of one.
+// column is one of a table or of a MAT file, as its heading and its first values show it.
 type column struct {
 	heading
-	isDate, isClock    bool
-	isText, fractional bool
-	rises, falls       int
-	// up and down sum the rises and the falls.
-	up, down, latest float64
+	// title names it in messages, and words are those of its name that tell what it holds.
+	title, words            string
+	isDate, isClock, isText bool
+	// isSparse is true if most rows have no number in it.
+	isSparse bool
+	values   []float64
+
+	// The rest sums the values up. up and down add the rises and the falls.
+	rises, falls    int
+	up, down        float64
+	mean, deviation float64
+	fractional      bool
+}
+
+func (c *column) summarise() {
+	for i, value := range c.values {
+		step := value - c.values[max(i-1, 0)]
+		if step > 0 {
+			c.rises, c.up = c.rises+1, c.up+step
+		} else if step < 0 {
+			c.falls, c.down = c.falls+1, c.down-step
+		}
+		c.fractional = c.fractional || value != math.Trunc(value)
+	}
+	if len(c.values) > 1 {
+		c.mean, c.deviation = stat.MeanStdDev(c.values, nil)
+	}
 }
 
 // counts reports whether it goes one way as a time or an index does, even one that
@@ -42,98 +56,110 @@ func (c column) counts() bool {
 	return most >= 2 && most > 20*fewest || c.rises >= minFrames/2 && c.up > 2*c.down
 }
 
+// unitIn is a heading's unit, unless that is the H of a horizontal axis or the D of a drive end.
+func (c column) unitIn(h heading) unit {
+	if (h.unit == units["h"] || h.unit == units["d"]) && !c.counts() {
+		return unit{}
+	}
+	return h.unit
+}
+
 // namesTime is false for a "t" that is tangential vibration, or a temperature.
 func (c column) namesTime() bool {
-	named := c.unit.of == duration || c.unit.of == unstated && timeName.MatchString(c.name)
+	named := c.unit.of == duration || !c.unit.isKnown() && timeName.MatchString(c.name)
 	return named && (c.counts() || c.falls == 0)
 }
 
-// timeRank is higher for a better source of time, 1 for what is only left out, and
-// 0 for vibration.
+// Ranks of a column as a source of time. Those above these are better and better ones.
+const (
+	channelRank = iota
+	leftOutRank
+)
+
 func (c column) timeRank() int {
 	switch {
-	case c.isDate || c.isText:
-		return 1
+	case c.isDate || c.isText || c.isSparse && c.counts():
+		return leftOutRank
 	case c.namesTime() && c.counts() && c.up > 10*c.down: // not the part of a second beside a clock
-		return 6
+		return leftOutRank + 5
 	case c.isClock:
-		return 5
+		return leftOutRank + 4
 	case c.namesTime():
-		return 4
-	case !c.counts() || c.unit.of == acceleration || c.unit.of == unrelated:
-		return 0
+		return leftOutRank + 3
+	case !c.counts() || c.unit.of == acceleration || c.unit.isOther():
+		return channelRank
+	case otherName.MatchString(c.words):
+		return leftOutRank
 	case c.fractional:
-		return 3
+		return leftOutRank + 2
 	}
-	return 2
+	return leftOutRank + 1
 }
 
-// dataSetForm needs only the count of the columns from a file.
-func dataSetForm(path string, l *layout) (*tableForm, error) {
-	t := table{columns: l.columns}
-	if err := t.open(path); err != nil {
-		return nil, err
-	}
-	defer t.close()
-	if err := t.next(); err != nil {
-		return nil, err
-	}
-	f := &tableForm{path: path, columns: make([]column, t.columns), rateHz: l.rateHz}
-	for c := l.clockColumns; c < t.columns; c++ {
-		f.vibration = append(f.vibration, c)
-	}
-	for i, name := range l.axes {
-		f.columns[l.clockColumns+i].name = name
-	}
-	return f, nil
-}
-
-func (f *tableForm) describe() contents {
-	all := contents{rateHz: f.rateHz}
-	for _, i := range f.vibration {
-		all.names = append(all.names, f.columns[i].name)
-	}
-	return all
-}
-
-func (f *tableForm) choose(channels []int, scale float64) (string, error) {
-	var told []string
-	for _, channel := range channels {
-		i := f.vibration[channel-1]
-		c, name := f.columns[i], fmt.Sprintf("column %d", i+1)
-		if c.name != "" {
-			name += fmt.Sprintf(" (%.40q)", c.name)
+// bestTime returns the index of the best source of time among the columns that fit, or -1.
+func bestTime(columns []column, fits func(i int) bool) int {
+	best, bestRank := -1, leftOutRank
+	for i, c := range columns {
+		if rank := c.timeRank(); rank > bestRank && fits(i) {
+			best, bestRank = i, rank
 		}
-		if err := f.checkScale(c, scale); err != nil {
-			return "", fmt.Errorf("%s: %s %w", f.path, name, err)
-		}
-		f.chosen, f.gPerUnit = append(f.chosen, i), append(f.gPerUnit, cmp.Or(scale, c.unit.size, 1))
-		switch {
-		case scale > 0:
-			name += fmt.Sprintf(" at %g g a unit", scale)
-		case c.unit.of == acceleration:
-			name += " in " + c.unit.name
-		default:
-			name += ", taken to be in g"
-		}
-		told = append(told, fmt.Sprintf("channel %d is %s", channel, name))
 	}
-	return strings.Join(told, "; "), nil
+	return best
 }
 
-// checkScale catches the ways in which a column would be misread as g.
-func (f *tableForm) checkScale(c column, scale float64) error {
-	onlyWhole := !c.fractional && c.rises+c.falls > 0
+// rateAt returns the rate that a time column's pace gives, or 0 if its unit cannot be told.
+func (c column) rateAt(p pace, first float64) float64 {
+	// Unix time is from 1e9 to 4e9 s in this century. A spreadsheet's count of days is over 30,000.
+	const unixFrom, unixTo, firstSerialDay = 1e9, 4e9, 30_000
+	seconds := 0.0
 	switch {
-	case onlyWhole && f.commaInDoubt:
-		return errors.New("holds only whole numbers, so its comma may be a decimal mark: save it with decimal points, or name each column in a header")
-	case c.unit.of == unrelated || c.unit.of == duration:
-		return fmt.Errorf("is in %s, which is not an acceleration: pick the vibration columns with --channels", c.unit.name)
-	case scale > 0:
-	case c.unit.of == uncalibrated:
-		return fmt.Errorf("is in %s: give the g in one unit with --scale (a sensor of 100 mV/g has 10 in a V, and 0.01 in a mV)", c.unit.name)
-	case onlyWhole && c.unit.of == unstated:
-		return errors.New("holds only whole numbers, so it is not in g: give the g in one unit with --scale, or pick other columns with --channels")
+	case c.isClock:
+		return p.rateHz(1)
+	case c.unit.of == duration:
+		return p.rateHz(c.unit.size)
+	case c.unit.of != unknown && (first <= firstSerialDay || p.step >= 1/day.Seconds()):
+		seconds = 1
 	}
-	return nil
+	for _, size := range []float64{1, 1e-3, 1e-6, 1e-9} {
+		if first*size >= unixFrom && first*size < unixTo {
+			seconds = size
+		}
+	}
+	if seconds == 0 || p.rateHz(seconds) < slowestUnstatedHz {
+		return 0
+	}
+	return p.rateHz(seconds)
+}
+
+// isPulseTrain reports whether it jumps between two levels, as a tachometer's output does.
+// Even a sine spends half of its time in the middle 70% of its range.
+func (c column) isPulseTrain() bool {
+	if c.deviation == 0 {
+		return false
+	}
+	low, high := floats.Min(c.values), floats.Max(c.values)
+	middle, between, edges := (low+high)/2, 0, 0
+	for i, value := range c.values[1:] {
+		if math.Abs(value-middle) < 0.35*(high-low) {
+			between++
+		}
+		if (value > middle) != (c.values[i] > middle) {
+			edges++
+		}
+	}
+	return edges >= 4 && between < len(c.values)/4
+}
+
+// isMagnitudeOf reports whether each value is the length of the vector of three axes.
+func (c column) isMagnitudeOf(axes []column) bool {
+	unlike := func(axis column) bool { return len(axis.values) != len(c.values) }
+	if len(axes) != 3 || c.deviation == 0 || slices.ContainsFunc(axes, unlike) {
+		return false
+	}
+	off := 0.0
+	for i, value := range c.values {
+		x, y, z := axes[0].values[i], axes[1].values[i], axes[2].values[i]
+		off += math.Abs(value - math.Sqrt(x*x+y*y+z*z))
+	}
+	return off < 0.1*c.deviation*float64(len(c.values)) // which allows for rounding
 }

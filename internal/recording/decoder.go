@@ -28,16 +28,24 @@ func scaleToG(values []float64, gPerUnit float64) int {
 type form interface {
 	describe() contents
 	// choose picks channels, counted from 1. A scale above 0 is the g in one unit.
-	// It returns how the values become g, for the log.
-	choose(channels []int, scale float64) (string, error)
+	choose(channels []int, scale float64) (choice, error)
 	newDecoder(warn warner) decoder
 }
 
-// contents is what a file says of itself. Zero values are unknown.
+// contents is what a file offers.
 type contents struct {
 	// names has an entry for each channel that can be chosen.
-	names  []string
-	rateHz float64
+	names []string
+	// usual are the channels that hold vibration, counted from 1. leftOut says why other columns do not.
+	usual   []int
+	leftOut []string
+}
+
+// choice is what a file says of the chosen channels. Zero values are unknown.
+type choice struct {
+	rateHz, rpm float64
+	// values tells how they become g, for the log.
+	values string
 }
 
 // warner reports what is left out or assumed, and does not end the reading.

@@ -3,147 +3,86 @@ package recording
 import (
 	"bytes"
 	"cmp"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
-
-	"edged/dsp"
 )
-
-// heading is what a table says of one column.
-type heading struct {
-	name string
-	unit unit
-}
-
-// quantity is what a unit measures.
-type quantity int
-
-const (
-	unstated quantity = iota
-	acceleration
-	duration
-	// uncalibrated is a sensor's output, which only its sensitivity turns into g.
-	uncalibrated
-	unrelated
-)
-
-type unit struct {
-	name string
-	of   quantity
-	// size is in g or in seconds.
-	size float64
-}
-
-// units holds each spelling in lower case. U+FFFD is what becomes of "²", "µ" and
-// "°" in a file that is not Unicode.
-var units = func() map[string]unit {
-	all := map[string]unit{}
-	add := func(of quantity, size float64, spellings ...string) {
-		for _, spelling := range spellings {
-			all[strings.ToLower(spelling)] = unit{spellings[0], of, size}
-		}
-	}
-	add(acceleration, 1, "g", "gs", "g's", "gn")
-	add(acceleration, 1e-3, "mg")
-	for length, metres := range map[string]float64{"m": 1, "cm": 0.01, "mm": 0.001, "in": 0.0254, "ft": 0.3048} {
-		var spellings []string
-		for _, per := range []string{"/s²", "/s2", "/s^2", "/s**2", "/s/s", "/sec2", "/sec^2", "/sec²", "/s\ufffd", "s-2", "s^-2", "s⁻²", "s2", "ps2", "_s2"} {
-			spellings = append(spellings, length+per)
-		}
-		add(acceleration, metres/dsp.Gravity, spellings...)
-	}
-	add(duration, 60, "min", "minutes")
-	add(duration, 1, "s", "sec", "secs", "second", "seconds")
-	add(duration, 1e-3, "ms", "msec", "millis", "millisecond", "milliseconds")
-	add(duration, 1e-6, "µs", "μs", "\ufffds", "us", "usec", "micros", "microsecond", "microseconds")
-	add(duration, 1e-9, "ns", "nsec", "nanos", "nanosecond", "nanoseconds")
-	add(uncalibrated, 0, "V", "volt", "volts", "voltage")
-	add(uncalibrated, 0, "mV", "millivolt", "millivolts")
-	add(uncalibrated, 0, "counts", "lsb")
-	for _, name := range []string{"mm/s", "m/s", "in/s", "ips", "mm", "µm", "um", "mil", "mils", "°C", "\ufffdC", "°F", "degC", "rpm", "Hz", "Pa", "dB", "mA", "%"} {
-		add(unrelated, 0, name)
-	}
-	return all
-}()
 
 var (
-	bracketed = regexp.MustCompile(`[(\[{]([^()\[\]{}]+)[)\]}]`)
-	// namesVolts matches the names that instruments give, as in "Voltage_0" and "CH1V".
-	namesVolts = regexp.MustCompile(`(?i)volt|^ch\d+v$`)
-	// amount ends a title, as in "Pump at 1500 rpm", and is no column's unit.
-	amount = regexp.MustCompile(`\d\d \S+$`)
+	// keyword opens a header without naming a column, as in ";Headers, time, x".
+	keyword = regexp.MustCompile(`(?i)^\W*(?:headers?|columns?|fields?|names|labels|channels|units)?\W*$`)
 	// unitsLine is a setting such as "Vertical Units,V" or "# unit: m/s2".
-	unitsLine = regexp.MustCompile(`(?i)^[^,;\t:=]*units?(?:_label)?"?\s*[,;\t:=](.*)`)
-	timeName  = regexp.MustCompile(`(?i)^\W*(?:t|(?:date|elapsed|rel|relative|abs|absolute)?[ _]?time(?:[ _]?stamp)?|zeit|temps|tiempo)\s*(?:[(\[/_].*)?$`)
+	unitsLine = regexp.MustCompile(`(?i)^\W*([^,;\t:=]*)units?(?:_label)?"?\s*[,;\t:=](.*)`)
+	// settingLine is a name, a number and perhaps a unit, as in "Sample rate: 25.6 kHz".
+	settingLine = regexp.MustCompile(
+		`(\pL[^,;\t:=\d]*)[\s,;:="]+(\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?)[ ,;\t"]*([\pL/]*)`)
+	// grouped may have a thousands separator as well as a decimal mark.
+	grouped = regexp.MustCompile(`^[1-9]\d{0,2}[.,]\d{3}$`)
 )
-
-func lookUp(spelling string) unit {
-	return units[strings.ToLower(strings.ReplaceAll(spelling, " ", ""))]
-}
-
-// unitOf finds the unit in "X (g)", "X [m/s2] peak", "x_mv", "t/ms" or "Volt".
-func unitOf(label string) unit {
-	for _, m := range bracketed.FindAllStringSubmatch(label, -1) {
-		if u := lookUp(m[1]); u.of != unstated {
-			return u
-		}
-		if strings.Contains(m[1], "/") {
-			return unit{name: m[1], of: uncalibrated}
-		}
-	}
-	var fallback unit
-	if namesVolts.MatchString(label) {
-		fallback = units["v"]
-	}
-	for isAmount := amount.MatchString(label); ; {
-		if u := lookUp(label); u.of != unstated {
-			if isAmount && (u.of == unrelated || u.of == duration) {
-				return unit{}
-			}
-			return u
-		}
-		at := strings.IndexAny(label, " _/,:-")
-		if at < 0 {
-			return fallback
-		}
-		label = label[at+1:]
-	}
-}
 
 // headings reads the header, a row of units under it, and any units in the preamble.
 // It reports whether the header names every column.
-func (t *table) headings() (all []heading, complete bool) {
-	all = make([]heading, t.columns)
-	for _, line := range slices.Backward(t.preamble[max(len(t.preamble)-2, 0):]) {
-		labels := t.labels(line)
-		if len(labels) < t.columns && t.columns > 1 && !slices.ContainsFunc(labels, isBareUnit) {
-			break
+func (f *tableForm) headings(t *table) (all []heading, complete bool) {
+	all = make([]heading, len(f.columns))
+	var names, below []string
+	at := len(t.preamble) - 1
+	if at >= 0 {
+		names = f.align(t.labels(t.preamble[at]))
+	}
+	if at > 0 && slices.ContainsFunc(names, isBareUnit) {
+		above := f.align(t.labels(t.preamble[at-1]))
+		if len(above) >= f.filled && !slices.ContainsFunc(names, isColumnName) {
+			names, below, at = above, names, at-1
 		}
-		complete = complete || len(labels) >= t.columns
-		for c, label := range labels[:min(len(labels), t.columns)] {
-			all[c] = heading{cmp.Or(label, all[c].name), cmp.Or(all[c].unit, unitOf(label))}
+	}
+	complete = len(names) >= f.filled
+	if !complete && !slices.ContainsFunc(names, isBareUnit) {
+		names = nil
+	}
+	for c := range all {
+		if c < len(names) {
+			all[c] = heading{names[c], unitOf(names[c])}
 		}
-		if !slices.ContainsFunc(labels, isBareUnit) {
-			break
+		if c < len(below) {
+			all[c].unit = cmp.Or(statedUnit(below[c]), all[c].unit)
 		}
+		all[c].unit = f.columns[c].unitIn(all[c])
 	}
 	return all, complete
 }
 
-func isBareUnit(label string) bool { return lookUp(strings.Trim(label, "()[]{}")).of != unstated }
+func isBareUnit(label string) bool { return lookUp(label).isKnown() }
 
-// labels splits a line of the header. It returns none for a setting, which has a value.
+func isColumnName(label string) bool {
+	return timeName.MatchString(label) || accelerationName.MatchString(wordsOf(label))
+}
+
+// align puts each label over its column, where there are more or fewer of them.
+func (f *tableForm) align(labels []string) []string {
+	isTime := func(c column) bool { return c.counts() || c.isClock }
+	switch {
+	case len(labels) == f.filled-1 && f.columns[0].isSparse:
+		return append([]string{""}, labels...)
+	case len(labels) <= f.filled:
+	case keyword.MatchString(labels[0]) && (labels[0] != "" || !f.columns[0].isSparse),
+		timeName.MatchString(labels[1]) && isTime(f.columns[0]) && !isTime(f.columns[min(1, len(f.columns)-1)]):
+		return labels[1:]
+	}
+	return labels
+}
+
+// labels splits a line of the header, up to any value in it.
 func (t *table) labels(line []byte) (labels []string) {
 	header := table{separator: t.separator}
-	if t.columns == 1 {
+	if t.columns == 1 && t.separator == ' ' {
 		header.separator = '\n'
 	}
 	header.split(bytes.TrimLeft(line, "#% "))
 	for _, cell := range header.cells {
 		switch last := len(labels) - 1; {
-		case len(labels) < t.columns && isValue(cell):
-			return nil
+		case isValue(cell):
+			return labels
 		case t.separator == ' ' && last >= 0 && bytes.IndexAny(cell, "([") == 0 && !isBareUnit(labels[last]):
 			labels[last] += " " + string(cell)
 		default:
@@ -153,26 +92,55 @@ func (t *table) labels(line []byte) (labels []string) {
 	return labels
 }
 
-// generalUnit is the unit of the values that the preamble states, if it does.
-// Where it states several, none can be trusted.
-func (t *table) generalUnit() (general unit) {
+func fields(line []byte) [][]byte {
+	return bytes.FieldsFunc(line, func(c rune) bool { return strings.ContainsRune(",;\t", c) })
+}
+
+// listedUnits returns the units that the preamble gives for the values, and for the time.
+func (t *table) listedUnits() (values []unit, time unit) {
 	if t.margin > 0 {
-		return units["v"]
+		return []unit{units["v"]}, time
 	}
 	for _, line := range t.preamble {
 		m := unitsLine.FindSubmatch(line)
-		if m == nil {
+		if m == nil || otherName.MatchString(wordsOf(string(m[1]))) {
 			continue
 		}
-		for cell := range bytes.FieldsFuncSeq(m[1], func(c rune) bool { return strings.ContainsRune(",;\t", c) }) {
-			switch u := unitOf(string(trim(cell))); {
-			case u.of == unstated || u.of == duration || u == general:
-			case general.of == unstated:
-				general = u
-			default:
-				general = unit{name: general.name + " or " + u.name, of: uncalibrated}
+		for _, cell := range fields(m[2]) {
+			text := string(trim(cell))
+			switch u := statedUnit(text); {
+			case u.of == duration:
+				time = u
+			case isColumnName(text) && !u.isKnown():
+				return nil, unit{} // it is a header, with a column called "unit"
+			case u.of != unstated:
+				values = append(values, u)
 			}
 		}
 	}
-	return general
+	return values, time
+}
+
+// settings returns the preamble's numbers that have a name before them, or above them.
+func (t *table) settings() (all []setting) {
+	texts := slices.Clone(t.preamble)
+	for i := 1; i < len(t.preamble); i++ {
+		above, cells := fields(t.preamble[i-1]), fields(t.preamble[i])
+		for c := 1; c < len(cells) && len(above) == len(cells); c++ {
+			texts = append(texts, slices.Concat(above[c], []byte("="), cells[c]))
+		}
+	}
+	for _, text := range texts {
+		for _, m := range settingLine.FindAllSubmatch(text, -1) {
+			name, number := strings.Trim(string(m[1]), ` "`), m[2]
+			value, err := parseNumber(number)
+			if err != nil || grouped.Match(number) || t.separator == ',' && bytes.Contains(number, []byte(",")) {
+				continue
+			}
+			_, place := precision(number)
+			doubt := min(math.Pow10(place)/value/2, rateTolerance/10)
+			all = append(all, setting{name, value, cmp.Or(unitOf(name), statedUnit(string(m[3]))), doubt})
+		}
+	}
+	return all
 }

@@ -58,8 +58,8 @@ var dataSets = []*layout{
 	},
 }
 
-// plain is any other folder of WAVs or numbered tables, or one such file.
-var plain = &layout{name: "plain", fileName: regexp.MustCompile(`(?i)^(?:(.*\d.*)\.(?:csv|tsv|txt|dat)|(.+)\.wav)$`), bearings: 1}
+// plain is any other folder of WAVs, numbered tables or MAT files, or one such file.
+var plain = &layout{name: "plain", fileName: regexp.MustCompile(`(?i)^(?:(.*\d.*)\.(?:csv|tsv|txt|dat|lvm|mat)|(.+)\.wav)$`), bearings: 1}
 
 // searchDepth reaches a bearing's folder from the top of each download.
 const searchDepth = 4
@@ -83,7 +83,9 @@ func Find(path string) ([]string, error) {
 	if l, _, err := list(path); err != nil || l != nil {
 		return []string{path}, err
 	}
-	return nil, fmt.Errorf("%s holds no recording: expected PRONOSTIA files (acc_00001.csv), IMS files (2004.02.12.10.32.39), WAVs or numbered tables (1.csv); one long file is given by its own name", path)
+	return nil, fmt.Errorf("%s holds no recording: expected PRONOSTIA files (acc_00001.csv), "+
+		"IMS files (2004.02.12.10.32.39), WAVs, or numbered tables or MAT files (1.csv); "+
+		"one long file is given by its own name", path)
 }
 
 func findDataSets(dir string, depth int) ([]string, error) {
@@ -160,6 +162,11 @@ func recognise(dir string, entries []fs.DirEntry) (*layout, []file) {
 // withoutStrays keeps the files whose names differ only in their numbers, if those
 // are most of them. Failing that, it keeps the WAVs or the tables.
 func withoutStrays(files []file) (kept []file, strays []string) {
+	// Beside WAVs or tables, these are most often copies of them.
+	isCopy := func(f file) bool { return hasExtension(f.path, ".mat") || hasExtension(f.path, ".lvm") }
+	if others := slices.DeleteFunc(slices.Clone(files), isCopy); len(others) > 0 {
+		files = others
+	}
 	pattern := func(f file) string { return digits.ReplaceAllString(strings.ToLower(filepath.Base(f.path)), "0") }
 	counts, wavs := map[string]int{}, 0
 	for _, f := range files {

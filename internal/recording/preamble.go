@@ -28,13 +28,16 @@ type shape struct {
 	// separator is 0 for text.
 	separator byte
 	columns   int
-	// whole is false if only most of the cells are values.
+	// whole is false if only some of the cells are values.
 	whole bool
+	// tagged is true if it has so many words that it is a row only where they come again.
+	tagged bool
 }
 
 // skipPreamble finds the first row, and the separator.
 func (t *table) skipPreamble() error {
 	var shapes []shape
+	firstWith := map[string]int{}
 	for run := 0; run < steadyRows && len(shapes) < maxTextLines+steadyRows; {
 		line, ok := t.nextLine()
 		if !ok {
@@ -54,11 +57,20 @@ func (t *table) skipPreamble() error {
 			t.margin = besideColumns
 		}
 		s := t.shapeOf(line)
+		if s.tagged {
+			words := t.wordsIn(line, s.separator)
+			if earlier, ok := firstWith[words]; ok {
+				shapes[earlier] = s
+			} else {
+				firstWith[words], s = len(shapes), shape{}
+			}
+		}
 		if s.separator == 0 || len(shapes) == 0 || s != shapes[len(shapes)-1] {
 			run = 0
 		}
 		// Settings such as "Probe,10,10" come in runs too.
-		if t.separator = s.separator; s.whole || s.separator != 0 && t.labelsMatch(line) {
+		t.separator = s.separator
+		if s.whole || s.separator != 0 && !s.tagged && t.labelsMatch(line) {
 			run++
 		}
 		shapes, t.held = append(shapes, s), append(t.held, heldLine{slices.Clone(line), t.scanned})
@@ -119,6 +131,12 @@ func (t *table) labelsMatch(line []byte) bool {
 	return !isWord(cell) || len(t.held) > 0 && bytes.Equal(cell, t.firstCell(t.held[len(t.held)-1].text))
 }
 
+func (t *table) wordsIn(line []byte, separator byte) string {
+	t.separator = separator
+	t.split(line)
+	return string(bytes.Join(slices.DeleteFunc(t.cells, isValue), []byte{separator}))
+}
+
 func (t *table) firstCell(line []byte) []byte {
 	if t.split(line); len(t.cells) == 0 {
 		return nil
@@ -140,7 +158,8 @@ func firstRow(shapes []shape) (first int, rows shape) {
 	if rows.separator == 0 {
 		return -1, rows
 	}
-	for first = slices.Index(shapes, rows); first > 0 && shapes[first-1].separator != 0; {
+	isRow := func(s shape) bool { return s.separator != 0 && (!s.tagged || rows.tagged) }
+	for first = slices.Index(shapes, rows); first > 0 && isRow(shapes[first-1]); {
 		first--
 	}
 	if shapes[first].columns > 1 && rows.columns == 1 {
@@ -158,8 +177,9 @@ func (t *table) shapeOf(line []byte) (damaged shape) {
 		}
 		t.split(line)
 		// The first cell breaks a tie: "0.1,n/a" is data and "Rate,2000" is not.
-		numbers, values, lead := 0, 0, 0
+		numbers, values, filled, lead := 0, 0, 0, 0
 		for i, cell := range t.cells {
+			filled += min(len(cell), 1)
 			if isNumber(cell) {
 				numbers++
 			} else if !isMoment(cell) {
@@ -167,12 +187,15 @@ func (t *table) shapeOf(line []byte) (damaged shape) {
 			}
 			values, lead = values+1, max(lead, 1-i)
 		}
-		// "0,5;" is one column, with a decimal comma and a separator at its end.
-		if numbers > 0 && values == len(t.cells) {
-			return shape{t.separator, values, true}
-		}
-		if damaged.separator == 0 && numbers > 0 && 2*values+lead > len(t.cells) && (!spaced || lead > 0 && 2*numbers > len(t.cells)) {
-			damaged = shape{t.separator, len(t.cells), false}
+		mostly := 2*values+lead > filled && (!spaced || lead > 0 && 2*numbers > filled)
+		// A row of units may have settings beside it, as in "Volt,-0.5,1e-3".
+		mostly = mostly && (lead > 0 || !isBareUnit(string(t.cells[0])))
+		switch {
+		case numbers == 0:
+		case values == filled: // "0,5;" is one column, with a decimal comma and a separator at its end
+			return shape{separator: t.separator, columns: len(t.cells), whole: true}
+		case damaged.separator == 0 || damaged.tagged && mostly:
+			damaged = shape{separator: t.separator, columns: len(t.cells), tagged: !mostly}
 		}
 	}
 	return damaged

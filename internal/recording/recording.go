@@ -71,6 +71,7 @@ type Recording struct {
 	files     []file
 	form      form
 	contents  contents
+	choice    choice
 	format    acquire.Format
 	bearings  []acquire.Bearing
 	snapshots snapshots
@@ -93,14 +94,13 @@ func Open(path string, opts Opts) (*Recording, error) {
 	if err != nil {
 		return nil, err
 	}
-	values, err := r.learnForm()
-	if err != nil {
+	if err := r.learnForm(); err != nil {
 		return nil, err
 	}
 	if err := r.learnSnapshot(); err != nil {
 		return nil, err
 	}
-	r.tellForm(values, fmt.Sprintf(" in snapshots of %s", r.format.SnapshotLength()))
+	r.tellForm(fmt.Sprintf(" in snapshots of %s", r.format.SnapshotLength()))
 	return r, nil
 }
 
@@ -147,37 +147,53 @@ func (r *Recording) findFiles() error {
 	return nil
 }
 
-// learnForm takes the channels and the rate from the first file. It returns how the values become g.
-func (r *Recording) learnForm() (values string, err error) {
-	switch first := r.files[0].path; {
-	case r.layout != plain:
+// learnForm takes the channels and the rate from the first file.
+func (r *Recording) learnForm() (err error) {
+	first := r.files[0].path
+	if r.layout == plain {
+		r.form, err = surveyFile(first, r.opts.IgnoreTime)
+	} else {
 		r.form, err = dataSetForm(first, r.layout)
-	case isWAV(first):
-		var wav *wavForm
-		wav, err = surveyWAV(first)
-		if r.form = wav; err == nil && r.opts.Scale == 0 && wav.statedG == 0 {
-			r.warnings.say(slog.LevelWarn, "A WAV does not say what its full scale is in g. Levels in g, and so stops, are right only with --scale.")
-		}
-	default:
-		r.form, err = surveyTable(first, r.opts.IgnoreTime)
 	}
 	if err != nil {
-		return "", err
+		return err
+	}
+	if wav, ok := r.form.(*wavForm); ok && r.opts.Scale == 0 && wav.statedG == 0 {
+		r.warnings.say(slog.LevelWarn, "A WAV does not say what its full scale is in g. "+
+			"Levels in g, and so stops, are right only with --scale.")
 	}
 	r.contents = r.form.describe()
-	if err := r.chooseRate(r.contents.rateHz); err != nil {
-		return "", err
+	if err := r.chooseChannels(r.opts.Channels); err != nil {
+		return err
 	}
-	if err := r.chooseChannels(r.opts.Channels, len(r.contents.names)); err != nil {
-		return "", err
+	r.choice, err = r.form.choose(r.format.Channels, r.opts.Scale)
+	if err != nil {
+		return err
 	}
-	return r.form.choose(r.format.Channels, r.opts.Scale)
+	return r.chooseRate(r.choice.rateHz)
 }
 
-func (r *Recording) tellForm(values, cutting string) {
-	if r.layout == plain {
-		r.warnings.say(slog.LevelInfo, "Reading %s at %g Hz%s: %s.", r.path, r.format.RateHz, cutting, values)
+// tellForm logs how a plain file is read.
+func (r *Recording) tellForm(cutting string) {
+	if r.layout != plain {
+		return
 	}
+	r.warnings.say(slog.LevelInfo, "Reading %s at %g Hz%s: %s.", r.path, r.format.RateHz, cutting, r.choice.values)
+	if len(r.opts.Channels) == 0 && len(r.contents.leftOut) > 0 {
+		r.warnings.say(slog.LevelWarn, "Left out: %s. To read other channels, give --channels.",
+			listOf(r.contents.leftOut))
+	}
+	if r.choice.rpm > 0 {
+		r.warnings.say(slog.LevelInfo, "The file gives a shaft speed of %.5g rpm.", r.choice.rpm)
+	}
+}
+
+// listOf joins the first few items of a list.
+func listOf(items []string) string {
+	if more := len(items) - maxChannels; more > 0 {
+		return fmt.Sprintf("%s; and %d more", strings.Join(items[:maxChannels], "; "), more)
+	}
+	return strings.Join(items, "; ")
 }
 
 // learnSnapshot settles the length of a snapshot, and identifies the recording by its first.
@@ -205,7 +221,8 @@ func (r *Recording) chooseRate(stated float64) error {
 	r.format.RateHz = cmp.Or(r.opts.RateHz, stated)
 	switch first := r.files[0].path; {
 	case r.format.RateHz == 0:
-		return fmt.Errorf("%s has no time column in a known unit, such as \"Time (ms)\": give its sample rate with --rate", first)
+		return fmt.Errorf("%s states no sample rate, and has no time column in a known unit, such as \"Time (ms)\": "+
+			"give its sample rate with --rate", first)
 	case !(r.format.RateHz >= minRateHz && r.format.RateHz <= maxRateHz):
 		return fmt.Errorf("%s gives a rate of %g Hz, not one from %d to %.0f Hz: if that is wrong, give --rate", first, stated, minRateHz, maxRateHz)
 	case r.layout == plain && stated != 0 && math.Abs(r.format.RateHz/stated-1) > rateTolerance:
@@ -221,7 +238,8 @@ func (r *Recording) period() time.Duration {
 
 func (r *Recording) warn(format string, args ...any) { r.warnings.sparing(format, args...) }
 
-func (r *Recording) chooseChannels(chosen []int, available int) error {
+func (r *Recording) chooseChannels(chosen []int) error {
+	available := len(r.contents.names)
 	perBearing := max(available/r.layout.bearings, 1)
 	channels := slices.Sorted(slices.Values(chosen))
 	for i, channel := range channels {
@@ -234,10 +252,12 @@ func (r *Recording) chooseChannels(chosen []int, available int) error {
 	}
 	groups := [][]int{channels}
 	if len(chosen) == 0 {
-		for c := range available {
-			channels = append(channels, c+1)
-		}
+		channels = r.contents.usual
 		groups = slices.Collect(slices.Chunk(channels, perBearing))
+	}
+	if len(channels) == 0 {
+		return fmt.Errorf("%s holds no acceleration: %s. If one is misnamed, pick it with --channels",
+			r.path, listOf(r.contents.leftOut))
 	}
 	if len(channels) > maxChannels {
 		return fmt.Errorf("%s: %d channels, over the limit of %d: pick some with --channels", r.path, len(channels), maxChannels)
@@ -259,7 +279,13 @@ func (r *Recording) Skip(snapshots int64) { r.snapshots.skip(snapshots) }
 // Read implements acquire.Source.
 func (r *Recording) Read(ctx context.Context, b *acquire.Block) error {
 	r.warnings.introduce()
-	return r.snapshots.read(ctx, b)
+	err := r.snapshots.read(ctx, b)
+	if err == nil && r.layout == plain {
+		for c, samples := range b.Samples {
+			b.Checks[c].Fault = dropout(samples, r.format.SnapshotFrames, r.format.RateHz)
+		}
+	}
+	return err
 }
 
 // HoldLog keeps what the recording has to say back, until release is called.
@@ -277,10 +303,13 @@ func (r *Recording) Bearings() []acquire.Bearing { return r.bearings }
 
 var conditionInName = regexp.MustCompile(`(?i)^bearing(\d)_\d`)
 
-// Mechanics returns what is published of a data set's rig. The speed is 0 if only
-// the name of the bearing's folder could tell it, and does not.
+// Mechanics returns what is published of a data set's rig, or the speed that a file states.
+// The speed is 0 if neither the file nor the name of the bearing's folder tells it.
 func (r *Recording) Mechanics() diagnosis.Mechanics {
 	m := r.layout.mechanics
+	if stated := (diagnosis.Mechanics{RPM: r.choice.rpm}); stated.Check() == nil {
+		m.RPM = cmp.Or(m.RPM, stated.RPM)
+	}
 	dir, _ := filepath.Abs(filepath.Dir(r.files[0].path)) // fails only without a working directory
 	if named := conditionInName.FindStringSubmatch(filepath.Base(dir)); named != nil {
 		m.RPM = cmp.Or(m.RPM, r.layout.conditionRPM[named[1]])

@@ -141,7 +141,7 @@ func TestXJTUAndPlainTablesSortByNumber(t *testing.T) {
 	}
 
 	plain := map[string]string{"run10.txt": rowsOf(10, 500, 1, "", ""), "run9.txt": rowsOf(9, 500, 1, "", ""), "README.txt": "notes"}
-	_, blocks, err = readAll(t, folder(t, plain), Opts{RateHz: 250})
+	_, blocks, err = readAll(t, folder(t, plain), Opts{RateHz: 250, Scale: 1})
 	testkit.Check(t, err)
 	wantSamples(t, blocks, []int{9, 10}, []int{1})
 	if blocks[1].Stamp.Span != 2*time.Second {

@@ -12,6 +12,9 @@ import (
 	"edged/acquire"
 )
 
+// manyJumps in the time may be no losses at all.
+const manyJumps = 5
+
 // tableDecoder turns a table's rows into samples.
 type tableDecoder struct {
 	table
@@ -20,10 +23,12 @@ type tableDecoder struct {
 	time timing
 	// pending is true while the row after a gap has not been taken.
 	pending bool
+	jumps   int
 }
 
 func (f *tableForm) newDecoder(warn warner) decoder {
-	return &tableDecoder{table: table{columns: len(f.columns), commaIsMark: f.commaIsMark}, form: f, warn: warn}
+	t := table{columns: len(f.columns), required: f.required, commaIsMark: f.commaIsMark}
+	return &tableDecoder{table: t, form: f, warn: warn}
 }
 
 func (d *tableDecoder) open(path string) error {
@@ -33,23 +38,26 @@ func (d *tableDecoder) open(path string) error {
 	if d.pending = false; d.form.time != nil {
 		d.time = *d.form.time
 	}
-	if err := d.checkUnits(); err != nil {
+	if err := d.checkHeader(); err != nil {
 		d.close()
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	return nil
 }
 
-// checkUnits refuses a file whose header contradicts the first file's.
-func (d *tableDecoder) checkUnits() error {
+// checkHeader refuses a file whose header contradicts the first file's.
+func (d *tableDecoder) checkHeader() error {
 	if !d.form.plain {
 		return nil
 	}
-	headings, _ := d.headings()
-	general := d.generalUnit()
-	for _, c := range d.form.chosen {
-		here, first := cmp.Or(headings[c].unit, general), cmp.Or(d.form.columns[c].unit, units["g"])
-		if here.of != unstated && here != first {
+	rateHz, firstHz := sampleRate(d.settings()), sampleRate(d.form.settings)
+	if d.form.time == nil && rateHz*firstHz > 0 && agreed([]float64{rateHz, firstHz}) == 0 {
+		return fmt.Errorf("its rate is %g Hz, but that of %s is %g Hz", rateHz, d.form.path, firstHz)
+	}
+	for n, here := range d.form.channelUnits(&d.table) {
+		c := d.form.numbered[n]
+		first := cmp.Or(d.form.columns[c].unit, units["g"])
+		if here.of != unstated && here != first && slices.Contains(d.form.chosen, c) {
 			return fmt.Errorf("column %d is in %s, but in %s in %s", c+1, here.name, first.name, d.form.path)
 		}
 	}
@@ -129,8 +137,12 @@ func (d *tableDecoder) advance() error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", d.where(), err)
 	}
-	if d.pending = missed > 0; d.pending {
-		return &gap{d.where(), missed}
+	if missed == 0 {
+		return nil
 	}
-	return nil
+	d.pending, d.jumps = true, d.jumps+1
+	if d.jumps == manyJumps {
+		d.warn("%s: if its rows were stamped on arrival, and none is lost, give --ignore-time and --rate", d.file.Name())
+	}
+	return &gap{d.where(), missed}
 }

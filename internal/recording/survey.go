@@ -8,65 +8,183 @@ import (
 	"io"
 	"math"
 	"slices"
+	"strings"
 )
 
+// The first rows of a plain table tell its columns apart, and give the rate. Of a wide one, fewer are kept.
 const (
-	// surveyRows at the start of a plain table tell its columns apart, and give the rate.
-	surveyRows = 100_000
-	// A time column without a unit is taken for seconds only if that gives such a rate.
-	slowestUnstatedHz = 50
-	// From here on, one that rises very finely may be a spreadsheet's count of days.
-	firstSerialDay = 30_000
+	surveyRows   = 100_000
+	surveyValues = 2_000_000
 )
+
+// tableForm says what a table's columns hold.
+type tableForm struct {
+	channelSet
+	// filled counts the columns up to the last that is ever filled, and required up to the last that mostly is.
+	filled, required int
+	// time is nil unless a column is followed for jumps.
+	time     *timing
+	rateHz   float64
+	settings []setting
+	// plain is false for a data set, whose headers do not matter.
+	plain bool
+	// commaInDoubt is true if nothing shows that commas separate the columns.
+	commaInDoubt bool
+	commaIsMark  bool
+}
+
+// dataSetForm needs only the count of the columns from a file.
+func dataSetForm(path string, l *layout) (*tableForm, error) {
+	t := table{columns: l.columns, required: l.columns}
+	if err := t.open(path); err != nil {
+		return nil, err
+	}
+	defer t.close()
+	if err := t.next(); err != nil {
+		return nil, err
+	}
+	f := &tableForm{required: t.columns, rateHz: l.rateHz}
+	f.path, f.columns = path, make([]column, t.columns)
+	for c := l.clockColumns; c < t.columns; c++ {
+		f.numbered = append(f.numbered, c)
+	}
+	for i, name := range l.axes {
+		f.columns[l.clockColumns+i].name = name
+	}
+	return f, nil
+}
 
 // surveyTable learns a plain table's form from its first rows.
 func surveyTable(path string, ignoreTime bool) (*tableForm, error) {
-	f := &tableForm{path: path, plain: true}
-	var t table
-	var commas commaEvidence
-	note := func() error {
-		f.note(&t)
-		commas.note(&t)
-		return nil
-	}
-	err := survey(&t, path, note)
-	if f.commaIsMark = commas.asMark && !commas.asSeparator; f.commaIsMark {
-		f.columns, t = nil, table{commaIsMark: true}
-		err = survey(&t, path, note)
+	t := table{wideAsHeader: true}
+	seen, err := tallyRows(&t, path)
+	if seen.commas.asMark && !seen.commas.asSeparator {
+		t = table{commaIsMark: true}
+		seen, err = tallyRows(&t, path)
 	}
 	if err != nil {
 		return nil, err
 	}
-	headings, complete := t.headings()
-	time, best, general := timeColumn{date: -1}, 1, t.generalUnit()
+	f := &tableForm{plain: true, commaIsMark: t.commaIsMark, settings: t.settings()}
+	f.path, f.columns = path, seen.columns
 	for i := range f.columns {
 		c := &f.columns[i]
-		c.heading = headings[i]
-		switch rank := c.timeRank(); {
-		case rank == 0:
-			c.unit, f.vibration = cmp.Or(c.unit, general), append(f.vibration, i)
-		case rank > best:
-			time.column, time.isClock, best = i, c.isClock, rank
+		c.summarise()
+		c.isSparse = !c.isClock && !c.isDate && 2*len(c.values) < seen.rows
+		if seen.tags[i].total > 0 {
+			f.filled = i + 1
+		}
+		if !c.isSparse {
+			f.required = i + 1
 		}
 	}
-	if len(f.vibration) == 0 {
+	complete := f.name(&t)
+	for i, c := range f.columns {
+		if err := seen.tags[i].check(c, seen.rows); err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+	}
+	if len(f.numbered) == 0 {
 		return nil, fmt.Errorf("%s: every column is a time, an index or text, and none holds vibration", path)
 	}
-	if time.isClock {
-		time.date = slices.IndexFunc(f.columns, func(c column) bool { return c.isDate })
-	}
-	f.commaInDoubt = t.separator == ',' && !complete && !slices.ContainsFunc(f.columns, func(c column) bool { return c.fractional || c.isClock })
-	if best == 1 || ignoreTime {
+	showsSeparator := func(c column) bool { return c.fractional || c.isClock || c.isText }
+	f.commaInDoubt = t.separator == ',' && !complete && !slices.ContainsFunc(f.columns, showsSeparator)
+	if ignoreTime {
 		return f, nil
 	}
-	return f, f.measure(&t, time)
+	return f, f.measure(&t)
+}
+
+// name gives each column its heading, and numbers the channels. It reports whether the header names them all.
+func (f *tableForm) name(t *table) bool {
+	headings, complete := f.headings(t)
+	for i, h := range headings {
+		c := &f.columns[i]
+		c.heading, c.title, c.words = h, fmt.Sprintf("column %d", i+1), wordsOf(h.name)
+		if h.name != "" {
+			c.title += fmt.Sprintf(" (%.40q)", h.name)
+		}
+		if f.filled == 1 && strings.Count(h.name, " ") >= 2 { // a title, as in "Pump at full load"
+			c.words = ""
+		}
+		if c.timeRank() == channelRank {
+			f.numbered = append(f.numbered, i)
+		}
+	}
+	for n, u := range f.channelUnits(t) {
+		f.columns[f.numbered[n]].unit = u
+	}
+	return complete
+}
+
+// channelUnits returns each channel's unit in a file: that of its heading, or else the preamble's.
+func (f *tableForm) channelUnits(t *table) []unit {
+	headings, _ := f.headings(t)
+	listed, _ := t.listedUnits()
+	all := unitsFor(len(f.numbered), listed)
+	for n, i := range f.numbered {
+		all[n] = cmp.Or(headings[i].unit, all[n])
+	}
+	return all
+}
+
+func (f *tableForm) choose(channels []int, scale float64) (choice, error) {
+	for _, i := range f.numbered {
+		if c := f.columns[i]; f.commaInDoubt && c.deviation > 0 {
+			return choice{}, fmt.Errorf("%s: %s holds only whole numbers, so its comma may be a decimal mark: "+
+				"save it with decimal points, or name each column in a header", f.path, c.title)
+		}
+	}
+	told, err := f.pick(channels, scale)
+	rpm := shaftRPM(append(f.steadyColumns(), f.settings...))
+	return choice{cmp.Or(f.rateHz, sampleRate(f.settings)), rpm, told}, err
+}
+
+// tally is what a table's first rows hold.
+type tally struct {
+	rows    int
+	columns []column
+	tags    []tags
+	commas  commaEvidence
+}
+
+func tallyRows(t *table, path string) (*tally, error) {
+	seen := new(tally)
+	return seen, survey(t, path, func() error {
+		seen.note(t)
+		return nil
+	})
+}
+
+func (s *tally) note(t *table) {
+	if s.rows == 0 {
+		s.columns, s.tags = make([]column, t.columns), make([]tags, t.columns)
+		for i, cell := range t.cells {
+			s.columns[i] = column{isDate: dateOnly.Match(cell), isClock: moment.Match(cell), isText: true}
+		}
+	}
+	s.rows++
+	s.commas.note(t)
+	for i, cell := range t.cells {
+		c := &s.columns[i]
+		s.tags[i].note(cell)
+		c.isText = c.isText && (len(cell) == 0 || isWord(cell))
+		if c.isDate || c.isClock || c.isText || len(cell) == 0 {
+			continue
+		}
+		value, err := parseNumber(cell)
+		if err == nil && math.Abs(value) < maxNumber {
+			c.values = append(c.values, value)
+		}
+	}
 }
 
 // commaEvidence tells one column with decimal commas from two of whole numbers.
 type commaEvidence struct{ asMark, asSeparator bool }
 
 func (e *commaEvidence) note(t *table) {
-	if e.asSeparator = e.asSeparator || t.separator != ',' || len(t.cells) != 2; e.asSeparator {
+	e.asSeparator = e.asSeparator || t.separator != ',' || t.width != 2 || len(t.cells) < 2
+	if e.asSeparator {
 		return
 	}
 	whole, fraction := t.cells[0], t.cells[1]
@@ -82,7 +200,7 @@ func survey(t *table, path string, row func() error) error {
 		return err
 	}
 	defer t.close()
-	for rows := range surveyRows {
+	for rows := 0; rows < surveyRows && rows*t.columns < max(surveyValues, minFrames*t.columns+1); rows++ {
 		err := t.next()
 		if err == nil {
 			err = row()
@@ -99,34 +217,17 @@ func survey(t *table, path string, row func() error) error {
 	return nil
 }
 
-func (f *tableForm) note(t *table) {
-	first := f.columns == nil
-	if first {
-		f.columns = make([]column, t.columns)
+// measure finds the pace of the best time column, and the rate if its unit is known.
+func (f *tableForm) measure(t *table) error {
+	best := bestTime(f.columns, func(int) bool { return true })
+	if best < 0 {
+		return nil
 	}
-	for i, cell := range t.cells {
-		c := &f.columns[i]
-		if first {
-			c.isDate, c.isClock, c.isText = dateOnly.Match(cell), moment.Match(cell), true
-		}
-		if c.isText = c.isText && (len(cell) == 0 || isWord(cell)); c.isDate || c.isClock || c.isText {
-			continue
-		}
-		value, err := parseNumber(cell)
-		switch {
-		case err != nil || math.IsNaN(value):
-			continue
-		case !first && value > c.latest:
-			c.rises, c.up = c.rises+1, c.up+value-c.latest
-		case !first && value < c.latest:
-			c.falls, c.down = c.falls+1, c.down+c.latest-value
-		}
-		c.latest, c.fractional = value, c.fractional || value != math.Trunc(value)
+	c := f.columns[best]
+	time := timeColumn{column: best, date: -1, isClock: c.isClock}
+	if c.isClock {
+		time.date = slices.IndexFunc(f.columns, func(c column) bool { return c.isDate })
 	}
-}
-
-// measure finds the pace of a time column, and the rate if its unit is known.
-func (f *tableForm) measure(t *table, time timeColumn) error {
 	var times []float64
 	reading := time
 	err := survey(t, f.path, func() error {
@@ -140,19 +241,24 @@ func (f *tableForm) measure(t *table, time timeColumn) error {
 	if err != nil {
 		return err
 	}
-	p, c := measurePace(times, reading.resolution(times[len(times)-1])), f.columns[time.column]
+	p := measurePace(times, reading.resolution(times[len(times)-1]))
 	if p.step == 0 {
-		return fmt.Errorf("%s: the time in column %d does not rise often enough to follow; if the rows are in order, give --ignore-time and --rate", f.path, time.column+1)
+		return fmt.Errorf("%s: the time in column %d does not rise often enough to follow; "+
+			"if the rows are in order, give --ignore-time and --rate", f.path, best+1)
 	}
-	f.time = &timing{timeColumn: time, pace: p}
-	switch {
-	case c.isClock:
-		f.rateHz = p.rateHz(1)
-	case c.unit.of == duration:
-		f.rateHz = p.rateHz(c.unit.size)
-	case times[0] > firstSerialDay && p.step < 1/day.Seconds():
-	case p.rateHz(1) >= slowestUnstatedHz:
-		f.rateHz = p.rateHz(1)
+	_, listed := t.listedUnits()
+	c.unit = cmp.Or(c.unit, listed)
+	f.time, f.rateHz = &timing{timeColumn: time, pace: p}, c.rateAt(p, times[0])
+	if p.bunchedStep > 0 {
+		return fmt.Errorf("%s: the times in column %d come in bunches, as when rows are stamped on arrival; "+
+			"if no samples were lost, give --ignore-time and --rate%s", f.path, best+1, meanRate(f.rateHz, p))
 	}
 	return nil
+}
+
+func meanRate(rateHz float64, p pace) string {
+	if rateHz == 0 {
+		return ""
+	}
+	return fmt.Sprintf(" (on average it is %.4g Hz)", rateHz*p.step/p.bunchedStep)
 }

@@ -3,6 +3,7 @@ package recording
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -27,6 +28,10 @@ const readBytes = 128 << 10
 type table struct {
 	// columns is how many cells a row has. If 0, the first row sets it.
 	columns int
+	// required is how many of them it must have, if only as separators. The others are given as empty.
+	required int
+	// wideAsHeader lets a header add columns that the first row lacks.
+	wideAsHeader bool
 	// commaIsMark is true if commas are known not to separate cells.
 	commaIsMark bool
 
@@ -35,6 +40,8 @@ type table struct {
 	// cells are those of the latest row, and line is its number.
 	cells [][]byte
 	line  int
+	// width counts its empty cells at the end too.
+	width int
 	// footer is the line at which text took over from the rows, or 0.
 	footer int
 	// unended is true once a last line without a line end has been met.
@@ -89,7 +96,11 @@ func (t *table) open(path string) error {
 		t.buffer, t.input = make([]byte, maxLineBytes), bufio.NewReaderSize(nil, readBytes)
 	}
 	t.input.Reset(f)
-	*t = table{columns: t.columns, commaIsMark: t.commaIsMark, cells: t.cells, stopMap: t.stopMap[:0], stops: t.stops, file: f, input: t.input, buffer: t.buffer, lines: bufio.NewScanner(decoded(t.input))}
+	*t = table{
+		columns: t.columns, required: t.required, wideAsHeader: t.wideAsHeader, commaIsMark: t.commaIsMark,
+		cells: t.cells, stopMap: t.stopMap[:0], stops: t.stops, input: t.input, buffer: t.buffer,
+		file: f, lines: bufio.NewScanner(decoded(t.input)),
+	}
 	t.lines.Buffer(t.buffer, maxLineBytes)
 	t.lines.Split(scanWholeLines)
 	if err := t.skipPreamble(); err != nil {
@@ -106,6 +117,7 @@ func (t *table) where() string { return fmt.Sprintf("%s, line %d", t.file.Name()
 // next moves to the next row, or returns io.EOF.
 func (t *table) next() error {
 	if t.nextPlain() {
+		t.width = t.columns
 		return nil
 	}
 	if err := t.nextCells(); err != nil {
@@ -116,12 +128,19 @@ func (t *table) next() error {
 	}
 	if t.columns == 0 {
 		t.columns = len(t.cells)
+		if t.wideAsHeader && t.separator != ' ' && len(t.preamble) > 0 {
+			t.columns = max(t.columns, len(t.labels(t.preamble[len(t.preamble)-1])))
+		}
 	}
 	switch {
-	case len(t.cells) < t.columns:
-		return fmt.Errorf("%s: only %d of %d columns; the file is cut off or damaged", t.where(), len(t.cells), t.columns)
+	case t.width < t.required:
+		return fmt.Errorf("%s: only %d of %d columns; the file is cut off or damaged",
+			t.where(), len(t.cells), t.required)
 	case len(t.cells) > t.columns:
 		return fmt.Errorf("%s: %d columns where %d were expected", t.where(), len(t.cells), t.columns)
+	}
+	for len(t.cells) < t.columns {
+		t.cells = append(t.cells, nil)
 	}
 	return nil
 }
@@ -163,7 +182,7 @@ func (t *table) skipFooter() error {
 			t.footer = first
 			return err
 		}
-		if len(t.cells) == t.columns && isValue(t.cells[0]) {
+		if len(t.cells) >= cmp.Or(t.required, t.columns) && len(t.cells) <= t.columns && isValue(t.cells[0]) {
 			break
 		}
 	}
@@ -201,6 +220,7 @@ func (t *table) nextLine() (line []byte, ok bool) {
 // split fills t.cells, leaving out empty cells at the end.
 func (t *table) split(line []byte) {
 	cells, separator := t.cells[:0], t.separator
+	endsOpen := separator != ' ' && bytes.HasSuffix(line, []byte{separator})
 	for len(line) > 0 {
 		if separator == ' ' {
 			line = bytes.TrimLeft(line, " ")
@@ -221,6 +241,10 @@ func (t *table) split(line []byte) {
 	}
 	if t.margin > 0 {
 		cells = append(cells[:0], cells[min(t.margin, len(cells)):]...)
+	}
+	t.width = len(cells)
+	if endsOpen {
+		t.width++
 	}
 	for len(cells) > 0 && len(cells[len(cells)-1]) == 0 {
 		cells = cells[:len(cells)-1]

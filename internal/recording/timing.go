@@ -5,11 +5,15 @@ import (
 	"math"
 	"slices"
 	"strconv"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 const (
 	// rateTolerance is how far two rates may differ and still be one.
 	rateTolerance = 0.01
+	// mostLost is the share of a snapshot's samples that a reading can do without.
+	mostLost = 0.05
 	// maxGapFrames keeps sums of frames far from overflow.
 	maxGapFrames = 1 << 50
 )
@@ -39,7 +43,7 @@ func (c *timeColumn) read(cells [][]byte) (at float64, err error) {
 			return 0, fmt.Errorf("column %d holds %.40q, %w", c.column+1, cell, err)
 		}
 	} else {
-		if at, err = parseNumber(cell); err != nil || !(math.Abs(at) < 1e30) {
+		if at, err = parseNumber(cell); err != nil || !(math.Abs(at) < maxNumber) {
 			return 0, fmt.Errorf("column %d holds %.40q, which is not a time or an index", c.column+1, cell)
 		}
 		figures, place := precision(cell)
@@ -90,6 +94,8 @@ type pace struct {
 	step, doubt float64
 	// rounded is true if the steps vary because the times have too few digits.
 	rounded bool
+	// bunchedStep is the mean of all steps if jumps are too frequent to be losses, and otherwise 0.
+	bunchedStep float64
 }
 
 // measurePace leaves jumps out. The step is 0 if the times show none.
@@ -128,6 +134,10 @@ func measurePace(times []float64, resolution float64) (p pace) {
 	if sum > 0 {
 		p.step = sum / float64(count)
 		p.doubt = min(float64(2*runs)*min(resolution, p.step)/sum, rateTolerance/10)
+	}
+	mean := floats.Sum(steps) / float64(len(steps))
+	if runs > steadyRows && count < runs*minFrames && mean > (1+mostLost)*p.step {
+		p.bunchedStep = mean
 	}
 	return p
 }

@@ -7,15 +7,13 @@ import (
 	"io"
 	"math"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"edged/acquire"
 )
 
-func isWAV(path string) bool { return strings.EqualFold(filepath.Ext(path), ".wav") }
+func isWAV(path string) bool { return hasExtension(path, ".wav") }
 
 // wavForm is the first WAV's format, and what is wanted of it.
 type wavForm struct {
@@ -51,16 +49,20 @@ func openWAV(path string) (*os.File, wavHeader, error) {
 }
 
 func (f *wavForm) describe() contents {
-	all := contents{names: make([]string, f.Channels), rateHz: float64(f.RateHz)}
+	all := contents{names: make([]string, f.Channels)}
+	for c := range all.names {
+		all.usual = append(all.usual, c+1)
+	}
 	for c, number := range f.numbers {
 		all.names[c] = fmt.Sprintf("gateway channel %d", number)
 	}
 	return all
 }
 
-func (f *wavForm) choose(channels []int, scale float64) (string, error) {
+func (f *wavForm) choose(channels []int, scale float64) (choice, error) {
 	f.chosen, f.givenG = channels, scale
-	return fmt.Sprintf("full scale is %g g", cmp.Or(f.givenG, f.statedG, 1)), nil
+	values := fmt.Sprintf("full scale is %g g", cmp.Or(f.givenG, f.statedG, 1))
+	return choice{rateHz: float64(f.RateHz), values: values}, nil
 }
 
 func (f *wavForm) newDecoder(warn warner) decoder {

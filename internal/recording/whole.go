@@ -38,6 +38,8 @@ type SignalChannel struct {
 	G []float32
 	// Clipped counts the samples at a WAV's full scale.
 	Clipped int
+	// Fault says why the samples cannot be trusted, worded to follow "channel 2". It is mostly empty.
+	Fault string
 }
 
 // ReadWhole reads one file without cutting it into snapshots, and so ignores
@@ -52,17 +54,20 @@ func ReadWhole(path string, opts Opts) (*Signal, error) {
 	if err != nil {
 		return nil, err
 	}
-	values, err := r.learnForm()
-	if err != nil {
+	if err := r.learnForm(); err != nil {
 		return nil, err
 	}
-	r.tellForm(values, "")
+	r.tellForm("")
 	s := &Signal{RateHz: r.format.RateHz, Mechanics: r.Mechanics()}
 	for _, number := range r.format.Channels {
 		s.Channels = append(s.Channels, SignalChannel{Number: number, Name: r.contents.names[number-1]})
 	}
 	if err := r.readSignal(s); err != nil {
 		return nil, err
+	}
+	for c := range s.Channels {
+		channel := &s.Channels[c]
+		channel.Fault = dropout(channel.G, len(channel.G), s.RateHz)
 	}
 	r.warnings.introduce()
 	r.warnings.conclude()
