@@ -23,9 +23,9 @@ type column struct {
 	// title names it in messages, and words are those of its name that tell what it holds.
 	title, words            string
 	isDate, isClock, isText bool
-	// isSparse is true if most rows have no number in it.
-	isSparse bool
-	values   []float64
+	// isSparse is true if most rows have nothing in it, and mayBeGrouped if its 1.234 may be 1234.
+	isSparse, mayBeGrouped bool
+	values                 []float64
 
 	// The rest sums the values up. up and down add the rises and the falls.
 	rises, falls    int

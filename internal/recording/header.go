@@ -17,8 +17,6 @@ var (
 	// settingLine is a name, a number and perhaps a unit, as in "Sample rate: 25.6 kHz".
 	settingLine = regexp.MustCompile(
 		`(\pL[^,;\t:=\d]*)[\s,;:="]+(\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?)[ ,;\t"]*([\pL/]*)`)
-	// grouped may have a thousands separator as well as a decimal mark.
-	grouped = regexp.MustCompile(`^[1-9]\d{0,2}[.,]\d{3}$`)
 )
 
 // headings reads the header, a row of units under it, and any units in the preamble.
@@ -30,7 +28,7 @@ func (f *tableForm) headings(t *table) (all []heading, complete bool) {
 	if at >= 0 {
 		names = f.align(t.labels(t.preamble[at]))
 	}
-	if at > 0 && slices.ContainsFunc(names, isBareUnit) {
+	if at > 0 && slices.ContainsFunc(names, isUnitOrDash) {
 		above := f.align(t.labels(t.preamble[at-1]))
 		if len(above) >= f.filled && !slices.ContainsFunc(names, isColumnName) {
 			names, below, at = above, names, at-1
@@ -53,6 +51,8 @@ func (f *tableForm) headings(t *table) (all []heading, complete bool) {
 }
 
 func isBareUnit(label string) bool { return lookUp(label).isKnown() }
+
+func isUnitOrDash(label string) bool { return isBareUnit(label) || strings.Trim(label, "()[]") == "-" }
 
 func isColumnName(label string) bool {
 	return timeName.MatchString(label) || accelerationName.MatchString(wordsOf(label))

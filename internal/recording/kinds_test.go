@@ -58,6 +58,7 @@ func tableOf(header, row string) string {
 			"rare": strings.Repeat("21.5", r%50/49), "rare cell": strings.Repeat(",21.5", r%50/49),
 			"tag": "S" + fmt.Sprint(r%3), "id": r%3 + 1, "block": r / 300, "state": []string{"ok", "hot"}[r/300],
 			"unix ms": 1_800_000_000_000 + r/2, "unix ns": 1_800_000_000_000_000_000 + int64(r)*500_000,
+			"grouped": []string{"512", "-1.250", "12.007", "-3"}[r%4],
 			"bunched": float64(r/4*8+r%4) / 4000,
 		}
 		return placeholder.ReplaceAllStringFunc(row, func(name string) string {
@@ -77,34 +78,36 @@ const labVIEW = "LabVIEW Measurement\t\nWriter_Version\t2\n***End_of_Header***\t
 func TestOnlyAccelerationsBecomeChannels(t *testing.T) {
 	axes := [][]float64{axis(1), axis(2), mapped(axis(3), 1, 1)}
 	for name, c := range map[string]struct{ header, row, names, logged string }{
-		"micro g":            {"t (s),X (µg)\n", "<t>,<x µg>", "X (µg)", "in µg"},
-		"hours":              {"Time (h),x\n", "<h>,<x>", "x", ""},
-		"days in a unit row": {"Time,x\nd,mg\n", "<days>,<x mg>", "x", ""},
-		"time unit above":    {"Units,ms,mg\nTime,x\n", "<ms>,<x mg>", "x", ""},
-		"h for horizontal":   {"t,acc_h,Accel (Y)\n", "<t>,<x>,<y>", "acc_h|Accel (Y)", ""},
-		"Unix milliseconds":  {"timestamp,x\n", "<unix ms>,<x>", "x", ""},
-		"Unix nanoseconds":   {"", "<unix ns>,<x>", "", ""},
-		"temperature":        {"t,Temperatur,DE,FE\n", "<t>,<warm>,<x>,<y>", "DE|FE", "Temperatur"},
-		"rising temperature": {"fs = 2 kHz\nDE,temp\n", "<x>,<t>", "DE", "temp"},
-		"gyroscope":          {"t,ax,ay,az,gx\n", "<t>,<x>,<y>,<z>,<other>", "ax|ay|az", "gx"},
-		"magnetometer":       {"t,x (g),MagX (G)\n", "<t>,<x>,<other>", "x (g)", "MagX"},
-		"magnitude":          {"t,a (g),b (g),c (g),Betrag (g)\n", "<t>,<x>,<y>,<z>,<norm>", "a (g)|b (g)|c (g)", "Betrag"},
-		"tachometer":         {"t,CH1,CH2\n", "<t>,<x>,<pulse>", "CH1", "holds pulses"},
-		"speed":              {"t,CH1,Speed\n", "<t>,<x>,<rpm>", "CH1", "1500 rpm"},
-		"speed above":        {"Shaft speed: 25 Hz\nt,CH1\n", "<t>,<x>", "CH1", "1500 rpm"},
-		"another unit":       {"t,CH1,CH2 (lux)\n", "<t>,<x>,<other>", "CH1", "in lux"},
-		"empty cells":        {"t,A,B,C\n", "<t>,<rare>,<x>,<rare>", "B", "mostly empty"},
-		"short rows":         {"t,A,B\n", "<t>,<x><rare cell>", "A", "mostly empty"},
-		"a state":            {"t,state,x\n", "<t>,<state>,<x>", "x", ""},
-		"constant tags":      {";SampleRate, 2000,Hz\nTag1,A1,Tag2,A2\n", "left,<x>,right,<y>", "A1|A2", ""},
-		"tags and spaces":    {"Sample interval (ms): 0.5\n", "X: <x> Y: <y>", "|", ""},
-		"a word before":      {";Headers, time,Ax,Ay\n", "<t>,<x>,<y>", "Ax|Ay", ""},
-		"any word before":    {"$FMT,time,Ax (mg),Ay (g)\n", "<t>,<x mg>,<y>", "Ax (mg)|Ay (g)", ""},
-		"indented":           {"fs=2000\nx (mg)\n", "\t<x mg>", "x (mg)", ""},
-		"increment":          {"X,CH1,Start,Increment,\nSequence,mg,-0.1,5e-04,\n", "<index>,<x mg>,", "CH1", ""},
-		"increment, no time": {"CH1,Start,Increment,\nmg,-0.1,5e-04\n", "<x mg>,", "CH1", ""},
-		"LabVIEW":            {labVIEW, "<t>\t<x>\t<y SI>", "front|rear", ""},
-		"LabVIEW, no time":   {labVIEW, "\t<x>\t<y SI>", "front|rear", ""},
+		"micro g":             {"t (s),X (µg)\n", "<t>,<x µg>", "X (µg)", "in µg"},
+		"hours":               {"Time (h),x\n", "<h>,<x>", "x", ""},
+		"days in a unit row":  {"Time,x\nd,mg\n", "<days>,<x mg>", "x", ""},
+		"time unit above":     {"Units,ms,mg\nTime,x\n", "<ms>,<x mg>", "x", ""},
+		"h for horizontal":    {"t,acc_h,Accel (Y)\n", "<t>,<x>,<y>", "acc_h|Accel (Y)", ""},
+		"Unix milliseconds":   {"timestamp,x\n", "<unix ms>,<x>", "x", ""},
+		"Unix nanoseconds":    {"", "<unix ns>,<x>", "", ""},
+		"temperature":         {"t,Temperatur,DE,FE\n", "<t>,<warm>,<x>,<y>", "DE|FE", "Temperatur"},
+		"rising temperature":  {"fs = 2 kHz\nDE,temp\n", "<x>,<t>", "DE", "temp"},
+		"gyroscope":           {"t,ax,ay,az,gx\n", "<t>,<x>,<y>,<z>,<other>", "ax|ay|az", "gx"},
+		"magnetometer":        {"t,x (g),MagX (G)\n", "<t>,<x>,<other>", "x (g)", "MagX"},
+		"magnitude":           {"t,a (g),b (g),c (g),Betrag (g)\n", "<t>,<x>,<y>,<z>,<norm>", "a (g)|b (g)|c (g)", "Betrag"},
+		"tachometer":          {"t,CH1,CH2\n", "<t>,<x>,<pulse>", "CH1", "holds pulses"},
+		"speed":               {"t,CH1,Speed\n", "<t>,<x>,<rpm>", "CH1", "1500 rpm"},
+		"speed above":         {"Shaft speed: 25 Hz\nt,CH1\n", "<t>,<x>", "CH1", "1500 rpm"},
+		"another unit":        {"t,CH1,CH2 (lux)\n", "<t>,<x>,<other>", "CH1", "in lux"},
+		"empty cells":         {"t,A,B,C\n", "<t>,<rare>,<x>,<rare>", "B", "mostly empty"},
+		"short rows":          {"t,A,B\n", "<t>,<x><rare cell>", "A", "mostly empty"},
+		"dashes for units":    {"t,A,temp\n-,-,-\n", "<t>,<x>,<warm>", "A", ""},
+		"full-width brackets": {"t,X（mg）\n", "<t>,<x mg>", "X（mg）", ""},
+		"a state":             {"t,state,x\n", "<t>,<state>,<x>", "x", ""},
+		"constant tags":       {";SampleRate, 2000,Hz\nTag1,A1,Tag2,A2\n", "left,<x>,right,<y>", "A1|A2", ""},
+		"tags and spaces":     {"Sample interval (ms): 0.5\n", "X: <x> Y: <y>", "|", ""},
+		"a word before":       {";Headers, time,Ax,Ay\n", "<t>,<x>,<y>", "Ax|Ay", ""},
+		"any word before":     {"$FMT,time,Ax (mg),Ay (g)\n", "<t>,<x mg>,<y>", "Ax (mg)|Ay (g)", ""},
+		"indented":            {"fs=2000\nx (mg)\n", "\t<x mg>", "x (mg)", ""},
+		"increment":           {"X,CH1,Start,Increment,\nSequence,mg,-0.1,5e-04,\n", "<index>,<x mg>,", "CH1", ""},
+		"increment, no time":  {"CH1,Start,Increment,\nmg,-0.1,5e-04\n", "<x mg>,", "CH1", ""},
+		"LabVIEW":             {labVIEW, "<t>\t<x>\t<y SI>", "front|rear", ""},
+		"LabVIEW, no time":    {labVIEW, "\t<x>\t<y SI>", "front|rear", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s, log := signalOf(t, "log.csv", tableOf(c.header, c.row), Opts{})
@@ -119,6 +122,12 @@ func TestOnlyAccelerationsBecomeChannels(t *testing.T) {
 			testkit.WantText(t, log, c.logged)
 		})
 	}
+}
+
+func TestATotalUnderTaggedRowsIsAFooter(t *testing.T) {
+	s, log := signalOf(t, "log.csv", tableOf("", "left,<x>")+"Total,4.2\n", Opts{RateHz: 2000})
+	wantG(t, s.Channels[0], axis(1), 1e-6)
+	testkit.WantText(t, log, "line 601 on is taken for a footer")
 }
 
 func TestColumnsThatAreLeftOutKeepTheirNumbers(t *testing.T) {
@@ -151,6 +160,8 @@ func TestWhatCannotBeToldIsAsked(t *testing.T) {
 		{"", "<tag>,<x>", "column 1 tags the rows"},
 		{"t,who,x\n", "<t>,<id>,<x>", `column 2 ("who") tags the rows`},
 		{"t,sensor_id,x\n", "<t>,<block>,<x>", `column 2 ("sensor_id") tags the rows`},
+		{"t;x (µg)\n", "<t>;<grouped>", "seems to have thousands separators"},
+		{"fs=2000\nT,A,T,B\nleft,n/a,right,0.1\n", "left,<x>,right,<y>", `line 3: column 2 holds "n/a"`},
 		{"t,x\n", "<bunched>,<x>", "give --ignore-time and --rate (on average it is 200"},
 	} {
 		testkit.WantError(t, readFile(t, "log.csv", tableOf(c.header, c.row), Opts{}).err, "log.csv", c.want)

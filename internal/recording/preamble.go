@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // separators has the comma after those that leave it free to be a decimal mark.
@@ -58,7 +59,7 @@ func (t *table) skipPreamble() error {
 		}
 		s := t.shapeOf(line)
 		if s.tagged {
-			words := t.wordsIn(line, s.separator)
+			words := strings.Join(t.wordsIn(line, s.separator), "\n")
 			if earlier, ok := firstWith[words]; ok {
 				shapes[earlier] = s
 			} else {
@@ -83,7 +84,8 @@ func (t *table) skipPreamble() error {
 		last := t.held[len(t.held)-1]
 		return fmt.Errorf("%s: no row of numbers in the first %d lines; line %d is %.40q", t.file.Name(), maxTextLines, last.number, last.text)
 	}
-	for t.separator = rows.separator; first > 0 && t.isWreckedRow(t.held[first-1].text, rows.columns); {
+	t.separator = rows.separator
+	for first > 0 && t.isWreckedRow(t.held[first-1].text, t.held[first].text, rows) {
 		first--
 	}
 	if first+1 < len(t.held) && t.numbersColumns(t.held[first].text, t.held[len(t.held)-1].text) {
@@ -105,12 +107,18 @@ var (
 )
 
 // isWreckedRow reports whether a line with too few values to be a row still has no
-// name in it. As a header, it would hide the units in the real one.
-func (t *table) isWreckedRow(line []byte, columns int) bool {
+// name in it, other than tags. As a header, it would hide the units in the real one.
+func (t *table) isWreckedRow(line, below []byte, rows shape) bool {
+	tags := t.wordsIn(below, rows.separator)
 	t.split(line)
+	isTag := func(cell []byte) bool { return slices.Contains(tags, string(cell)) }
+	if rows.tagged && slices.ContainsFunc(t.cells, isTag) && slices.ContainsFunc(t.cells, isNumber) {
+		return len(t.cells) == rows.columns
+	}
 	isName := func(cell []byte) bool { return isWord(cell) && !noValue.Match(cell) }
 	isRemnant := func(cell []byte) bool { return noValue.Match(cell) || fraction.Match(cell) && !isMoment(cell) }
-	return len(t.cells) == columns && !slices.ContainsFunc(t.cells, isName) && slices.ContainsFunc(t.cells, isRemnant)
+	return len(t.cells) == rows.columns &&
+		!slices.ContainsFunc(t.cells, isName) && slices.ContainsFunc(t.cells, isRemnant)
 }
 
 // numbersColumns reports whether a line is the header "0,1,2" that pandas writes for
@@ -131,10 +139,15 @@ func (t *table) labelsMatch(line []byte) bool {
 	return !isWord(cell) || len(t.held) > 0 && bytes.Equal(cell, t.firstCell(t.held[len(t.held)-1].text))
 }
 
-func (t *table) wordsIn(line []byte, separator byte) string {
+func (t *table) wordsIn(line []byte, separator byte) (words []string) {
 	t.separator = separator
 	t.split(line)
-	return string(bytes.Join(slices.DeleteFunc(t.cells, isValue), []byte{separator}))
+	for _, cell := range t.cells {
+		if !isValue(cell) {
+			words = append(words, string(cell))
+		}
+	}
+	return words
 }
 
 func (t *table) firstCell(line []byte) []byte {

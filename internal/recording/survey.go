@@ -1,12 +1,10 @@
 package recording
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"math"
 	"slices"
 	"strings"
 )
@@ -66,12 +64,13 @@ func surveyTable(path string, ignoreTime bool) (*tableForm, error) {
 		return nil, err
 	}
 	f := &tableForm{plain: true, commaIsMark: t.commaIsMark, settings: t.settings()}
-	f.path, f.columns = path, seen.columns
+	f.path, f.columns, f.filled = path, seen.columns, 1
 	for i := range f.columns {
 		c := &f.columns[i]
 		c.summarise()
-		c.isSparse = !c.isClock && !c.isDate && 2*len(c.values) < seen.rows
-		if seen.tags[i].total > 0 {
+		c.isSparse = 2*seen.cells[i].filled < seen.rows
+		c.mayBeGrouped = seen.cells[i].mayBeGrouped()
+		if seen.cells[i].filled > 0 {
 			f.filled = i + 1
 		}
 		if !c.isSparse {
@@ -80,7 +79,7 @@ func surveyTable(path string, ignoreTime bool) (*tableForm, error) {
 	}
 	complete := f.name(&t)
 	for i, c := range f.columns {
-		if err := seen.tags[i].check(c, seen.rows); err != nil {
+		if err := seen.cells[i].tags.check(c, seen.rows); err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
 	}
@@ -135,62 +134,15 @@ func (f *tableForm) choose(channels []int, scale float64) (choice, error) {
 				"save it with decimal points, or name each column in a header", f.path, c.title)
 		}
 	}
+	for _, channel := range channels {
+		if c := f.columns[f.numbered[channel-1]]; c.mayBeGrouped {
+			return choice{}, fmt.Errorf("%s: %s seems to have thousands separators, which look like decimal marks: "+
+				"save it without them", f.path, c.title)
+		}
+	}
 	told, err := f.pick(channels, scale)
 	rpm := shaftRPM(append(f.steadyColumns(), f.settings...))
 	return choice{cmp.Or(f.rateHz, sampleRate(f.settings)), rpm, told}, err
-}
-
-// tally is what a table's first rows hold.
-type tally struct {
-	rows    int
-	columns []column
-	tags    []tags
-	commas  commaEvidence
-}
-
-func tallyRows(t *table, path string) (*tally, error) {
-	seen := new(tally)
-	return seen, survey(t, path, func() error {
-		seen.note(t)
-		return nil
-	})
-}
-
-func (s *tally) note(t *table) {
-	if s.rows == 0 {
-		s.columns, s.tags = make([]column, t.columns), make([]tags, t.columns)
-		for i, cell := range t.cells {
-			s.columns[i] = column{isDate: dateOnly.Match(cell), isClock: moment.Match(cell), isText: true}
-		}
-	}
-	s.rows++
-	s.commas.note(t)
-	for i, cell := range t.cells {
-		c := &s.columns[i]
-		s.tags[i].note(cell)
-		c.isText = c.isText && (len(cell) == 0 || isWord(cell))
-		if c.isDate || c.isClock || c.isText || len(cell) == 0 {
-			continue
-		}
-		value, err := parseNumber(cell)
-		if err == nil && math.Abs(value) < maxNumber {
-			c.values = append(c.values, value)
-		}
-	}
-}
-
-// commaEvidence tells one column with decimal commas from two of whole numbers.
-type commaEvidence struct{ asMark, asSeparator bool }
-
-func (e *commaEvidence) note(t *table) {
-	e.asSeparator = e.asSeparator || t.separator != ',' || t.width != 2 || len(t.cells) < 2
-	if e.asSeparator {
-		return
-	}
-	whole, fraction := t.cells[0], t.cells[1]
-	onlyDigits := func(cell []byte) bool { return len(cell) > 0 && len(bytes.TrimLeft(cell, "0123456789")) == 0 }
-	e.asSeparator = !onlyDigits(bytes.TrimPrefix(whole, []byte("-"))) || !onlyDigits(fraction)
-	e.asMark = e.asMark || string(whole) == "-0" // which no count is written as
 }
 
 // survey calls row for the first rows. Damage after enough of them is left for the

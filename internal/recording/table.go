@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"regexp"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -19,6 +20,9 @@ const (
 	// maxTextLines holds above the rows, and again below them.
 	maxTextLines = 100
 )
+
+// summary starts a footer even where every row starts with a word.
+var summary = regexp.MustCompile(`(?i)^(?:total|sum|mean|average)$`)
 
 // readBytes saves system calls: the decoder asks for only 4 KiB at a time.
 const readBytes = 128 << 10
@@ -123,7 +127,7 @@ func (t *table) next() error {
 	if err := t.nextCells(); err != nil {
 		return err
 	}
-	if !t.labelled && isWord(t.cells[0]) {
+	if isWord(t.cells[0]) && (!t.labelled || summary.Match(t.cells[0])) {
 		return t.skipFooter()
 	}
 	if t.columns == 0 {
@@ -182,11 +186,15 @@ func (t *table) skipFooter() error {
 			t.footer = first
 			return err
 		}
-		if len(t.cells) >= cmp.Or(t.required, t.columns) && len(t.cells) <= t.columns && isValue(t.cells[0]) {
+		if len(t.cells) >= cmp.Or(t.required, t.columns) && len(t.cells) <= t.columns && t.startsRow() {
 			break
 		}
 	}
 	return among
+}
+
+func (t *table) startsRow() bool {
+	return isValue(t.cells[0]) || t.labelled && !summary.Match(t.cells[0])
 }
 
 // scanWholeLines is a bufio.SplitFunc that gives every whole line at hand at once.

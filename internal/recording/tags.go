@@ -12,13 +12,13 @@ const mostTags, mostNumberedTags = 32, 8
 // tags follows a column that may say which sensor each row is from.
 type tags struct {
 	// rows counts each text, until there are too many.
-	rows           map[string]int
-	latest         string
-	changes, total int
+	rows    map[string]int
+	latest  string
+	changes int
 }
 
 func (t *tags) note(cell []byte) {
-	if len(t.rows) > mostTags || len(cell) == 0 {
+	if len(t.rows) > mostTags {
 		return
 	}
 	if t.rows == nil {
@@ -28,7 +28,6 @@ func (t *tags) note(cell []byte) {
 		t.latest, t.changes = string(cell), t.changes+1
 	}
 	t.rows[t.latest]++
-	t.total++
 }
 
 // check refuses rows from several sensors. A state, unlike a tag, seldom changes or is mostly the same.
@@ -38,7 +37,7 @@ func (t *tags) check(c column, rows int) error {
 	}
 	isText := len(c.values) == 0
 	commonest := slices.Max(slices.Collect(maps.Values(t.rows)))
-	takesTurns := t.changes >= steadyRows && commonest < t.total*9/10 && t.total > rows/2
+	takesTurns := t.changes >= steadyRows && commonest < rows*9/10 && !c.isSparse
 	if !isText {
 		// Samples do not only step on to the next number, or start over.
 		takesTurns = t.changes == rows-1 && c.up == float64(c.rises) && c.rises >= c.falls

@@ -71,7 +71,7 @@ var units = func() map[string]unit {
 }()
 
 var (
-	bracketed = regexp.MustCompile(`[(\[{]([^()\[\]{}]+)[)\]}]`)
+	bracketed = regexp.MustCompile(`[(\[{（]([^()\[\]{}（）]+)[)\]}）]`)
 	// noUnit is what stands in a unit's place without being one: a dash, a number or an axis.
 	noUnit = regexp.MustCompile(`(?i)^(?:[-?\s]*|\d+|none|.*units?|(?:` + axisWords + `)(?:[- ]?axis)?)$`)
 	// unitLike ends a name as only a unit does, as in "x km/s2", "x_µV", "mV/g" and "x 0.1 g".

@@ -16,8 +16,8 @@ import (
 const (
 	// MaxBytes holds for the file, and for its variables once they are expanded.
 	MaxBytes = 1 << 30
-	// maxArrays counts every field and every cell.
-	maxArrays = 100_000
+	// maxArrays counts every field, cell and row of text.
+	maxArrays = 20_000
 	maxDepth  = 16
 	// maxPathBytes is far more than MATLAB's names of 63 characters need.
 	maxPathBytes = 2048

@@ -22,7 +22,7 @@ const (
 )
 
 // maxTextBytes is far longer than a name or a unit.
-const maxTextBytes = 4096
+const maxTextBytes = 1024
 
 var errTooMany = fmt.Errorf("it holds over %d arrays, or nests them over %d deep: save only the signal and its rate",
 	maxArrays, maxDepth)
@@ -78,6 +78,7 @@ func (p *parser) addMatrix(e element, path string, depth int) error {
 	switch {
 	case class == classChar:
 		a.Texts = a.texts(dims[0])
+		p.met += len(a.Texts)
 	case a.width() == 0 || len(a.data)/a.width() != count:
 		return errDamaged
 	case flags&(flagComplex|flagLogical) != 0 || len(longer) > 2:
