@@ -37,17 +37,23 @@ type Detection struct {
 // Significant reports whether it is more than noise.
 func (d Detection) Significant() bool { return d.Surprise >= -math.Log(FalseAlarmRate) }
 
-// Severity is the depth against the least that a defect has.
-func (d Detection) Severity() float64 {
+// LeastDepth returns that of a defect, in the band where this was found.
+func (d Detection) LeastDepth() float64 {
 	if d.Found.Spectrum.ToHz <= lowBandHz && d.Part != Cage {
-		return d.Found.Depth() / leastLowDepth
+		return leastLowDepth
 	}
-	return d.Found.Depth() / leastDepth
+	return leastDepth
 }
+
+// Severity is the depth against that.
+func (d Detection) Severity() float64 { return d.Found.Depth() / d.LeastDepth() }
 
 // Damaged reports whether this snapshot alone is evidence of a defect. A mesh never
 // is, since sound teeth strike too.
 func (d Detection) Damaged() bool { return d.rank() == deep && d.Name != GMF }
+
+// Outweighs reports whether it is clearly the stronger of two.
+func (d Detection) Outweighs(other Detection) bool { return d.weight > 2*other.weight }
 
 func (d Detection) deviation() float64 { return math.Abs(d.Found.Hz/d.Hz - 1) }
 
@@ -69,6 +75,11 @@ func (d Detection) rank() int {
 		return faint
 	}
 	return deep
+}
+
+// compare says which of two bands shows a line better.
+func (d Detection) compare(other Detection) int {
+	return cmp.Or(cmp.Compare(d.rank(), other.rank()), cmp.Compare(d.Surprise, other.Surprise), cmp.Compare(d.Found.count, other.Found.count))
 }
 
 // Detect tests each of the bearing's defect frequencies in every envelope spectrum,
@@ -100,7 +111,7 @@ func (m Mechanics) detect(line Line, spectra []*dsp.EnvelopeSpectrum, rpm float6
 			weight += d.Found.weight()
 		}
 		g = max(g, d.Found.amplitude())
-		if !best.Found.Resolved() || cmp.Or(cmp.Compare(d.rank(), best.rank()), cmp.Compare(d.Surprise, best.Surprise)) > 0 {
+		if best.Found.Spectrum == nil || d.compare(best) > 0 {
 			best = d
 		}
 	}

@@ -79,6 +79,9 @@ func floorOf(s *dsp.EnvelopeSpectrum, hz, spacingHz float64) float64 {
 // Resolved reports whether the spectrum is long enough for it, and reaches it.
 func (s Series) Resolved() bool { return s.count > 0 }
 
+// Testable reports whether it also reaches a harmonic, without which a tone would pass for impacts.
+func (s Series) Testable() bool { return s.count > 1 }
+
 // amplitude returns the envelope's swing in g, or 0 in a whitened band.
 func (s Series) amplitude() float64 {
 	if s.Spectrum.Whitened {
@@ -117,7 +120,7 @@ func (s Series) weight() (sum float64) {
 // surprise returns −ln of the chance that the best of so many searches finds as much, in
 // noise or beside one steady tone. The harmonics are joined by Fisher's method.
 func (s Series) surprise(searches int) float64 {
-	if s.count < 2 || s.surprises[0] < visible {
+	if !s.Testable() || s.surprises[0] < visible {
 		return 0
 	}
 	var all, strongest float64

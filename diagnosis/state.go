@@ -13,7 +13,7 @@ const (
 	// defect that is heard in more than one of four gets it in the end.
 	allowance, mostGained, mostLost = 7, 3, 1
 	evidenceToName                  = 18
-	// Another part takes the name over with this much more weight, and twice the evidence.
+	// Another part takes the name over with this much more evidence.
 	takeOverMultiple = 2
 	// A name outside an alarm is withdrawn after this many snapshots without a detection.
 	missesToWithdraw = 100
@@ -66,7 +66,7 @@ func (s *State) Add(detections []Detection, alarmed bool) {
 	if i := slices.IndexFunc(defects, func(d Detection) bool { return d.Part == s.Fault }); i >= 0 {
 		s.note(defects[i])
 		// Of two faults of like strength, the one that was named first keeps the name.
-		if takeOverMultiple*defects[i].weight >= defects[0].weight {
+		if !defects[0].Outweighs(defects[i]) {
 			defects = defects[i:]
 		}
 	}

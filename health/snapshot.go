@@ -43,8 +43,8 @@ type Channel struct {
 	SilentBelowG float64
 }
 
-// fault says what is wrong with the channel, taken by itself.
-func (c Channel) fault() string {
+// Trouble says what is wrong with the channel, taken by itself, or returns "".
+func (c Channel) Trouble() string {
 	switch {
 	case c.Fault != "":
 		return c.Fault
@@ -113,7 +113,7 @@ func (s Snapshot) faults(stoppedBelowG float64) []string {
 	faults := make([]string, len(s.Channels))
 	var loudest Channel
 	for i, c := range s.Channels {
-		if fault := c.fault(); fault != "" {
+		if fault := c.Trouble(); fault != "" {
 			faults[i] = fmt.Sprintf("channel %d %s", c.Number, fault)
 		} else if c.RMS > loudest.RMS {
 			loudest = c

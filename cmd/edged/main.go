@@ -16,6 +16,7 @@ func main() {
 	var commands struct {
 		Run     runCommand     `cmd:"" help:"Run the daemon."`
 		Replay  replayCommand  `cmd:"" help:"Run a recording through the monitor, and print one JSON reading a line."`
+		Analyze analyzeCommand `cmd:"" help:"Look for damage in one recording, with no baseline."`
 		Status  statusCommand  `cmd:"" help:"Show the running daemon's bearings and broker."`
 		Check   checkCommand   `cmd:"" help:"Check the config, store, models, converter, sensors and broker."`
 		Ack     ackCommand     `cmd:"" help:"Acknowledge a bearing's alarm."`

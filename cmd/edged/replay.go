@@ -8,10 +8,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"reflect"
 	"runtime/debug"
 
-	"edged/diagnosis"
+	"edged/health"
 	"edged/infer"
 	"edged/internal/cli"
 	"edged/internal/config"
@@ -31,11 +30,9 @@ const replayGCPercent = 400
 const outputBytes = 32 << 10
 
 type replayCommand struct {
-	Path     string `arg:"" help:"A PRONOSTIA, IMS or XJTU-SY folder, a WAV or a CSV, or a folder of those."`
-	Channels []int  `placeholder:"1,2" help:"Vibration columns, counted from 1, to watch as one bearing."`
+	Path string `arg:"" help:"A PRONOSTIA, IMS or XJTU-SY folder, a WAV or a CSV, or a folder of those."`
 
-	Files     recording.Opts      `embed:""`
-	Mechanics diagnosis.Mechanics `embed:"" group:"Diagnosis (the public data sets bring their own geometry and speed)"`
+	recordingFlags `embed:""`
 
 	Models string `placeholder:"DIR" help:"Model bundle (default: the one shipped)."`
 	Broker string `placeholder:"URL" help:"Also publish to this MQTT broker, as in tcp://localhost:1883."`
@@ -91,6 +88,10 @@ func (c *replayCommand) Run(ctx context.Context) (err error) {
 	for _, r := range last {
 		opts.Log.Info(fmt.Sprintf("The recording ends after %d readings. %s", r.Seq, r.Summary()))
 	}
+	if len(last) > 0 && last[0].HIThreshold == nil {
+		opts.Log.Info(fmt.Sprintf("That is too little to learn from, which takes %d running snapshots. "+
+			"`edged analyze` looks for damage in one file, with no learning.", health.LeastLearningSnapshots))
+	}
 	return nil
 }
 
@@ -113,27 +114,14 @@ func (c *replayCommand) gatewayOpts() (opts gateway.Opts, err error) {
 	if err != nil {
 		return opts, err
 	}
-	mechanics, err := c.mechanics(rec.Mechanics())
+	settings, err := c.settings(rec.Mechanics())
 	if err != nil {
-		return opts, errors.Join(fmt.Errorf("the flags for diagnosis: %w", err), rec.Close())
+		return opts, errors.Join(err, rec.Close())
 	}
 	opts.Source, opts.Started = rec, rec.HoldLog()
 	for _, bearing := range rec.Bearings() {
-		opts.Bearings = append(opts.Bearings, monitor.Settings{Bearing: bearing, Mechanics: mechanics})
+		settings.Bearing = bearing
+		opts.Bearings = append(opts.Bearings, settings)
 	}
 	return opts, nil
-}
-
-// mechanics lays the flags over what the recording knows. A geometry is taken whole.
-func (c *replayCommand) mechanics(known diagnosis.Mechanics) (diagnosis.Mechanics, error) {
-	m := c.Mechanics
-	if reflect.ValueOf(m).IsZero() {
-		return known, nil
-	}
-	m.RPM = cmp.Or(m.RPM, known.RPM)
-	if m.Rollers == 0 && m.RollerMM == 0 && m.PitchMM == 0 {
-		m.Rollers, m.RollerMM, m.PitchMM = known.Rollers, known.RollerMM, known.PitchMM
-		m.ContactAngleDeg = cmp.Or(m.ContactAngleDeg, known.ContactAngleDeg)
-	}
-	return m, m.Check()
 }

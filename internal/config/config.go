@@ -69,17 +69,35 @@ func defaults() file {
 
 // Load reads and checks a config. Its errors name the file and the key.
 func Load(path string) (*Config, error) {
+	return load(path, func(r io.Reader) (*Config, error) { return parse(r, filepath.Dir(path)) })
+}
+
+// LoadBearings reads only the [[bearing]] tables, for a recording. They need no source, and no channels.
+func LoadBearings(path string) ([]monitor.Settings, error) {
+	return load(path, func(r io.Reader) ([]monitor.Settings, error) {
+		f := defaults()
+		if err := decode(r, &f); err != nil {
+			return nil, err
+		}
+		for i := range f.Bearings {
+			f.Bearings[i].Channels, f.Bearings[i].SpeedTopic = []int{1}, ""
+		}
+		return f.bearings(1)
+	})
+}
+
+func load[T any](path string, parse func(io.Reader) (T, error)) (none T, _ error) {
 	r, err := os.Open(path)
 	if errors.Is(err, fs.ErrPermission) {
-		return nil, fmt.Errorf("cannot read the config: %w; use sudo, or join the group edged", err)
+		return none, fmt.Errorf("cannot read the config: %w; use sudo, or join the group edged", err)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("cannot read the config: %w; give its path with --config", err)
+		return none, fmt.Errorf("cannot read the config: %w; give its path with --config", err)
 	}
 	defer r.Close()
-	c, err := parse(r, filepath.Dir(path))
+	c, err := parse(r)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return none, fmt.Errorf("%s: %w", path, err)
 	}
 	return c, nil
 }

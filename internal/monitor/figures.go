@@ -15,8 +15,13 @@ import (
 // ChannelFigures is what one sensor measured. All are nil if it is faulty. They
 // are rounded, because every digit is written to an SD card twice.
 type ChannelFigures struct {
-	Number                                                  int
-	RMSG, PeakG, Crest, Kurtosis, VelocityMMS, EnvelopeRMSG *float64
+	Number       int      `json:"number"`
+	RMSG         *float64 `json:"rms_g"`
+	PeakG        *float64 `json:"peak_g"`
+	Crest        *float64 `json:"crest"`
+	Kurtosis     *float64 `json:"kurtosis"`
+	VelocityMMS  *float64 `json:"velocity_mm_s"`
+	EnvelopeRMSG *float64 `json:"envelope_rms_g"`
 }
 
 // figureKeys follow "ch2_" in a reading, in the order of fields.
