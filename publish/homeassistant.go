@@ -64,7 +64,11 @@ func (h *HomeAssistant) device(gateway, bearing string) (topic string, payload [
 		"state_topic": bearingTopic(gateway, bearing, latest),
 		"components":  components,
 	})
-	return h.Prefix + "/device/" + id + "/config", payload
+	return h.topic(gateway, bearing), payload
+}
+
+func (h *HomeAssistant) topic(gateway, bearing string) string {
+	return h.Prefix + "/device/" + deviceID(gateway, bearing) + "/config"
 }
 
 // keepAnnouncing sends the devices now, and whenever Home Assistant starts. The

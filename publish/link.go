@@ -41,6 +41,11 @@ func dial(ctx context.Context, opts Opts) (*link, error) {
 	if err == nil {
 		err = wait(ctx, l.send(l.status, true, []byte("online")), ackTimeout)
 	}
+	for _, topic := range opts.removedTopics() {
+		if err == nil {
+			err = wait(ctx, l.send(topic, true, nil), ackTimeout)
+		}
+	}
 	for _, topic := range opts.Topics {
 		if err == nil {
 			err = l.subscribe(ctx, topic, opts.Log, func(_ mqtt.Client, m mqtt.Message) { opts.Heard(topic, m.Payload()) })

@@ -49,6 +49,9 @@ type Opts struct {
 	Broker   Broker
 	Gateway  string
 	Bearings []string
+	// Removed names bearings that the gateway no longer has. Their retained messages
+	// are cleared at each connection. What the outbox holds of them still goes out.
+	Removed []string
 	// Stream makes the client ID unique: equal IDs would evict each other.
 	Stream string
 	Log    *slog.Logger

@@ -19,6 +19,18 @@ func bearingTopic(gateway, bearing, topic string) string {
 	return "edged/" + gateway + "/" + bearing + "/" + topic
 }
 
+// removedTopics lists where the removed bearings may have left a retained message.
+func (o Opts) removedTopics() (topics []string) {
+	for _, bearing := range o.Removed {
+		// The device goes first, so that Home Assistant does not parse an empty reading.
+		if h := o.Broker.homeAssistant; h != nil {
+			topics = append(topics, h.topic(o.Gateway, bearing))
+		}
+		topics = append(topics, bearingTopic(o.Gateway, bearing, latest))
+	}
+	return topics
+}
+
 // Lengths are counted apart: a counted class of all letters takes megabytes to compile.
 var topicLevel = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN_.-]*$`)
 
