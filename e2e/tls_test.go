@@ -67,7 +67,7 @@ password_file = "$CREDENTIALS_DIRECTORY/password"`, b.port)
 		"FAIL  broker":                      {`"gateway.`, `"stranger.`},
 		"does not match":                    {`"gateway.key`, `"stranger.key`},
 		"needs both":                        {"key_file", "#"},
-		"not Authorized":                    {`username = "rig`, `username = "other`},
+		"not authorized":                    {`username = "rig`, `username = "other`},
 		"password file cannot be read":      {"/password", "/absent"},
 		`unknown key "mqtt.password"`:       {`password_file = "$CREDENTIALS_DIRECTORY/password`, `password = "` + password},
 	} {

@@ -12,8 +12,6 @@ import (
 	"os"
 	"strconv"
 	"strings"
-
-	mqtt "github.com/eclipse/paho.mqtt.golang"
 )
 
 const (
@@ -97,22 +95,6 @@ func (b Broker) String() string {
 		return ""
 	}
 	return b.url.Scheme + "://" + b.url.Host
-}
-
-func (b Broker) clientOptions(id string) (*mqtt.ClientOptions, error) {
-	password, passwordErr := b.password()
-	security, securityErr := b.tlsConfig()
-	return mqtt.NewClientOptions().
-		AddBroker(b.String()).
-		SetUsername(b.username()).
-		SetPassword(password).
-		SetTLSConfig(security).
-		SetClientID("edged-" + id).
-		SetProtocolVersion(4).
-		SetCleanSession(true).
-		SetAutoReconnect(false).
-		SetConnectTimeout(connectTimeout).
-		SetWriteTimeout(connectTimeout), cmp.Or(passwordErr, securityErr)
 }
 
 func (b Broker) password() (string, error) {

@@ -27,10 +27,10 @@ type entity struct {
 func entities(channels []int) []entity {
 	all := []entity{
 		// It is unknown, and not off, while wear could not be seen.
-		binary("alarm", "Alarm", "problem", `'ON' if value_json.stage in ('degrading', 'critical') else `+
+		binarySensor("alarm", "Alarm", "problem", `'ON' if value_json.stage in ('degrading', 'critical') else `+
 			`(None if value_json.stage == 'learning' or value_json.condition == 'sensor_fault' else 'OFF')`),
-		binary("sensor_fault", "Sensor fault", "problem", `'ON' if value_json.condition == 'sensor_fault' or value_json.faulty_channels > 0 else 'OFF'`),
-		binary("acknowledged", "Acknowledged", "", `'ON' if value_json.acknowledged else 'OFF'`),
+		binarySensor("sensor_fault", "Sensor fault", "problem", `'ON' if value_json.condition == 'sensor_fault' or value_json.faulty_channels > 0 else 'OFF'`),
+		binarySensor("acknowledged", "Acknowledged", "", `'ON' if value_json.acknowledged else 'OFF'`),
 		choice("stage", "Stage", namesUpTo(health.Critical)),
 		choice("condition", "Condition", namesUpTo(health.SensorFault)),
 		choice("fault", "Damaged part", diagnosis.Parts),
@@ -70,7 +70,7 @@ func sensor(key, name string) entity {
 	return entity{key: key, Platform: "sensor", Name: name, Template: "{{ value_json.get('" + key + "') }}"}
 }
 
-func binary(key, name, class, expression string) entity {
+func binarySensor(key, name, class, expression string) entity {
 	return entity{key: key, Platform: "binary_sensor", Name: name, DeviceClass: class, Template: "{{ " + expression + " }}"}
 }
 

@@ -1,15 +1,11 @@
 package publish
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 	"time"
-
-	mqtt "github.com/eclipse/paho.mqtt.golang"
 )
 
 // HomeAssistantPrefix is the discovery prefix of a Home Assistant that has not been given another.
@@ -71,33 +67,11 @@ func (h *HomeAssistant) topic(gateway, bearing string) string {
 	return h.Prefix + "/device/" + deviceID(gateway, bearing) + "/config"
 }
 
-// keepAnnouncing sends the devices now, and whenever Home Assistant starts. The
-// retained reading is not sent again: that would renew one which should expire.
-func (h *HomeAssistant) keepAnnouncing(ctx context.Context, l *link, opts Opts) error {
-	var announcing sync.Mutex
-	onBirth := func(_ mqtt.Client, m mqtt.Message) {
-		if string(m.Payload()) == "online" && !m.Retained() && announcing.TryLock() {
-			go func() {
-				defer announcing.Unlock()
-				_ = h.announce(ctx, l, opts) // fails with the link, whose successor announces
-			}()
-		}
+// birthTopics are where Home Assistant says that it has started: none without discovery.
+// That is a setting of its own, which a changed prefix leaves as it was.
+func (h *HomeAssistant) birthTopics() []string {
+	if h == nil {
+		return nil
 	}
-	// The birth topic is a setting of its own, which a changed prefix leaves as it was.
-	for _, prefix := range slices.Compact([]string{HomeAssistantPrefix, h.Prefix}) {
-		if err := l.subscribe(ctx, prefix+"/status", opts.Log, onBirth); err != nil {
-			return err
-		}
-	}
-	return h.announce(ctx, l, opts)
-}
-
-func (h *HomeAssistant) announce(ctx context.Context, l *link, opts Opts) error {
-	for _, bearing := range opts.Bearings {
-		topic, payload := h.device(opts.Gateway, bearing)
-		if err := wait(ctx, l.send(topic, true, payload), ackTimeout); err != nil {
-			return fmt.Errorf("it did not take Home Assistant's discovery message on %s: %w", topic, err)
-		}
-	}
-	return nil
+	return slices.Compact([]string{HomeAssistantPrefix + "/status", h.Prefix + "/status"})
 }

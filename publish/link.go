@@ -1,120 +1,201 @@
 package publish
 
 import (
+	"bufio"
+	"bytes"
+	"cmp"
 	"context"
-	"crypto/rand"
-	"crypto/x509"
 	"errors"
 	"fmt"
-	"log/slog"
+	"math"
 	"net"
+	"slices"
 	"time"
-
-	mqtt "github.com/eclipse/paho.mqtt.golang"
 )
 
 const (
-	connectTimeout = 5 * time.Second
-	ackTimeout     = 15 * time.Second
-	// farewellTimeout keeps a dead link from holding up a shutdown.
-	farewellTimeout = 2 * time.Second
+	keepAlive    = 30 * time.Second
+	writeTimeout = 5 * time.Second
+	// pingTimeout is the silence after which a link counts as dead.
+	pingTimeout = 15 * time.Second
+	// firstAnswerTimeout is short, since a broker over its rate limit may never answer.
+	firstAnswerTimeout = 500 * time.Millisecond
 )
 
-// link is one connection. paho's own reconnecting stays off, and a client is
-// never reused: otherwise a QoS 1 token can succeed without a PUBACK.
+func noAnswer(timeout time.Duration) error { return fmt.Errorf("no answer in %s", timeout) }
+
+// link is one connection, for one goroutine.
 type link struct {
-	client mqtt.Client
-	status string
-	lost   chan error
+	conn     net.Conn
+	from     *bufio.Reader
+	protocol protocol
+	limits   limits
+	// incoming has all but messages. It is closed once failure is set.
+	incoming chan packet
+	failure  error
+
+	lastID    uint16
+	lastWrite time.Time
+	// pings counts those that wait for their answer.
+	pings int
+	// answerTimeout grows with each exchange that meets an answer that was given up on.
+	answerTimeout time.Duration
 }
 
-func dial(ctx context.Context, opts Opts) (*link, error) {
-	l := &link{status: statusTopic(opts.Gateway), lost: make(chan error, 1)}
-	options, err := opts.Broker.clientOptions(opts.Stream)
-	if err != nil {
-		return nil, unreachable(opts.Broker, err)
+func newLink(conn net.Conn, from *bufio.Reader, version protocol, l limits) *link {
+	l.inFlight = cmp.Or(l.inFlight, math.MaxUint16)
+	l.packetBytes = cmp.Or(l.packetBytes, math.MaxInt)
+	l.keepAlive = min(cmp.Or(l.keepAlive, keepAlive), keepAlive)
+	return &link{
+		conn: conn, from: from, protocol: version, limits: l,
+		incoming: make(chan packet, batchSize), lastWrite: time.Now(), answerTimeout: firstAnswerTimeout,
 	}
-	l.client = mqtt.NewClient(options.
-		SetWill(l.status, "offline", 1, true).
-		SetConnectionLostHandler(func(_ mqtt.Client, err error) { l.lost <- err }))
-	err = wait(ctx, l.client.Connect(), 2*connectTimeout)
-	if err == nil {
-		err = wait(ctx, l.send(l.status, true, []byte("online")), ackTimeout)
-	}
-	for _, topic := range opts.removedTopics() {
-		if err == nil {
-			err = wait(ctx, l.send(topic, true, nil), ackTimeout)
-		}
-	}
-	for _, topic := range opts.Topics {
-		if err == nil {
-			err = l.subscribe(ctx, topic, opts.Log, func(_ mqtt.Client, m mqtt.Message) { opts.Heard(topic, m.Payload()) })
-		}
-	}
-	if h := opts.Broker.homeAssistant; h != nil && err == nil {
-		err = h.keepAnnouncing(ctx, l, opts)
-	}
-	if err != nil {
-		l.client.Disconnect(0)
-		return nil, unreachable(opts.Broker, err)
-	}
-	return l, nil
 }
 
-// subscribe only warns if the broker refuses, since publishing matters more.
-func (l *link) subscribe(ctx context.Context, topic string, log *slog.Logger, heard mqtt.MessageHandler) error {
-	const refused = 0x80
-	token := l.client.Subscribe(topic, 0, heard)
-	err := wait(ctx, token, ackTimeout)
-	if err == nil && token.(*mqtt.SubscribeToken).Result()[topic] == refused {
-		log.Warn(fmt.Sprintf("The MQTT broker refuses a subscription to %q: check its access rules.", topic))
+func (l *link) receive(heard func(packet)) {
+	defer close(l.incoming)
+	for l.failure == nil {
+		p, err := readPacket(l.from, l.protocol)
+		switch {
+		case err != nil:
+			l.failure = err
+		case p.kind == disconnectPacket:
+			l.failure = fmt.Errorf("it hung up: %w", p.reason)
+		case p.kind == messagePacket:
+			heard(p)
+		default:
+			l.incoming <- p
+		}
 	}
+}
+
+func (l *link) write(frames []byte) error {
+	l.lastWrite = time.Now()
+	if err := l.conn.SetWriteDeadline(l.lastWrite.Add(writeTimeout)); err != nil {
+		return err
+	}
+	_, err := l.conn.Write(frames)
 	return err
 }
 
-// Probe connects and leaves again. It publishes nothing, and disturbs no daemon.
-func Probe(ctx context.Context, broker Broker) error {
-	options, err := broker.clientOptions(rand.Text()[:12])
-	if err != nil {
-		return unreachable(broker, err)
+// exchange sends requests in order, and returns what became of each, even with an error.
+func (l *link) exchange(ctx context.Context, requests []request) ([]reason, error) {
+	reasons := slices.Repeat([]reason{hungUp}, len(requests))
+	waiting := map[uint16]*reason{}
+	var frames bytes.Buffer
+	for i, r := range requests {
+		l.lastID = l.lastID%math.MaxUint16 + 1
+		start := frames.Len()
+		if err := l.protocol.writeRequest(&frames, l.lastID, r); err != nil {
+			return reasons, err
+		}
+		if frames.Len()-start > l.limits.packetBytes {
+			frames.Truncate(start)
+			reasons[i] = overPacketLimit
+		} else {
+			waiting[l.lastID] = &reasons[i]
+		}
 	}
-	client := mqtt.NewClient(options)
-	defer client.Disconnect(uint(farewellTimeout.Milliseconds()))
-	if err := wait(ctx, client.Connect(), 2*connectTimeout); err != nil {
-		return unreachable(broker, err)
+	if len(waiting) == 0 {
+		return reasons, nil
+	}
+	if err := l.write(frames.Bytes()); err != nil {
+		return reasons, err
+	}
+	return reasons, l.await(ctx, waiting)
+}
+
+// await fills in the answers. When they stop, a ping tells a slow or dead link from a broker
+// that has discarded the rest: what is missing a while after its answer was ignored.
+func (l *link) await(ctx context.Context, waiting map[uint16]*reason) error {
+	timeout, pinged := l.answerTimeout, false
+	for len(waiting) > 0 {
+		silence := timeout
+		if l.pings > 0 {
+			silence = pingTimeout
+		}
+		p, err := l.next(ctx, silence)
+		switch {
+		case errors.Is(err, errSilence) && l.pings > 0:
+			return noAnswer(pingTimeout)
+		case errors.Is(err, errSilence) && pinged:
+			for _, r := range waiting {
+				*r = ignored
+			}
+			return nil
+		case errors.Is(err, errSilence):
+			pinged = true
+			err = l.ping()
+		case p.kind == answerPacket && waiting[p.id] == nil:
+			l.answerTimeout = min(2*timeout, pingTimeout)
+		case p.kind == answerPacket:
+			*waiting[p.id] = p.reason
+			delete(waiting, p.id)
+		}
+		if err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
-func unreachable(broker Broker, err error) error {
-	if network, ok := errors.AsType[*net.OpError](err); ok && network.Addr != nil {
-		err = network.Err // the rest repeats the address
-	}
-	if invalid, ok := errors.AsType[x509.CertificateInvalidError](err); ok && invalid.Reason == x509.Expired {
-		err = fmt.Errorf("%w; check the gateway's date too", err)
-	}
-	return fmt.Errorf("cannot reach the MQTT broker at %s: %w", broker, err)
-}
+var errSilence = errors.New("silence")
 
-func (l *link) send(topic string, retained bool, payload []byte) mqtt.Token {
-	return l.client.Publish(topic, 1, retained, payload)
-}
-
-// close says "offline" itself, because a clean disconnect cancels the will.
-func (l *link) close() {
-	if l.client.IsConnectionOpen() {
-		l.send(l.status, true, []byte("offline")).WaitTimeout(farewellTimeout)
-	}
-	l.client.Disconnect(uint(farewellTimeout.Milliseconds()))
-}
-
-func wait(ctx context.Context, token mqtt.Token, timeout time.Duration) error {
+func (l *link) next(ctx context.Context, silence time.Duration) (packet, error) {
 	select {
-	case <-token.Done():
-		return token.Error()
-	case <-time.After(timeout):
-		return fmt.Errorf("no answer in %s", timeout)
+	case p, open := <-l.incoming:
+		return p, l.note(p, open)
+	case <-time.After(silence):
+		return packet{}, errSilence
 	case <-ctx.Done():
-		return ctx.Err()
+		return packet{}, ctx.Err()
+	}
+}
+
+// note takes whatever was received from incoming.
+func (l *link) note(p packet, open bool) error {
+	if !open {
+		return l.failure
+	}
+	if p.kind == pongPacket {
+		l.pings = max(l.pings-1, 0)
+	}
+	return nil
+}
+
+func (l *link) ping() error {
+	l.pings++
+	return l.write(pingFrame)
+}
+
+// pingDue is when an idle link needs keepUp.
+func (l *link) pingDue() time.Time { return l.lastWrite.Add(l.limits.keepAlive / 2) }
+
+// keepUp pings an idle link, and waits for the answer.
+func (l *link) keepUp(ctx context.Context) error {
+	if time.Now().Before(l.pingDue()) {
+		return nil
+	}
+	err := l.ping()
+	for err == nil && l.pings > 0 {
+		_, err = l.next(ctx, pingTimeout)
+	}
+	if errors.Is(err, errSilence) {
+		return noAnswer(pingTimeout)
+	}
+	return err
+}
+
+// disconnect cancels the will, and closes the connection.
+func (l *link) disconnect() {
+	_ = l.write(disconnectFrame) // if it fails, the will is true
+	_ = l.conn.Close()
+}
+
+// close leaves the will to the broker, unless disconnect came first. It ends receive.
+func (l *link) close() {
+	_ = l.conn.Close()
+	for range l.incoming {
+		continue
 	}
 }

@@ -1,34 +1,34 @@
 // Package publish delivers an outbox over MQTT: in order, at QoS 1, removing a
-// message only once the broker has acknowledged it.
+// message only once the broker has accepted it.
 package publish
 
 import (
-	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"sync/atomic"
 	"time"
-
-	mqtt "github.com/eclipse/paho.mqtt.golang"
 )
 
 const (
-	// 16 messages in 40 ms are 400 a second. A default Mosquitto sends a QoS 1
-	// subscriber 20 at a time, may wait 40 ms on TCP for their acknowledgements,
-	// and drops what exceeds its queue of 1000.
-	batchSize     = 16
-	batchInterval = 40 * time.Millisecond
-
 	// A broker that has restarted has lost its subscribers too, and they need a moment to come back.
 	subscribersReturn = 3 * time.Second
-
-	firstRetry   = 250 * time.Millisecond
-	longestRetry = 30 * time.Second
+	// farewellTimeout keeps a dead link from holding up a shutdown.
+	farewellTimeout = 2 * time.Second
+	// After a power cut, the broker sends the old connection's will within 1.5 keep-alives.
+	oldWillsSent = 2 * keepAlive
+	// A broker names its packet size limit only to a new connection.
+	limitRecheck = 15 * time.Minute
+	// retryPoll is how often refusals are looked at, while there are any.
+	retryPoll = time.Second
 )
+
+var reconnectBackoff = backoff{250 * time.Millisecond, 30 * time.Second}
 
 // Message is a reading or an event that waits to be sent.
 type Message struct {
+	// ID is above 0.
 	ID      int64
 	Bearing string
 	// Topic is Readings or Events.
@@ -38,9 +38,12 @@ type Message struct {
 
 // Outbox holds what is to be sent.
 type Outbox interface {
-	// Pending returns the next messages to send, and Acknowledge takes such a batch out.
+	// Pending returns the next messages to send, and Acknowledge takes any of them out, by their IDs.
 	Pending(limit int) ([]Message, error)
 	Acknowledge(batch []Message)
+	// Skip keeps the first of the pending messages, but leaves it out of Pending until Rewind.
+	Skip(first Message)
+	Rewind()
 	Latest(bearing string) []byte
 }
 
@@ -52,9 +55,9 @@ type Opts struct {
 	// Removed names bearings that the gateway no longer has. Their retained messages
 	// are cleared at each connection. What the outbox holds of them still goes out.
 	Removed []string
-	// Stream makes the client ID unique: equal IDs would evict each other.
-	Stream string
-	Log    *slog.Logger
+	// Snapshot is the time between a bearing's readings.
+	Snapshot time.Duration
+	Log      *slog.Logger
 	// Heard is called with each message on Topics. It must not block.
 	Topics []string
 	Heard  func(topic string, payload []byte)
@@ -62,11 +65,23 @@ type Opts struct {
 
 // Publisher sends an outbox to one broker.
 type Publisher struct {
-	opts      Opts
-	outbox    Outbox
-	link      *link
-	wake      chan struct{}
-	connected atomic.Bool
+	opts     Opts
+	outbox   Outbox
+	clientID string
+
+	wake                 chan struct{}
+	connected            atomic.Bool
+	troubles             atomic.Pointer[[]string]
+	calledOffline        atomic.Bool
+	homeAssistantStarted atomic.Bool
+	namesake             namesake
+
+	// The rest is Run's alone.
+	link     *link
+	standing standing
+	refusals refusals
+	suspects map[suspect]int
+	pace     pace
 	// complained is set from the warning about an outage until its end.
 	complained bool
 	retry      time.Duration
@@ -74,13 +89,18 @@ type Publisher struct {
 
 // New returns a Publisher that has not connected yet.
 func New(opts Opts, outbox Outbox) *Publisher {
-	return &Publisher{opts: opts, outbox: outbox, wake: make(chan struct{}, 1), retry: firstRetry}
+	return &Publisher{
+		opts: opts, outbox: outbox, clientID: newClientID(), wake: make(chan struct{}, 1),
+		standing: newStanding(opts), refusals: refusals{}, suspects: map[suspect]int{},
+	}
 }
 
 // Connect makes the first connection ahead of Run, for a caller to whom a
 // missing broker is an error.
 func (p *Publisher) Connect(ctx context.Context) (err error) {
-	p.link, err = dial(ctx, p.opts)
+	who := login{clientID: p.clientID, willTopic: statusTopic(p.opts.Gateway)}
+	clear(p.standing.accepted)
+	p.link, err = dial(ctx, p.opts.Broker, who, p.hear)
 	return err
 }
 
@@ -98,6 +118,11 @@ func (p *Publisher) Connected() bool { return p.connected.Load() }
 // Run sends and reconnects until finish is closed and the outbox is empty, or
 // until ctx is done.
 func (p *Publisher) Run(ctx context.Context, finish <-chan struct{}) error {
+	// An account that may not read its own status cannot hear such a will.
+	defer time.AfterFunc(oldWillsSent, func() {
+		p.calledOffline.Store(true)
+		p.Wake()
+	}).Stop()
 	for {
 		err := p.session(ctx, finish)
 		if err == nil || ctx.Err() != nil {
@@ -105,101 +130,123 @@ func (p *Publisher) Run(ctx context.Context, finish <-chan struct{}) error {
 		}
 		if !p.complained {
 			p.complained = true
-			p.opts.Log.Warn(fmt.Sprintf("%v. Monitoring goes on, and readings are kept until the broker is back; check it and the network.", err))
+			p.opts.Log.Warn(fmt.Sprintf("%v. Monitoring goes on, and readings are kept until the broker is back; "+
+				"check it and the network.", err))
 		}
-		select {
-		case <-time.After(p.retry):
-			p.retry = min(2*p.retry, longestRetry)
-		case <-ctx.Done():
-			return ctx.Err()
+		p.retry = reconnectBackoff.after(p.retry)
+		if err := sleep(ctx, p.retry); err != nil {
+			return err
 		}
 	}
 }
 
+// session lasts from one outage to the next.
 func (p *Publisher) session(ctx context.Context, finish <-chan struct{}) error {
 	if p.link == nil {
 		if err := p.Connect(ctx); err != nil {
+			p.refusals.retryAll(time.Now())
 			return err
 		}
 	}
 	p.connected.Store(true)
-	p.opts.Log.Info(fmt.Sprintf("Connected to the MQTT broker at %s; publishing under edged/%s/.", p.opts.Broker, p.opts.Gateway))
-	afterOutage := p.complained
-	p.complained = false
-	defer func() {
-		p.connected.Store(false)
-		p.link.close()
-		p.link = nil
-	}()
-	if err := p.drain(ctx, finish, afterOutage); err != nil {
-		return fmt.Errorf("publishing to the MQTT broker at %s broke off: %w", p.opts.Broker, err)
+	defer p.connected.Store(false)
+	p.opts.Log.Info(fmt.Sprintf("Connected to the MQTT broker at %s; publishing under edged/%s/.",
+		p.opts.Broker, p.opts.Gateway))
+	var outboxFrom time.Time
+	if p.complained {
+		outboxFrom = time.Now().Add(subscribersReturn)
 	}
-	return nil
-}
-
-func (p *Publisher) drain(ctx context.Context, finish <-chan struct{}, afterOutage bool) error {
-	retained, finishing := map[string][]byte{}, false
-	if afterOutage {
-		if _, err := p.sendBatch(ctx, retained, 0); err != nil {
+	p.complained = false
+	for {
+		err := p.drain(ctx, finish, outboxFrom)
+		p.hangUp(ctx, err)
+		switch {
+		case err == nil:
+			return nil
+		case !errors.Is(err, errRecheck):
+			return fmt.Errorf("publishing to the MQTT broker at %s broke off: %w", p.opts.Broker, err)
+		}
+		if err := p.Connect(ctx); err != nil {
 			return err
 		}
-		select {
-		case <-time.After(subscribersReturn):
-		case <-ctx.Done():
-			return ctx.Err()
+	}
+}
+
+// errRecheck ends a sound connection, to see whether the next has a higher limit.
+var errRecheck = errors.New("the packet size limit is to be read again")
+
+// hangUp ends the connection, after drain has returned cause.
+func (p *Publisher) hangUp(ctx context.Context, cause error) {
+	oversize, wasOversize := errors.AsType[oversizeError](cause)
+	switch {
+	case errors.Is(cause, errRecheck):
+		p.link.disconnect()
+	case wasOversize:
+		if r, known := p.subscriptionOf(oversize.topic); known {
+			p.refusals.refuse(r, oversizeIncoming, time.Now())
+		}
+	case cause == nil || ctx.Err() != nil:
+		// A clean disconnect cancels the will, so it has to be said first.
+		farewell, cancel := context.WithTimeout(context.WithoutCancel(ctx), farewellTimeout)
+		defer cancel()
+		reasons, _ := p.link.exchange(farewell, []request{p.opts.status(offline)})
+		if reasons[0].accepted() {
+			p.link.disconnect()
 		}
 	}
+	p.link.close()
+	p.link = nil
+}
+
+// drain sends on one connection. The outbox waits until outboxFrom.
+func (p *Publisher) drain(ctx context.Context, finish <-chan struct{}, outboxFrom time.Time) error {
+	began, finishing := time.Now(), false
 	for {
-		began := time.Now()
-		sent, err := p.sendBatch(ctx, retained, batchSize)
+		early := time.Now().Before(outboxFrom)
+		busy, err := p.round(ctx, !early)
+		p.report()
 		if err != nil {
 			return err
 		}
-		p.retry = firstRetry
-		if sent > 0 {
-			time.Sleep(batchInterval - time.Since(began))
+		p.retry = 0
+		overLimit := p.refusals.any(func(f *refusal) bool { return f.reason == overPacketLimit })
+		if overLimit && time.Since(began) > limitRecheck {
+			return errRecheck
+		}
+		if busy {
 			continue
 		}
-		if finishing {
+		if finishing && !early && !p.refusals.any(func(f *refusal) bool { return f.oldest.id != 0 }) {
 			return nil
+		}
+		rest := time.Until(p.link.pingDue())
+		if early {
+			rest = min(rest, time.Until(outboxFrom))
+		}
+		if len(p.refusals.active()) > 0 {
+			rest = min(rest, retryPoll)
 		}
 		select {
 		case <-p.wake:
+		case <-time.After(rest):
 		case <-finish:
-			finishing = true
-		case err := <-p.link.lost:
-			return err
+			finishing, finish = true, nil
+		case packet, open := <-p.link.incoming:
+			err = p.link.note(packet, open)
 		case <-ctx.Done():
-			return ctx.Err()
+			err = ctx.Err()
+		}
+		if err != nil {
+			return err
 		}
 	}
 }
 
-// sendBatch sends each bearing's newest reading if it is not the one retained,
-// and then the next of the outbox, whose count it returns.
-func (p *Publisher) sendBatch(ctx context.Context, retained map[string][]byte, limit int) (int, error) {
-	// Read first, so that "latest" is never older than a reading in the batch.
-	batch, err := p.outbox.Pending(limit)
-	if err != nil {
-		return 0, err
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
 	}
-	var tokens []mqtt.Token
-	for _, bearing := range p.opts.Bearings {
-		if reading := p.outbox.Latest(bearing); !bytes.Equal(reading, retained[bearing]) {
-			retained[bearing] = reading
-			tokens = append(tokens, p.link.send(bearingTopic(p.opts.Gateway, bearing, latest), true, reading))
-		}
-	}
-	for _, m := range batch {
-		tokens = append(tokens, p.link.send(bearingTopic(p.opts.Gateway, m.Bearing, m.Topic), false, m.Payload))
-	}
-	for _, token := range tokens {
-		if err := wait(ctx, token, ackTimeout); err != nil {
-			return 0, err
-		}
-	}
-	if len(batch) > 0 {
-		p.outbox.Acknowledge(batch)
-	}
-	return len(batch), nil
 }

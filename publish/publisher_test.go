@@ -5,67 +5,192 @@ import (
 	"log/slog"
 	"net"
 	"slices"
+	"sync"
 	"testing"
 	"time"
 
-	"github.com/eclipse/paho.mqtt.golang/packets"
+	"github.com/eclipse/paho.golang/packets"
 
 	"edged/internal/testkit"
 )
 
-type memoryOutbox []Message
+type memoryOutbox struct {
+	messages []Message
+	skipped  int64
+}
 
-func (o *memoryOutbox) Pending(limit int) ([]Message, error) { return (*o)[:min(limit, len(*o))], nil }
-func (o *memoryOutbox) Latest(string) []byte                 { return nil }
+func (o *memoryOutbox) Pending(limit int) ([]Message, error) {
+	pending := slices.DeleteFunc(slices.Clone(o.messages), func(m Message) bool { return m.ID <= o.skipped })
+	return pending[:min(limit, len(pending))], nil
+}
 
-func (o *memoryOutbox) Acknowledge(batch []Message) { *o = (*o)[len(batch):] }
-
-// serve plays a broker for one connection, and returns the payloads that it
-// acknowledged. Unlike Mosquitto, it can hang up just before a PUBACK.
-func serve(listener net.Listener, hangUpAt string) (acknowledged []string) {
-	conn, err := listener.Accept()
-	if err != nil {
-		return nil
+func (o *memoryOutbox) Acknowledge(batch []Message) {
+	for _, done := range batch {
+		o.messages = slices.DeleteFunc(o.messages, func(m Message) bool { return m.ID == done.ID })
 	}
+}
+
+func (o *memoryOutbox) Skip(first Message)   { o.skipped = first.ID }
+func (o *memoryOutbox) Rewind()              { o.skipped = 0 }
+func (o *memoryOutbox) Latest(string) []byte { return nil }
+
+func readings(payloads ...string) *memoryOutbox {
+	outbox := new(memoryOutbox)
+	for i, payload := range payloads {
+		outbox.messages = append(outbox.messages, Message{int64(i + 1), "b", Readings, []byte(payload)})
+	}
+	return outbox
+}
+
+// scripted is a broker that can do what Mosquitto cannot, such as hang up just before a PUBACK.
+type scripted struct {
+	// judge decides on each message. It is told how often that payload has come, this time included.
+	judge func(payload string, times int) reason
+	// delay comes before each PUBACK, but not before the answer to a ping.
+	delay time.Duration
+
+	mu       sync.Mutex // guards the rest
+	times    map[string]int
+	accepted []*packets.Publish
+}
+
+func (s *scripted) serve(conn net.Conn) {
 	defer conn.Close()
+	out := packets.NewThreadSafeConn(conn)
 	for {
-		packet, _ := packets.ReadPacket(conn)
-		switch p := packet.(type) {
-		case *packets.ConnectPacket:
-			_ = packets.NewControlPacket(packets.Connack).Write(conn)
-		case *packets.PublishPacket:
-			if string(p.Payload) == hangUpAt {
-				return acknowledged
+		control, err := packets.ReadPacket(conn)
+		if err != nil {
+			return
+		}
+		switch p := control.Content.(type) {
+		case *packets.Connect:
+			_, _ = packets.NewControlPacket(packets.CONNACK).WriteTo(out)
+		case *packets.Pingreq:
+			_, _ = packets.NewControlPacket(packets.PINGRESP).WriteTo(out)
+		case *packets.Subscribe:
+			_, _ = (&packets.Suback{PacketID: p.PacketID, Reasons: []byte{0}}).WriteTo(out)
+		case *packets.Publish:
+			why := s.take(p)
+			if why == hungUp {
+				return
 			}
-			acknowledged = append(acknowledged, string(p.Payload))
-			_ = (&packets.PubackPacket{FixedHeader: packets.FixedHeader{MessageType: packets.Puback}, MessageID: p.MessageID}).Write(conn)
-		default:
-			return acknowledged
+			answer := func() { _, _ = (&packets.Puback{PacketID: p.PacketID, ReasonCode: byte(why)}).WriteTo(out) }
+			if why != ignored && s.delay > 0 {
+				time.AfterFunc(s.delay, answer)
+			} else if why != ignored {
+				answer()
+			}
 		}
 	}
 }
 
-func TestAMessageWithoutAPubackIsSentAgain(t *testing.T) {
+func (s *scripted) take(p *packets.Publish) (why reason) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.times[string(p.Payload)]++
+	if s.judge != nil && !p.Retain {
+		why = s.judge(string(p.Payload), s.times[string(p.Payload)])
+	}
+	if why.accepted() {
+		s.accepted = append(s.accepted, p)
+	}
+	return why
+}
+
+// deliver runs a publisher until the outbox is empty, and returns the readings that were accepted.
+func (s *scripted) deliver(t *testing.T, opts Opts, outbox *memoryOutbox) (payloads []string) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	testkit.Check(t, err)
 	defer listener.Close()
-	second := make(chan []string, 1)
+	s.times = map[string]int{}
 	go func() {
-		serve(listener, "one")
-		second <- serve(listener, "")
+		for {
+			conn, err := listener.Accept()
+			if err != nil {
+				return
+			}
+			go s.serve(conn)
+		}
 	}()
-
 	broker, err := ParseBroker("tcp://"+listener.Addr().String(), Access{})
 	testkit.Check(t, err)
-	outbox := &memoryOutbox{{1, "b", Readings, []byte("one")}, {2, "b", Readings, []byte("two")}}
+	opts.Broker = broker.WithHomeAssistant(opts.Broker.homeAssistant)
+	opts.Gateway, opts.Log = "g", slog.New(slog.DiscardHandler)
 	finish := make(chan struct{})
 	close(finish)
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
-	testkit.Check(t, New(Opts{Broker: broker, Gateway: "g", Log: slog.New(slog.DiscardHandler)}, outbox).Run(ctx, finish))
-	testkit.Check(t, listener.Close())
-	if got := <-second; !slices.Equal(got, []string{"online", "one", "two", "offline"}) || len(*outbox) > 0 {
-		t.Errorf("the second connection carried %q, and %d messages are left", got, len(*outbox))
+	testkit.Check(t, New(opts, outbox).Run(ctx, finish))
+	if len(outbox.messages) > 0 {
+		t.Errorf("%d messages are left", len(outbox.messages))
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, p := range s.accepted {
+		if !p.Retain {
+			payloads = append(payloads, string(p.Payload))
+		}
+	}
+	return payloads
+}
+
+func TestAMessageThatWasNotAcceptedIsSentAgain(t *testing.T) {
+	t.Parallel()
+	for _, why := range []reason{hungUp, ignored, overQuota, notAuthorized} {
+		t.Run(why.Error(), func(t *testing.T) {
+			t.Parallel()
+			broker := &scripted{judge: func(payload string, times int) reason {
+				if payload != "one" && times == 1 {
+					return why
+				}
+				return 0
+			}}
+			got := broker.deliver(t, Opts{}, readings("one", "two", "three"))
+			// A hang-up may take the PUBACK before it along.
+			if !slices.Equal(slices.Compact(got), []string{"one", "two", "three"}) {
+				t.Errorf("it accepted %q", got)
+			}
+		})
+	}
+}
+
+func TestALimitThatIsRaisedInStepsLetsThroughWhatFits(t *testing.T) {
+	t.Parallel()
+	limit := len("small")
+	broker := &scripted{judge: func(payload string, _ int) reason {
+		if len(payload) > limit {
+			return tooLarge
+		}
+		limit *= 2
+		return 0
+	}}
+	got := broker.deliver(t, Opts{}, readings("the largest one", "middling", "small"))
+	if !slices.Equal(got, []string{"small", "middling", "the largest one"}) {
+		t.Errorf("it accepted %q", got)
+	}
+}
+
+func TestABrokerThatAnswersLateIsWaitedFor(t *testing.T) {
+	t.Parallel()
+	broker := &scripted{delay: 3 * firstAnswerTimeout}
+	if got := broker.deliver(t, Opts{}, readings("one")); !slices.Contains(got, "one") || len(got) > 3 {
+		t.Errorf("it accepted %q", got)
+	}
+}
+
+func TestARemovedBearingIsClearedAndItsOutboxStillGoes(t *testing.T) {
+	t.Parallel()
+	broker := new(scripted)
+	opts := Opts{Removed: []string{"b"}, Broker: Broker{homeAssistant: &HomeAssistant{Prefix: "ha"}}}
+	got := broker.deliver(t, opts, readings("one"))
+	var cleared []string
+	for _, p := range broker.accepted {
+		if p.Retain && len(p.Payload) == 0 {
+			cleared = append(cleared, p.Topic)
+		}
+	}
+	if !slices.Equal(cleared, []string{"ha/device/edged__g__b/config", "edged/g/b/latest"}) || len(got) != 1 {
+		t.Errorf("it cleared %q, and sent %q", cleared, got)
 	}
 }
 

@@ -3,6 +3,7 @@ package publish
 import (
 	"errors"
 	"regexp"
+	"strings"
 	"unicode/utf8"
 )
 
@@ -13,22 +14,16 @@ const (
 	latest   = "latest"
 )
 
-func statusTopic(gateway string) string { return "edged/" + gateway + "/status" }
+func gatewayTopic(gateway, rest string) string { return "edged/" + gateway + "/" + rest }
+
+func statusTopic(gateway string) string { return gatewayTopic(gateway, "status") }
 
 func bearingTopic(gateway, bearing, topic string) string {
-	return "edged/" + gateway + "/" + bearing + "/" + topic
+	return gatewayTopic(gateway, bearing+"/"+topic)
 }
 
-// removedTopics lists where the removed bearings may have left a retained message.
-func (o Opts) removedTopics() (topics []string) {
-	for _, bearing := range o.Removed {
-		// The device goes first, so that Home Assistant does not parse an empty reading.
-		if h := o.Broker.homeAssistant; h != nil {
-			topics = append(topics, h.topic(o.Gateway, bearing))
-		}
-		topics = append(topics, bearingTopic(o.Gateway, bearing, latest))
-	}
-	return topics
+func isLatestTopic(gateway, topic string) bool {
+	return strings.HasPrefix(topic, gatewayTopic(gateway, "")) && strings.HasSuffix(topic, "/"+latest)
 }
 
 // Lengths are counted apart: a counted class of all letters takes megabytes to compile.

@@ -52,10 +52,12 @@ type Status struct {
 	// SilenceS is the time since the newest of them by the monotonic clock, and nil before the first.
 	SilenceS *float64 `json:"silence_s"`
 	// Broker is empty when nothing is published.
-	Broker    string    `json:"broker"`
-	Connected bool      `json:"connected"`
-	Backlog   int64     `json:"backlog"`
-	Bearings  []Bearing `json:"bearings"`
+	Broker    string `json:"broker"`
+	Connected bool   `json:"connected"`
+	Backlog   int64  `json:"backlog"`
+	// DeliveryTroubles say what goes wrong although the broker is connected.
+	DeliveryTroubles []string  `json:"delivery_troubles"`
+	Bearings         []Bearing `json:"bearings"`
 }
 
 // Bearing holds a bearing's newest reading, or nil before its first.

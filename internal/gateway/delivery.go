@@ -2,16 +2,19 @@ package gateway
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
 	"time"
 
+	"edged/internal/store"
 	"edged/publish"
 	"edged/systemd"
 )
 
 // setUpDelivery makes the publisher, which also hears the speed topics.
-func (g *Gateway) setUpDelivery(stream string) {
-	standsFor := max(speedStandsFor, 2*g.opts.Source.Format().SnapshotLength())
+func (g *Gateway) setUpDelivery(_ string) {
+	snapshot := g.opts.Source.Format().SnapshotLength()
+	standsFor := max(speedStandsFor, 2*snapshot)
 	g.speeds = tachometer{log: g.opts.Log, standsFor: standsFor, topics: map[string]*reports{}}
 	if !g.opts.Broker.IsSet() {
 		return
@@ -23,10 +26,24 @@ func (g *Gateway) setUpDelivery(stream string) {
 		}
 	}
 	g.publisher = publish.New(publish.Opts{
-		Broker: g.opts.Broker, Gateway: g.opts.Name, Bearings: g.names(), Stream: stream,
+		Broker: g.opts.Broker, Gateway: g.opts.Name, Bearings: g.names(), Snapshot: snapshot,
 		Log:    g.opts.Log.With(systemd.Subject("broker")),
 		Topics: speedTopics, Heard: func(topic string, payload []byte) { g.speeds.hear(topic, payload, time.Now()) },
 	}, g.store)
+}
+
+// NameIn returns the name in topics of a gateway with this state folder, and this name in its
+// config, which may be empty. Until there is a store, the default name is only an example.
+func NameIn(dir, name string) string {
+	if name != "" {
+		return name
+	}
+	s, _, err := store.OpenCopy(filepath.Join(dir, store.FileName))
+	if err != nil {
+		return defaultName("xxxxx")
+	}
+	defer s.Close()
+	return defaultName(s.ID)
 }
 
 // RequireBroker connects now, so that an unreachable broker is an error and not

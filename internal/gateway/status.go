@@ -16,7 +16,11 @@ func (g *Gateway) Status() (status control.Status, err error) {
 		Gateway: g.opts.Name, Version: install.Version(), Source: g.opts.Source.Format().Describe(), Model: g.bundle.Load().ID(),
 		Outage: g.narrator.outage.Load(), Goroutines: runtime.NumGoroutine(),
 		Readings: g.budget.readings.Load(), BudgetOverruns: g.budget.overruns.Load(),
-		Broker: g.opts.Broker.String(), Connected: g.publisher != nil && g.publisher.Connected(),
+		Broker: g.opts.Broker.String(), DeliveryTroubles: []string{},
+	}
+	if g.publisher != nil {
+		status.Connected = g.publisher.Connected()
+		status.DeliveryTroubles = append(status.DeliveryTroubles, g.publisher.Troubles()...)
 	}
 	if at := g.readAt.Load(); at != nil {
 		status.SilenceS = new(time.Since(*at).Seconds())

@@ -4,38 +4,75 @@ import (
 	"database/sql"
 	"fmt"
 	"math"
+	"slices"
+	"sort"
 
 	"edged/publish"
 	"edged/systemd"
 )
 
 // Events have the IDs below firstReadingID, so that they go out before a backlog.
-// Each kind counts up by one, so that its IDs tell how many wait.
+// Each kind counts up by one, so that its IDs tell about how many wait.
 const (
 	firstReadingID = 1 << 60
 	// mostUnsaved acknowledgements wait for the next snapshot's transaction. A kill
 	// only sends their messages again.
 	mostUnsaved = 256
+	// mostCounted messages of a span are counted. Reading a full outbox would take many seconds.
+	mostCounted = 1000
 )
 
-// lanes holds each topic's range of IDs, in the order of sending.
-var lanes = [2][2]int64{{0, firstReadingID - 1}, {firstReadingID, math.MaxInt64}}
+// span is a range of IDs, with both its ends.
+type span struct{ first, last int64 }
+
+// lanes holds each topic's IDs, in the order of sending.
+var lanes = [2]span{{1, firstReadingID - 1}, {firstReadingID + 1, math.MaxInt64}}
 
 func laneOf(id int64) int { return int(min(id/firstReadingID, 1)) }
 
-// outbox holds each lane's newest ID, and the newest that the broker has acknowledged.
+// spans is a set of IDs, in ascending order.
+type spans []span
+
+func (s spans) with(id int64) spans {
+	i := sort.Search(len(s), func(i int) bool { return s[i].last >= id-1 })
+	switch {
+	case i == len(s) || s[i].first > id:
+		return slices.Insert(s, i, span{id, id})
+	case s[i].last < id && (i+1 == len(s) || s[i+1].first > id):
+		s[i].last = id
+	}
+	return s
+}
+
+// gaps returns the parts of whole that are not in the set.
+func (s spans) gaps(whole span) (gaps []span) {
+	for _, taken := range s {
+		if taken.last < whole.first || taken.first > whole.last {
+			continue
+		}
+		if taken.first > whole.first {
+			gaps = append(gaps, span{whole.first, taken.first - 1})
+		}
+		whole.first = taken.last + 1
+	}
+	return append(gaps, whole)
+}
+
 type outbox struct {
-	newest, acknowledged [len(lanes)]int64
-	unsaved              int
-	dropped              int64
+	// newest is each lane's newest ID. Pending looks only beyond skipped.
+	newest, skipped [len(lanes)]int64
+	// acknowledged may still be on the disk. It has gaps, since a broker may refuse some messages.
+	acknowledged spans
+	unsaved      int
+	dropped      int64
 	// limitedAt is the newest reading at which none was over the limit.
 	limitedAt int64
 }
 
 func (o *outbox) resume(db *sql.DB) error {
+	const query = `SELECT coalesce(max(id), ?1 - 1) FROM outbox WHERE id BETWEEN ?1 AND ?2`
 	for lane, ids := range lanes {
-		o.acknowledged[lane] = ids[0]
-		if err := db.QueryRow(`SELECT coalesce(max(id), ?1) FROM outbox WHERE id BETWEEN ?1 AND ?2`, ids[0], ids[1]).Scan(&o.newest[lane]); err != nil {
+		if err := db.QueryRow(query, ids.first, ids.last).Scan(&o.newest[lane]); err != nil {
 			return err
 		}
 	}
@@ -51,41 +88,62 @@ func (o *outbox) nextID(topic string) int64 {
 	return *newest
 }
 
+// forgetSaved drops the acknowledgements once a transaction has deleted their rows.
+func (o *outbox) forgetSaved() {
+	if o.unsaved == 0 {
+		o.acknowledged = nil
+	}
+}
+
 func (o *outbox) deleteAcknowledged(w *writer) {
-	for lane, ids := range lanes {
-		w.exec(`DELETE FROM outbox WHERE id BETWEEN ? AND ?`, ids[0], o.acknowledged[lane])
+	o.forgetSaved()
+	for _, ids := range o.acknowledged {
+		w.exec(`DELETE FROM outbox WHERE id BETWEEN ? AND ?`, ids.first, ids.last)
 	}
 }
 
 // Pending returns messages that no broker has acknowledged: the oldest events, or
 // if there are none, the oldest readings.
 func (s *Store) Pending(limit int) ([]publish.Message, error) {
-	scan := func(rows *sql.Rows, m *publish.Message) error {
-		return rows.Scan(&m.ID, &m.Bearing, &m.Topic, &m.Payload)
-	}
-	return locked(s, func() ([]publish.Message, error) {
+	return locked(s, func() (batch []publish.Message, err error) {
 		for lane, ids := range lanes {
-			after := s.outbox.acknowledged[lane]
-			batch, err := collect(s.db, scan, `SELECT * FROM outbox WHERE id > ? AND id <= ? ORDER BY id LIMIT ?`, after, ids[1], limit)
-			// A disk that cannot even be read must not hold up what is in memory.
-			if err != nil && (s.trouble == nil || len(s.held.changes) == 0) {
-				return nil, err
-			}
-			if len(batch) == 0 {
-				batch = s.held.waiting(after, ids[1], limit)
+			ids.first = max(ids.first, s.outbox.skipped[lane]+1)
+			for _, gap := range s.outbox.acknowledged.gaps(ids) {
+				more, err := s.waiting(gap, limit-len(batch))
+				if err != nil {
+					return nil, err
+				}
+				batch = append(batch, more...)
+				if len(batch) == limit {
+					break
+				}
 			}
 			if len(batch) > 0 {
-				return batch, nil
+				break
 			}
 		}
-		return nil, nil
+		return batch, nil
 	})
 }
 
-func (h *held) waiting(after, upTo int64, limit int) (batch []publish.Message) {
+// waiting returns a span's oldest messages: from the disk, and then from memory.
+func (s *Store) waiting(ids span, limit int) ([]publish.Message, error) {
+	scan := func(rows *sql.Rows, m *publish.Message) error {
+		return rows.Scan(&m.ID, &m.Bearing, &m.Topic, &m.Payload)
+	}
+	const query = `SELECT id, bearing, topic, payload FROM outbox WHERE id BETWEEN ? AND ? ORDER BY id LIMIT ?`
+	batch, err := collect(s.db, scan, query, ids.first, ids.last, limit)
+	// A disk that cannot even be read must not hold up what is in memory.
+	if err != nil && (s.trouble == nil || len(s.held.changes) == 0) {
+		return nil, err
+	}
+	return append(batch, s.held.waiting(ids, limit-len(batch))...), nil
+}
+
+func (h *held) waiting(ids span, limit int) (batch []publish.Message) {
 	for i := range h.changes {
 		for _, m := range h.changes[i].messages {
-			if m.ID > after && m.ID <= upTo && len(batch) < limit {
+			if m.ID >= ids.first && m.ID <= ids.last && len(batch) < limit {
 				batch = append(batch, m)
 			}
 		}
@@ -93,27 +151,48 @@ func (h *held) waiting(after, upTo int64, limit int) (batch []publish.Message) {
 	return batch
 }
 
-// Acknowledge takes a batch from Pending out of the outbox.
+// Acknowledge takes messages from Pending out of the outbox.
 func (s *Store) Acknowledge(batch []publish.Message) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	last := batch[len(batch)-1].ID
-	s.outbox.acknowledged[laneOf(last)] = last
-	if s.outbox.unsaved += len(batch); s.outbox.unsaved >= mostUnsaved && s.trouble == nil {
+	s.outbox.forgetSaved()
+	for _, m := range batch {
+		s.outbox.acknowledged = s.outbox.acknowledged.with(m.ID)
+	}
+	s.outbox.unsaved += len(batch)
+	if s.outbox.unsaved >= mostUnsaved && s.trouble == nil {
 		_ = s.write(change{}) // the next commit meets the same error, and reports it
 	}
 }
 
-// Backlog returns how many messages wait in the outbox.
+// Skip keeps the first of the pending messages, but leaves it out of Pending until Rewind.
+func (s *Store) Skip(first publish.Message) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.outbox.skipped[laneOf(first.ID)] = first.ID
+}
+
+// Rewind makes the skipped messages pending again.
+func (s *Store) Rewind() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	clear(s.outbox.skipped[:])
+}
+
+// Backlog returns how many messages wait in the outbox. Beyond mostCounted it goes by their
+// IDs, and so counts too many while delivered messages lie between refused ones.
 func (s *Store) Backlog() (int64, error) {
+	const query = `SELECT count(*) + coalesce((SELECT max(id) FROM outbox WHERE id <= ?2) - max(id), 0)
+		FROM (SELECT id FROM outbox WHERE id BETWEEN ?1 AND ?2 ORDER BY id LIMIT ?3)`
 	return locked(s, func() (all int64, err error) {
-		for lane, ids := range lanes {
-			var count int64
-			if err := s.db.QueryRow(`SELECT coalesce((SELECT max(id) FROM outbox WHERE id <= ?2) + 1 - (SELECT min(id) FROM outbox WHERE id > ?1 AND id <= ?2), 0)`,
-				s.outbox.acknowledged[lane], ids[1]).Scan(&count); err != nil {
-				return 0, err
+		for _, ids := range lanes {
+			for _, gap := range s.outbox.acknowledged.gaps(ids) {
+				var count int64
+				if err := s.db.QueryRow(query, gap.first, gap.last, mostCounted).Scan(&count); err != nil {
+					return 0, err
+				}
+				all += count + int64(len(s.held.waiting(gap, math.MaxInt)))
 			}
-			all += count + int64(len(s.held.waiting(s.outbox.acknowledged[lane], ids[1], math.MaxInt)))
 		}
 		return all, nil
 	})

@@ -1,0 +1,31 @@
+package publish
+
+import (
+	"testing"
+	"time"
+)
+
+// An hour's backlog, on a virtual clock, through brokers that discard what is over their limit.
+func TestThePaceStaysNearABrokersLimit(t *testing.T) {
+	const seconds = 3600
+	for _, limit := range []int{5, 20, 100, 300, 1000} {
+		var p pace
+		now, taken, all := time.Unix(0, 0), map[int64]int{}, 0
+		for now.Unix() < seconds {
+			burst := p.burst(now)
+			fits := min(burst, limit-taken[now.Unix()])
+			taken[now.Unix()] += fits
+			all += fits
+			p.spend(now, burst)
+			if fits < burst {
+				p.cut(now.Add(2 * firstAnswerTimeout))
+			}
+			now = p.next
+		}
+		share := float64(all) / seconds / float64(min(limit, fastestRate))
+		t.Logf("a limit of %d: %.0f a second", limit, float64(all)/seconds)
+		if share < 0.7 || share > 1.001 {
+			t.Errorf("%.0f%% of a limit of %d", 100*share, limit)
+		}
+	}
+}
