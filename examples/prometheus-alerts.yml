@@ -31,6 +31,11 @@ groups:
         for: 15m
         labels: {severity: warning}
         annotations: {summary: "{{ $labels.instance }} cannot publish."}
+      - alert: DeliveryImpaired
+        expr: edged_delivery_troubles > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations: {summary: "{{ $labels.instance }} has messages refused, or shares its name: see edged status."}
       - alert: StoreNotWritten
         expr: edged_store_up == 0
         for: 5m

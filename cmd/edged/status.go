@@ -30,6 +30,9 @@ func (c *statusCommand) Run() error {
 	}
 	fmt.Printf("Gateway  %s, edged %s, model %s\nSource   %s\nBroker   %s\n",
 		status.Gateway, status.Version, cmp.Or(status.Model, "none: see the journal"), describeSource(status), describeBroker(status))
+	for _, trouble := range status.DeliveryTroubles {
+		fmt.Printf("         %s\n", trouble)
+	}
 	fmt.Printf("Latency  %d of %d readings since the start took over %d ms\n", status.BudgetOverruns, status.Readings, monitor.BudgetMS)
 	if status.StoreTrouble != nil {
 		fmt.Printf("Store    not being written: %s\n", *status.StoreTrouble)

@@ -14,7 +14,6 @@ import (
 	"edged/internal/config"
 	"edged/internal/control"
 	"edged/internal/gateway"
-	"edged/publish"
 )
 
 // report prints a line for each finding as it is made.
@@ -51,8 +50,13 @@ func Run(ctx context.Context, out io.Writer, configPath, library string, levels 
 		r.ok("store", "nothing in %s conflicts with the config", cfg.Store.Dir)
 	}
 	r.models(ctx, library, cfg)
-	r.broker(ctx, cfg.Broker)
-	switch status, err := control.GetStatus(cfg.Store.Dir); {
+	status, err := control.GetStatus(cfg.Store.Dir)
+	if errors.Is(err, control.ErrNoDaemon) {
+		r.broker(ctx, cfg, nil)
+	} else {
+		r.broker(ctx, cfg, &status)
+	}
+	switch {
 	case err != nil && !errors.Is(err, control.ErrNoDaemon):
 		r.fail("daemon", "%v", err)
 	case err == nil && levels > 0:
@@ -85,14 +89,4 @@ func (r *report) models(ctx context.Context, library string, cfg *config.Config)
 	defer bundle.Close()
 	r.ok("models", "%s in %s gives its recorded answers", bundle.ID(), cfg.Models)
 	r.latency(ctx, cfg, bundle)
-}
-
-func (r *report) broker(ctx context.Context, broker publish.Broker) {
-	if !broker.IsSet() {
-		r.warn("broker", "none: readings are stored and not published. Set mqtt.broker to publish them")
-	} else if err := publish.Probe(ctx, broker); err != nil {
-		r.fail("broker", "%v. Check mqtt.broker, the network and that the broker is running", err)
-	} else {
-		r.ok("broker", "%s accepts a connection", broker)
-	}
 }

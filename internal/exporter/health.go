@@ -70,6 +70,7 @@ func (v *verdict) judgeDaemon(status control.Status) {
 	if status.Broker != "" && !status.Connected {
 		v.Warnings = append(v.Warnings, fmt.Sprintf("the MQTT broker is unreachable, and %d messages wait", status.Backlog))
 	}
+	v.Warnings = append(v.Warnings, status.DeliveryTroubles...)
 	if status.Model == "" {
 		v.Warnings = append(v.Warnings, "no model is loaded, so there is no remaining life")
 	}

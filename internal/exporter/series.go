@@ -26,6 +26,8 @@ func (s scope) daemon(status control.Status) {
 	s.gauge("goroutines", "Goroutines of the daemon.", float64(status.Goroutines))
 	if status.Broker != "" {
 		s.flag("broker_up", "Whether the MQTT broker is connected.", status.Connected)
+		s.gauge("delivery_troubles", "Troubles with a connected broker, such as messages that it refuses.",
+			float64(len(status.DeliveryTroubles)))
 		s.gauge("backlog_messages", "Messages that wait for the broker.", float64(status.Backlog))
 	}
 }

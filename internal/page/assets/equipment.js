@@ -31,9 +31,13 @@ const sampling = (status, r) => {
 };
 
 /** @type {(status: Status) => Check} */
-const broker = ({ broker: address, connected, backlog, ended }) => {
+const broker = ({ broker: address, connected, backlog, ended, delivery_troubles: troubles }) => {
 	if (!address) return ['unknown', 'MQTT: no broker is set', 'Readings are stored, and not published'];
 	if (ended) return ['unknown', 'MQTT: closed', address];
+	if (troubles.length > 0) {
+		const waiting = `${counted(backlog, 'message')} waiting`;
+		return ['warning', 'MQTT: delivery impaired', [...troubles.map(capital), waiting].join('. ')];
+	}
 	return [connected ? 'healthy' : 'warning', `MQTT: ${connected ? 'connected' : 'unreachable'}`, `${address}, ${counted(backlog, 'message')} waiting`];
 };
 

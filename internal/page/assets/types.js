@@ -30,6 +30,7 @@
  * @typedef {{
  *   gateway: string, version: string, source: string, model: string, outage: string | null, store_trouble: string | null,
  *   broker: string, connected: boolean, backlog: number, readings: number, budget_overruns: number, budget_ms: number,
+ *   delivery_troubles: string[],
  *   bearings: Bearing[], advice: Record<string, string>, silence_s: number | null, snapshot_s: number, ended: boolean,
  * }} Status
  */
