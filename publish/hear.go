@@ -38,12 +38,12 @@ func (p *Publisher) repeatIfAsked() {
 	}
 }
 
-// subscriptionOf returns the one that brought a message.
-func (p *Publisher) subscriptionOf(topic string) (request, bool) {
-	for _, r := range p.opts.subscriptions() {
-		if r.topic == topic || isLatestTopic(p.opts.Gateway, topic) && isLatestTopic(p.opts.Gateway, r.topic) {
-			return r, true
+// subscriptionOf returns the one that brought a message: that of its topic, or else the only one with a wildcard.
+func (o Opts) subscriptionOf(topic string) request {
+	for _, r := range o.subscriptions() {
+		if r.topic == topic {
+			return r
 		}
 	}
-	return request{}, false
+	return request{topic: bearingTopic(o.Gateway, "+", latest), subscribe: true, optional: true}
 }

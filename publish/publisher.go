@@ -182,9 +182,7 @@ func (p *Publisher) hangUp(ctx context.Context, cause error) {
 	case errors.Is(cause, errRecheck):
 		p.link.disconnect()
 	case wasOversize:
-		if r, known := p.subscriptionOf(oversize.topic); known {
-			p.refusals.refuse(r, oversizeIncoming, time.Now())
-		}
+		p.refuse(p.opts.subscriptionOf(oversize.topic), oversizeIncoming)
 	case cause == nil || ctx.Err() != nil:
 		// A clean disconnect cancels the will, so it has to be said first.
 		farewell, cancel := context.WithTimeout(context.WithoutCancel(ctx), farewellTimeout)

@@ -45,6 +45,7 @@ var reasonTexts = map[reason]string{
 	overQuota:          "quota exceeded",
 	ignored:            "it gives no answer",
 	hungUp:             "it hangs up",
+	oversizeIncoming:   "a message on it was too large",
 	overPacketLimit:    "over its packet size limit",
 }
 
@@ -73,7 +74,7 @@ func (r reason) breaksLink() bool { return r == hungUp || r == oversizeIncoming 
 // explain says what is wrong with a request and some more like it, and what to do.
 func (r reason) explain(first request, more int) string {
 	if r == oversizeIncoming {
-		return fmt.Sprintf("%s is not listened to for now, since a message of over %d KiB came on it. "+
+		return fmt.Sprintf("the topic %s is not listened to for now, since a message of over %d KiB came on it. "+
 			"Clear it if it is retained", first.topic, maxIncomingBytes>>10)
 	}
 	what, advice := first.topic, "Check its access rules and size limits"

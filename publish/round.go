@@ -3,6 +3,7 @@ package publish
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 )
@@ -105,7 +106,8 @@ func (p *Publisher) send(ctx context.Context, burst []request) (sound bool, err 
 		}
 	}
 	reasons, err := p.link.exchange(ctx, burst)
-	_, blameless := errors.AsType[oversizeError](err)
+	_, oversize := errors.AsType[oversizeError](err)
+	closedByUs := oversize || ctx.Err() != nil
 	var delivered []Message
 	sound, lost := true, false
 	for i, r := range burst {
@@ -117,7 +119,7 @@ func (p *Publisher) send(ctx context.Context, burst []request) (sound bool, err 
 			if r.id != 0 {
 				delivered = append(delivered, Message{ID: r.id})
 			}
-		case why == hungUp && blameless:
+		case why == hungUp && closedByUs:
 		case why.inconclusive() && !p.convict(r, len(burst) == 1):
 			lost = true
 		default:
@@ -160,6 +162,6 @@ func (p *Publisher) refuse(r request, why reason) {
 		p.outbox.Rewind()
 	}
 	if r.optional {
-		p.opts.Log.Info("The gateway does without a subscription: " + why.explain(r, 0) + ", if you want it.")
+		p.opts.Log.Info(fmt.Sprintf("The gateway does without a subscription to %s: %v.", r.topic, why))
 	}
 }

@@ -37,8 +37,7 @@ func (p *Publisher) report() {
 	}
 	for _, trouble := range troubles {
 		if !slices.Contains(before, trouble) {
-			p.opts.Log.Warn(fmt.Sprintf("Delivery is impaired: %s. No reading or event leaves the outbox until "+
-				"the broker takes it.", trouble))
+			p.opts.Log.Warn(fmt.Sprintf("Delivery is impaired: %s.", trouble))
 		}
 	}
 	if len(troubles) == 0 && len(before) > 0 {
