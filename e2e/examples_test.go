@@ -15,6 +15,20 @@ import (
 	"edged/internal/testkit"
 )
 
+func TestTheTelegrafExampleOutlastsItsBroker(t *testing.T) {
+	var telegraf struct{ Inputs map[string][]map[string]any }
+	testkit.Check(t, toml.Unmarshal([]byte(testkit.ReadFile(t, testkit.Root("examples", "telegraf.conf"))), &telegraf))
+	inputs := telegraf.Inputs["mqtt_consumer"]
+	if len(inputs) == 0 {
+		t.Fatal("it has no MQTT input")
+	}
+	for _, input := range inputs {
+		if input["startup_error_behavior"] != "retry" || input["persistent_session"] != true {
+			t.Errorf("%v would exit or miss messages without its broker", input["name_override"])
+		}
+	}
+}
+
 // wantExamplesToFit holds the Telegraf config and the dashboard against real
 // messages, by topic filter. It runs neither program.
 func wantExamplesToFit(t *testing.T, messages map[string][]reading) {
