@@ -122,7 +122,8 @@ func TestAWriteOnlyAccountWithTheDocumentedTopicsWorks(t *testing.T) {
 		config := configWith(t, twoSlowBearings, f.before(t, b.broker))
 		report := edged(t, "check", "--config", config)
 		_ = report.Wait() // a busy machine may fail the latency
-		testkit.WantText(t, report.stdout.String(), map[bool]string{false: "ok    broker", true: "warn  broker"}[f.only311])
+		verdict := map[bool]string{false: "ok    broker", true: "warn  broker"}[f.only311]
+		testkit.WantText(t, report.stdout.String(), verdict)
 		daemon := edged(t, "run", "--config", config)
 		sub.wantReadings(t, "rig/a", 20)
 		waitForStatus(t, config, "an empty outbox", func(s status) bool { return s.Backlog == 0 })
@@ -237,7 +238,7 @@ bearing = [{ name = "a", channels = [1] }]`, f.before(t, b))
 			got = append(got, r["seq"].(float64))
 		}
 		slices.Sort(got)
-		// Without slowing down, each hundred would lose a burst again.
+		// Five cuts are enough, and each loses a burst at most.
 		if len(slices.Compact(got)) != count || f.discarded.Load() > 5*16 {
 			t.Errorf("%d of %d readings came, and %d messages were discarded", len(got), count, f.discarded.Load())
 		}
@@ -258,7 +259,9 @@ bearing = [{ name = "a", channels = [1], speed_topic = "rpm" }, { name = "b", ch
 		delivered := func() {
 			sub.stdout.waitFor(t, "edged/rig/a/readings")
 			before := len(sub.received(t, "edged/rig/a/readings"))
-			testkit.Eventually(t, "more", func() bool { return len(sub.received(t, "edged/rig/a/readings")) > before+10 })
+			testkit.Eventually(t, "more", func() bool {
+				return len(sub.received(t, "edged/rig/a/readings")) > before+10
+			})
 		}
 		daemon := edged(t, "run", "--config", config)
 		delivered()

@@ -68,6 +68,8 @@ type Publisher struct {
 	opts     Opts
 	outbox   Outbox
 	clientID string
+	// These are limitRecheck and oldWillsSent, except in tests.
+	recheckAfter, repeatOnlineAfter time.Duration
 
 	wake                 chan struct{}
 	connected            atomic.Bool
@@ -91,6 +93,7 @@ type Publisher struct {
 func New(opts Opts, outbox Outbox) *Publisher {
 	return &Publisher{
 		opts: opts, outbox: outbox, clientID: newClientID(), wake: make(chan struct{}, 1),
+		recheckAfter: limitRecheck, repeatOnlineAfter: oldWillsSent,
 		standing: newStanding(opts), refusals: refusals{}, suspects: map[suspect]int{},
 	}
 }
@@ -119,7 +122,7 @@ func (p *Publisher) Connected() bool { return p.connected.Load() }
 // until ctx is done.
 func (p *Publisher) Run(ctx context.Context, finish <-chan struct{}) error {
 	// An account that may not read its own status cannot hear such a will.
-	defer time.AfterFunc(oldWillsSent, func() {
+	defer time.AfterFunc(p.repeatOnlineAfter, func() {
 		p.calledOffline.Store(true)
 		p.Wake()
 	}).Stop()
@@ -208,7 +211,7 @@ func (p *Publisher) drain(ctx context.Context, finish <-chan struct{}, outboxFro
 		}
 		p.retry = 0
 		overLimit := p.refusals.any(func(f *refusal) bool { return f.reason == overPacketLimit })
-		if overLimit && time.Since(began) > limitRecheck {
+		if overLimit && time.Since(began) > p.recheckAfter {
 			return errRecheck
 		}
 		if busy {

@@ -5,7 +5,9 @@ import (
 	"log/slog"
 	"net"
 	"slices"
+	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -48,6 +50,11 @@ type scripted struct {
 	judge func(payload string, times int) reason
 	// delay comes before each PUBACK, but not before the answer to a ping.
 	delay time.Duration
+	// packetLimit, if it is not nil, is announced to the next connection alone.
+	packetLimit atomic.Pointer[uint32]
+	// publisher is deliver's, and adjust may change it before it runs.
+	publisher *Publisher
+	adjust    func(*Publisher)
 
 	mu       sync.Mutex // guards the rest
 	times    map[string]int
@@ -64,7 +71,8 @@ func (s *scripted) serve(conn net.Conn) {
 		}
 		switch p := control.Content.(type) {
 		case *packets.Connect:
-			_, _ = packets.NewControlPacket(packets.CONNACK).WriteTo(out)
+			limit := &packets.Properties{MaximumPacketSize: s.packetLimit.Swap(nil)}
+			_, _ = (&packets.Connack{Properties: limit}).WriteTo(out)
 		case *packets.Pingreq:
 			_, _ = packets.NewControlPacket(packets.PINGRESP).WriteTo(out)
 		case *packets.Subscribe:
@@ -120,7 +128,11 @@ func (s *scripted) deliver(t *testing.T, opts Opts, outbox *memoryOutbox) (paylo
 	close(finish)
 	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 	defer cancel()
-	testkit.Check(t, New(opts, outbox).Run(ctx, finish))
+	s.publisher = New(opts, outbox)
+	if s.adjust != nil {
+		s.adjust(s.publisher)
+	}
+	testkit.Check(t, s.publisher.Run(ctx, finish))
 	if len(outbox.messages) > 0 {
 		t.Errorf("%d messages are left", len(outbox.messages))
 	}
@@ -150,7 +162,36 @@ func TestAMessageThatWasNotAcceptedIsSentAgain(t *testing.T) {
 			if !slices.Equal(slices.Compact(got), []string{"one", "two", "three"}) {
 				t.Errorf("it accepted %q", got)
 			}
+			if wasCut := broker.publisher.pace.cutTo > 0; wasCut != (why != notAuthorized) {
+				t.Errorf("the pace was cut: %t", wasCut)
+			}
 		})
+	}
+}
+
+func TestARaisedPacketLimitIsFoundWithoutGoingOffline(t *testing.T) {
+	t.Parallel()
+	broker := &scripted{adjust: func(p *Publisher) { p.recheckAfter = time.Second }}
+	broker.packetLimit.Store(new(uint32(100)))
+	large := strings.Repeat("x", 100)
+	got := broker.deliver(t, Opts{}, readings(large, "small"))
+	if !slices.Equal(got, []string{"small", large}) || broker.times[offline] != 1 {
+		t.Errorf("it accepted %q, and went offline %d times", got, broker.times[offline])
+	}
+}
+
+// The broker sends the will of a gateway that lost its power only after the new process has connected.
+func TestOnlineIsRepeatedOnceAnOldWillMustHaveGone(t *testing.T) {
+	t.Parallel()
+	broker := &scripted{adjust: func(p *Publisher) { p.repeatOnlineAfter = time.Second }}
+	broker.judge = func(string, int) reason {
+		if broker.times[online] < 2 {
+			return notAuthorized
+		}
+		return 0
+	}
+	if got := broker.deliver(t, Opts{}, readings("one")); len(got) != 1 || broker.times[online] != 2 {
+		t.Errorf("it accepted %q, and said online %d times", got, broker.times[online])
 	}
 }
 

@@ -18,7 +18,9 @@ type checkCommand struct {
 }
 
 func (*checkCommand) Help() string {
-	return `It samples for a few seconds once the sensors have settled. If the daemon is running, it asks that instead. It stores nothing, and only offers messages to the broker, without releasing them.
+	return `It samples for a few seconds once the sensors have settled.
+If the daemon is running, it asks that instead.
+It stores nothing, and only offers messages to the broker, without releasing them.
 
 Examples:
 

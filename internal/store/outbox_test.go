@@ -24,7 +24,8 @@ func TestSkippedMessagesStayWhileLaterOnesLeave(t *testing.T) {
 		testkit.Check(t, err)
 		count, err := s.Backlog()
 		testkit.Check(t, err)
-		if count != backlog || !slices.EqualFunc(got, pending, func(a, b publish.Message) bool { return a.ID == b.ID }) {
+		sameID := func(a, b publish.Message) bool { return a.ID == b.ID }
+		if count != backlog || !slices.EqualFunc(got, pending, sameID) {
 			t.Fatalf("%d are pending and %d wait, want %d and %d", len(got), count, len(pending), backlog)
 		}
 	}
