@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"edged/acquire"
+	"edged/internal/recording/mattest"
 	"edged/internal/recording/wavtest"
 	"edged/internal/testkit"
 )
@@ -93,6 +94,29 @@ func TestGapsAndClippingReachTheReadings(t *testing.T) {
 	floats.Scale(2/slices.Max(signal[0]), signal[0])
 	clipped := replay(t, saved(t, "loud.wav", wavtest.File{RateHz: 2000, Bits: 16}.Encode(signal[0])))
 	testkit.WantText(t, fmt.Sprint(clipped[0]["cause"]), "channel 1 is clipping")
+}
+
+func TestAMATFileReadsAsTheWAVOfItsVibration(t *testing.T) {
+	signal := rigSignal(t, 8, 100)
+	x, y := signal[0][:10_000], signal[1][:10_000]
+	want := replay(t, saved(t, "rig.wav", exactWAV.Encode(x, y)), "--snapshot", "1s", "--rpm", "30")
+	rig := mattest.Of("DE", x, "FE", y, "current", signal[0][10_000:], "fs", 2000.0, "rpm", 30.0)
+	path := saved(t, "rig.mat", mattest.File{Compressed: true}.Encode(mattest.Of("rig", rig)))
+	run := edged(t, "replay", path, "--snapshot", "1s").succeeds(t)
+	wantSame(t, parseReadings(t, run.stdout.String()), want)
+	testkit.WantText(t, run.stderr.String(), `Left out: "rig.current"`, "30 rpm")
+}
+
+func TestALoggerThatWritesZerosHasASensorFault(t *testing.T) {
+	signal := rigSignal(t, 9, 100)
+	signal = [][]float64{signal[0][:4000], signal[1][:4000]}
+	clear(signal[0][2600:])
+	clear(signal[1][2600:])
+	got := replay(t, saved(t, "log.csv", scopeTable(signal, everyRow)), "--snapshot", "1s", "--scale", "8")
+	if got[0]["condition"] == "sensor_fault" || got[1]["condition"] != "sensor_fault" {
+		t.Errorf("conditions %s", valuesOf(got, "condition"))
+	}
+	testkit.WantText(t, fmt.Sprint(got[1]["cause"]), "channel 2 is stuck at exactly 0 from 0.3 s")
 }
 
 func TestTrainReadsALongFile(t *testing.T) {

@@ -54,7 +54,8 @@ func TestALongFileIsCutAndItsRestReported(t *testing.T) {
 	if want := (acquire.Stamp{End: time.Unix(4*3600, 0).UTC(), Span: time.Hour}); len(o.blocks) != 4 || o.blocks[3].Stamp != want {
 		t.Errorf("%d blocks, the last at %v", len(o.blocks), o.blocks[len(o.blocks)-1].Stamp)
 	}
-	testkit.WantError(t, readFile(t, "log.csv", content, Opts{Snapshot: time.Minute}).err, "give a shorter --snapshot", "edged analyze")
+	testkit.WantError(t, readFile(t, "log.csv", content, Opts{Snapshot: time.Minute}).err,
+		"give a shorter --snapshot", "edged analyze")
 	testkit.WantError(t, readFile(t, "log.csv", content, Opts{Snapshot: time.Millisecond}).err, "--snapshot 1ms: that is 2 samples")
 }
 

@@ -31,7 +31,7 @@ func (f *tableForm) headings(t *table) (all []heading, complete bool) {
 	if at > 0 && slices.ContainsFunc(names, isUnitOrDash) {
 		above := f.align(t.labels(t.preamble[at-1]))
 		if len(above) >= f.filled && !slices.ContainsFunc(names, isColumnName) {
-			names, below, at = above, names, at-1
+			names, below = above, names
 		}
 	}
 	complete = len(names) >= f.filled

@@ -89,7 +89,7 @@ func TestOnlyAccelerationsBecomeChannels(t *testing.T) {
 		"rising temperature":  {"fs = 2 kHz\nDE,temp\n", "<x>,<t>", "DE", "temp"},
 		"gyroscope":           {"t,ax,ay,az,gx\n", "<t>,<x>,<y>,<z>,<other>", "ax|ay|az", "gx"},
 		"magnetometer":        {"t,x (g),MagX (G)\n", "<t>,<x>,<other>", "x (g)", "MagX"},
-		"magnitude":           {"t,a (g),b (g),c (g),Betrag (g)\n", "<t>,<x>,<y>,<z>,<norm>", "a (g)|b (g)|c (g)", "Betrag"},
+		"magnitude":           {"t,a_g,b_g,c_g,Betrag_g\n", "<t>,<x>,<y>,<z>,<norm>", "a_g|b_g|c_g", "Betrag"},
 		"tachometer":          {"t,CH1,CH2\n", "<t>,<x>,<pulse>", "CH1", "holds pulses"},
 		"speed":               {"t,CH1,Speed\n", "<t>,<x>,<rpm>", "CH1", "1500 rpm"},
 		"speed above":         {"Shaft speed: 25 Hz\nt,CH1\n", "<t>,<x>", "CH1", "1500 rpm"},
@@ -201,7 +201,7 @@ func TestOtherFormatsAreNamed(t *testing.T) {
 	for name, c := range map[string]struct{ content, want string }{
 		"a.uff":    {"    -1\r\n    58\r\nPump\r\n" + timed(300, "%e %e", 1), "a Universal File (UFF), which edged"},
 		"a.tdms":   {"TDSm\x0e\x00\x00\x00", "a TDMS file, which edged does not read: export the time signal as CSV"},
-		"a.xlsx":   {"PK\x03\x04\x14\x00\xff[Content_Types].xml", "workbook, which edged does not read: save the sheet"},
+		"a.xlsx":   {"PK\x03\x04\x14\x00\xff[Content_Types].xml", "xlsx or ods workbook"},
 		"a.csv.gz": {"\x1f\x8b\x08\x00", "gzip, which edged does not read: unpack it"},
 		"new.mat":  {"MATLAB 7.3 MAT-file" + strings.Repeat(" ", 105) + "\x00\x02IM", "v7.3 (HDF5) file"},
 		"old.mat":  {"\x00\x00\x00\x00\xe8\x03\x00\x00\x01\x00\x00\x00", "level 4 file, or a damaged one: load it"},

@@ -59,7 +59,10 @@ var dataSets = []*layout{
 }
 
 // plain is any other folder of WAVs, numbered tables or MAT files, or one such file.
-var plain = &layout{name: "plain", fileName: regexp.MustCompile(`(?i)^(?:(.*\d.*)\.(?:csv|tsv|txt|dat|lvm|mat)|(.+)\.wav)$`), bearings: 1}
+var plain = &layout{
+	name: "plain", bearings: 1,
+	fileName: regexp.MustCompile(`(?i)^(?:(.*\d.*)\.(?:csv|tsv|txt|dat|lvm|mat)|(.+)\.wav)$`),
+}
 
 // searchDepth reaches a bearing's folder from the top of each download.
 const searchDepth = 4

@@ -58,7 +58,8 @@ func (f *matForm) rateByTime(frames int) (float64, error) {
 	}
 	if !(span > 0 && furthest <= max(p.step, span*rateTolerance/10)) {
 		return 0, fmt.Errorf("%s: the time in %s has gaps or changes its pace; "+
-			"if the samples are evenly spaced all the same, give --ignore-time and --rate", f.path, f.columns[best].title)
+			"if the samples are evenly spaced all the same, give --ignore-time and --rate",
+			f.path, f.columns[best].title)
 	}
 	p.doubt = furthest / span
 	return f.columns[best].rateAt(p, times[0]), nil

@@ -105,7 +105,8 @@ func surveyMAT(path string, ignoreTime bool) (*matForm, error) {
 		}
 	}
 	if len(f.numbered) == 0 {
-		return nil, fmt.Errorf("%s holds no signal of %d samples or more: save the vibration as a real vector or matrix%s",
+		return nil, fmt.Errorf("%s holds no signal of %d samples or more: "+
+			"save the vibration as a real vector or matrix%s",
 			path, minFrames, strings.TrimSuffix("; "+listOf(f.unread), "; "))
 	}
 	return f, nil

@@ -48,7 +48,8 @@ func TestMATLayouts(t *testing.T) {
 		"struct arrays": {mat.Of("run", mat.Of(
 			"X", []mat.Struct{named("", ticks(0.25)[:150]), named("", ticks(1))},
 			"Y", []mat.Struct{
-				named("phase_current_1", other), named("speed", mapped(other[:150], 1e-3, 900)), named("vibration_1", x),
+				named("phase_current_1", other), named("speed", mapped(other[:150], 1e-3, 900)),
+				named("vibration_1", x),
 			},
 		)), 1, 900},
 	} {
@@ -93,24 +94,27 @@ func TestMATNumericClasses(t *testing.T) {
 
 func TestDoubtfulMATFilesAreRefused(t *testing.T) {
 	x, fs := axis(1), 2000.0
+	at := func(rateHz float64) mat.Struct { return mat.Of("v1", x, "fs", rateHz) }
+	spiked := slices.Concat(x, []float64{1e7}, x)
 	gapped := slices.Concat(ticks(1)[:300], mapped(ticks(1)[300:], 1, 1))
+	square := mat.Matrix{Rows: 300, Columns: 300, Values: make([]int8, 300*300)}
 	var deep any = x
 	for range 20 {
 		deep = mat.Cell{deep}
 	}
 	for want, variables := range map[string]mat.Struct{
-		"give its sample rate with --rate":        mat.Of("x", x),
-		"states no sample rate":                   mat.Of("x", x, "fs", fs, "sr", 500.0),
-		`"x" holds only whole numbers`:            mat.Of("x", converted[int16](mapped(x, 1000, 0)), "fs", fs),
-		`"x" is in V`:                             mat.Of("x", x, "fs", fs, "unit", "V"),
-		"gravity in another unit":                 mat.Of("x", mapped(x, 1, dsp.Gravity), "fs", fs),
-		`--channels; channel 1 is "a", of 300`:    mat.Of("a", x[:300], "b", x, "fs", fs),
-		"different lengths or rates":              mat.Of("a", mat.Of("v1", x, "fs", fs), "b", mat.Of("v1", x, "fs", 90.0)),
-		`the time in "t" has gaps`:                mat.Of("t", gapped, "x", x),
-		`sample 601: "x" holds 1e+07`:             mat.Of("x", slices.Concat(x, []float64{1e7}, x), "fs", fs, "unit", "g"),
-		"holds no signal of 128 samples":          mat.Of("x", x[:100]),
-		"of 300 by 300, it holds over 256 signal": mat.Of("x", mat.Matrix{Rows: 300, Columns: 300, Values: make([]int8, 90_000)}),
-		"over 16 deep":                            mat.Of("x", deep),
+		"give its sample rate with --rate":     mat.Of("x", x),
+		"states no sample rate":                mat.Of("x", x, "fs", fs, "sr", 500.0),
+		`"x" holds only whole numbers`:         mat.Of("x", converted[int16](mapped(x, 1000, 0)), "fs", fs),
+		`"x" is in V`:                          mat.Of("x", x, "fs", fs, "unit", "V"),
+		"gravity in another unit":              mat.Of("x", mapped(x, 1, dsp.Gravity), "fs", fs),
+		`--channels; channel 1 is "a", of 300`: mat.Of("a", x[:300], "b", x, "fs", fs),
+		"different lengths or rates":           mat.Of("a", at(fs), "b", at(90)),
+		`the time in "t" has gaps`:             mat.Of("t", gapped, "x", x),
+		`sample 601: "x" holds 1e+07`:          mat.Of("x", spiked, "fs", fs, "unit", "g"),
+		"holds no signal of 128 samples":       mat.Of("x", x[:100]),
+		"over 256 signals":                     mat.Of("x", square),
+		"over 16 deep":                         mat.Of("x", deep),
 	} {
 		testkit.WantError(t, readFile(t, "a.mat", mat.File{}.Encode(variables), Opts{}).err, "a.mat", want)
 	}
@@ -149,7 +153,8 @@ func TestAFolderOfMATFilesIsALife(t *testing.T) {
 	testkit.WantError(t, readPath(t, folder(t, files), Opts{}).err, "11.mat holds other signals")
 
 	files["1.csv"] = timed(300, "%g,%g", 1)
-	if o = readPath(t, folder(t, files), Opts{}); !slices.Equal(o.firstChannel(), waves(300)) {
+	o = readPath(t, folder(t, files), Opts{})
+	if !slices.Equal(o.firstChannel(), waves(300)) {
 		t.Errorf("MAT files displace a table: %v", o.err)
 	}
 }

@@ -16,7 +16,8 @@ var (
 
 // These match its words.
 var (
-	accelerationName = regexp.MustCompile(`\b(?:acc|acc[xyz]|ac+el\w*|vib\w*|a ?[xyz]|[xyz]acc\w*|g (?:f[xyz]|force))\b` +
+	accelerationName = regexp.MustCompile(`\b(?:acc|acc[xyz]|ac+el\w*|vib\w*|a ?[xyz]` +
+		`|[xyz]acc\w*|g (?:f[xyz]|force))\b` +
 		`|^(?:data |values )?(?:` + axisWords + `)(?: axis| data| values)?$`)
 	otherName = regexp.MustCompile(`\b(?:temp|temperat\w+|humid\w*|pressure|gyro?[xyz]?|gyroscope|angular|angle` +
 		`|w ?[xyz]|omega|rot ?[xyz]|rpm|speed|tach\w*|encoder|keyphasor|trigger|torque|load|current` +

@@ -1,5 +1,5 @@
 // Package recording reads recorded vibration: the PRONOSTIA, IMS and XJTU-SY data
-// sets as downloaded, and WAVs and tables, as one long file or a folder.
+// sets as downloaded, and WAVs, tables and MAT files, as one long file or a folder.
 package recording
 
 import (
@@ -26,10 +26,10 @@ import (
 type Opts struct {
 	// Channels picks vibration columns, counted from 1, as one bearing.
 	Channels   []int         `kong:"-"`
-	RateHz     float64       `name:"rate" placeholder:"HZ" help:"Sample rate, for tables without a time column or a resampled data set."`
+	RateHz     float64       `name:"rate" placeholder:"HZ" help:"Sample rate, for a file that states none or a resampled data set."`
 	Period     time.Duration `placeholder:"10s" help:"Running time that each snapshot stands for."`
-	Snapshot   time.Duration `placeholder:"50s" help:"Cut WAVs and tables into snapshots this long (default: 50s; in a folder of short files, each file)."`
-	Scale      float64       `placeholder:"G" help:"The g in a WAV's full scale, or in one unit of a table."`
+	Snapshot   time.Duration `placeholder:"50s" help:"Cut long files into snapshots this long (default: 50s; in a folder of short files, each file)."`
+	Scale      float64       `placeholder:"G" help:"The g in a WAV's full scale, or in one unit of a table or a MAT file."`
 	IgnoreTime bool          `help:"Take a table's rows as evenly spaced at --rate, whatever its time column says."`
 	// Log, if set, hears how the files are read, and what is left out.
 	Log *slog.Logger `kong:"-"`

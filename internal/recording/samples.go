@@ -142,7 +142,8 @@ func (d *tableDecoder) advance() error {
 	}
 	d.pending, d.jumps = true, d.jumps+1
 	if d.jumps == manyJumps {
-		d.warn("%s: if its rows were stamped on arrival, and none is lost, give --ignore-time and --rate", d.file.Name())
+		d.warn("%s: if its rows were stamped on arrival, and none is lost, give --ignore-time and --rate",
+			d.file.Name())
 	}
 	return &gap{d.where(), missed}
 }

@@ -28,9 +28,9 @@ type setting struct {
 var (
 	rateName = regexp.MustCompile(`(?:\bsampl\w* ?(?:rate|freq\w*)|^(?:f ?s|sr|s ?rate|f ?sampl?e?|odr))(?: k? ?hz)?$`)
 	stepName = regexp.MustCompile(
-		`(?:\bsampl\w* ?(?:interval|period)|^(?:delta ?[xt]|d ?t|time ?step|(?:x ?)?increment))(?: \pL?s)?$`)
+		`(?:\bsampl\w* ?(?:interval|period)|^(?:delta ?[xt]|d ?t|time ?step|(?:x ?)?increment))(?: [mµun]?s)?$`)
 	bareRateName = regexp.MustCompile(`^rate(?: k? ?hz)?$`)
-	speedName    = regexp.MustCompile(`^(?:\pL |shaft |motor |rotor |rotation\w* |rotating |running )?(?:speed|rpm)` +
+	speedName    = regexp.MustCompile(`^(?:[a-z] |shaft |motor |rotor |rotation\w* |rotating |running )?(?:speed|rpm)` +
 		`(?: rpm| hz)?$`)
 	shaftRateName = regexp.MustCompile(`^(?:shaft|rotation\w*|rotating) ?(?:rate|freq\w*|hz)(?: hz)?$`)
 )

@@ -27,8 +27,8 @@ type cellTally struct {
 }
 
 // mayBeGrouped is true of "512" among "1.250" and "12.007": decimals would be "512.000", or else "1.25".
-func (c cellTally) mayBeGrouped() bool {
-	return c.decimal == 0 && c.bare > 0 && c.grouped >= minFrames/2
+func (s *cellTally) mayBeGrouped() bool {
+	return s.decimal == 0 && s.bare > 0 && s.grouped >= minFrames/2
 }
 
 func tallyRows(t *table, path string) (*tally, error) {

@@ -32,7 +32,8 @@ func surveyWAV(path string) (*wavForm, error) {
 		return nil, err
 	}
 	notes := header.notes
-	return &wavForm{wavFormat: header.wavFormat, path: path, numbers: notes.Numbers, statedG: notes.FullScaleG}, f.Close()
+	form := &wavForm{wavFormat: header.wavFormat, path: path, numbers: notes.Numbers, statedG: notes.FullScaleG}
+	return form, f.Close()
 }
 
 func openWAV(path string) (*os.File, wavHeader, error) {

@@ -56,7 +56,8 @@ func (p *parser) addMatrix(e element, path string, depth int) error {
 	if path == "" { // MATLAB's own store of objects
 		return nil
 	}
-	if class != classCell && class != classStruct && class != classChar && (class < classDouble || class > classUint64) {
+	isNumeric := class >= classDouble && class <= classUint64
+	if !isNumeric && class != classCell && class != classStruct && class != classChar {
 		p.arrays = append(p.arrays, Array{Path: path, Unread: "an object, such as a table, or a sparse matrix"})
 		return nil
 	}
