@@ -106,6 +106,9 @@ func TestWhatTheBrokerRefusesIsReportedAndKept(t *testing.T) {
 			b.stderr.waitFor(t, "Reloading config")
 			testkit.Check(t, daemon.Process.Signal(syscall.SIGCONT))
 			daemon.stderr.waitFor(t, "sound again")
+			if log := daemon.stderr.String(); strings.Count(log, "impaired") > 2 {
+				t.Errorf("it warns of each topic:\n%s", log)
+			}
 			sub.wantReadings(t, "rig/a", 40)
 			sub.wantReadings(t, "rig/b", 40)
 			waitForStatus(t, config, "an empty outbox", func(s status) bool { return s.Backlog == 0 })

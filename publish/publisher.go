@@ -9,6 +9,8 @@ import (
 	"log/slog"
 	"sync/atomic"
 	"time"
+
+	"edged/systemd"
 )
 
 const (
@@ -68,6 +70,8 @@ type Publisher struct {
 	opts     Opts
 	outbox   Outbox
 	clientID string
+	// The two are rate-limited apart, so that a link that keeps breaking cannot hide the cause.
+	linkLog, deliveryLog *slog.Logger
 	// These are limitRecheck and oldWillsSent, except in tests.
 	recheckAfter, repeatOnlineAfter time.Duration
 
@@ -84,6 +88,8 @@ type Publisher struct {
 	refusals refusals
 	suspects map[suspect]int
 	pace     pace
+	// logged names the troubles that the log knows of.
+	logged []string
 	// complained is set from the warning about an outage until its end.
 	complained bool
 	retry      time.Duration
@@ -93,6 +99,7 @@ type Publisher struct {
 func New(opts Opts, outbox Outbox) *Publisher {
 	return &Publisher{
 		opts: opts, outbox: outbox, clientID: newClientID(), wake: make(chan struct{}, 1),
+		linkLog: opts.Log.With(systemd.Subject("broker")), deliveryLog: opts.Log.With(systemd.Subject("delivery")),
 		recheckAfter: limitRecheck, repeatOnlineAfter: oldWillsSent,
 		standing: newStanding(opts), refusals: refusals{}, suspects: map[suspect]int{},
 	}
@@ -133,7 +140,7 @@ func (p *Publisher) Run(ctx context.Context, finish <-chan struct{}) error {
 		}
 		if !p.complained {
 			p.complained = true
-			p.opts.Log.Warn(fmt.Sprintf("%v. Monitoring goes on, and readings are kept until the broker is back; "+
+			p.linkLog.Warn(fmt.Sprintf("%v. Monitoring goes on, and readings are kept until the broker is back; "+
 				"check it and the network.", err))
 		}
 		p.retry = reconnectBackoff.after(p.retry)
@@ -153,7 +160,7 @@ func (p *Publisher) session(ctx context.Context, finish <-chan struct{}) error {
 	}
 	p.connected.Store(true)
 	defer p.connected.Store(false)
-	p.opts.Log.Info(fmt.Sprintf("Connected to the MQTT broker at %s; publishing under edged/%s/.",
+	p.linkLog.Info(fmt.Sprintf("Connected to the MQTT broker at %s; publishing under edged/%s/.",
 		p.opts.Broker, p.opts.Gateway))
 	var outboxFrom time.Time
 	if p.complained {
@@ -205,7 +212,7 @@ func (p *Publisher) drain(ctx context.Context, finish <-chan struct{}, outboxFro
 	for {
 		early := time.Now().Before(outboxFrom)
 		busy, err := p.round(ctx, !early)
-		p.report()
+		p.report(!busy && err == nil)
 		if err != nil {
 			return err
 		}

@@ -162,6 +162,6 @@ func (p *Publisher) refuse(r request, why reason) {
 		p.outbox.Rewind()
 	}
 	if r.optional {
-		p.opts.Log.Info(fmt.Sprintf("The gateway does without a subscription to %s: %v.", r.topic, why))
+		p.linkLog.Info(fmt.Sprintf("The gateway does without a subscription to %s: %v.", r.topic, why))
 	}
 }

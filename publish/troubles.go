@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"edged/systemd"
@@ -23,24 +24,30 @@ func (p *Publisher) Troubles() []string {
 	return nil
 }
 
-// report brings Troubles up to date, and logs its changes.
-func (p *Publisher) report() {
+// report brings Troubles up to date. The log gets them when they have settled, and only if one
+// is new: topics are refused and let through one by one, which would use up the journal's allowance.
+func (p *Publisher) report(settled bool) {
 	troubles := p.refusals.explain()
+	var causes []string
+	for _, f := range p.refusals.active() {
+		causes = append(causes, fmt.Sprint(f.oldest.route(), f.reason))
+	}
 	linger := max(namesakeSnapshots*p.opts.Snapshot, namesakeLinger)
 	if p.namesake.heardSince(time.Now().Add(-linger)) {
 		troubles = append(troubles, fmt.Sprintf("another gateway publishes as %q too, as a cloned SD card would, "+
 			"so their readings are mixed. Give each its own `gateway` in the config", p.opts.Gateway))
+		causes = append(causes, p.opts.Gateway)
 	}
-	var before []string
-	if last := p.troubles.Swap(&troubles); last != nil {
-		before = *last
+	p.troubles.Store(&troubles)
+	if !settled {
+		return
 	}
-	for _, trouble := range troubles {
-		if !slices.Contains(before, trouble) {
-			p.opts.Log.Warn(fmt.Sprintf("Delivery is impaired: %s.", trouble))
-		}
+	isNew := func(cause string) bool { return !slices.Contains(p.logged, cause) }
+	switch {
+	case slices.ContainsFunc(causes, isNew):
+		p.deliveryLog.Warn(fmt.Sprintf("Delivery is impaired: %s.", strings.Join(troubles, "; ")))
+	case len(causes) == 0 && len(p.logged) > 0:
+		p.deliveryLog.Log(context.Background(), systemd.LevelNotice, "Delivery to the MQTT broker is sound again.")
 	}
-	if len(troubles) == 0 && len(before) > 0 {
-		p.opts.Log.Log(context.Background(), systemd.LevelNotice, "Delivery to the MQTT broker is sound again.")
-	}
+	p.logged = causes
 }

@@ -8,7 +8,6 @@ import (
 
 	"edged/internal/store"
 	"edged/publish"
-	"edged/systemd"
 )
 
 // setUpDelivery makes the publisher, which also hears the speed topics.
@@ -27,7 +26,7 @@ func (g *Gateway) setUpDelivery(_ string) {
 	}
 	g.publisher = publish.New(publish.Opts{
 		Broker: g.opts.Broker, Gateway: g.opts.Name, Bearings: g.names(), Snapshot: snapshot,
-		Log:    g.opts.Log.With(systemd.Subject("broker")),
+		Log:    g.opts.Log,
 		Topics: speedTopics, Heard: func(topic string, payload []byte) { g.speeds.hear(topic, payload, time.Now()) },
 	}, g.store)
 }
