@@ -11,7 +11,7 @@ import (
 )
 
 // setUpDelivery makes the publisher, which also hears the speed topics.
-func (g *Gateway) setUpDelivery(_ string) {
+func (g *Gateway) setUpDelivery() {
 	snapshot := g.opts.Source.Format().SnapshotLength()
 	standsFor := max(speedStandsFor, 2*snapshot)
 	g.speeds = tachometer{log: g.opts.Log, standsFor: standsFor, topics: map[string]*reports{}}
@@ -25,7 +25,7 @@ func (g *Gateway) setUpDelivery(_ string) {
 		}
 	}
 	g.publisher = publish.New(publish.Opts{
-		Broker: g.opts.Broker, Gateway: g.opts.Name, Bearings: g.names(), Snapshot: snapshot,
+		Broker: g.opts.Broker, Gateway: g.opts.Name, Bearings: g.names(), Removed: g.departed, Snapshot: snapshot,
 		Log:    g.opts.Log,
 		Topics: speedTopics, Heard: func(topic string, payload []byte) { g.speeds.hear(topic, payload, time.Now()) },
 	}, g.store)

@@ -125,7 +125,7 @@ func (g *Gateway) open() (err error) {
 			return err
 		}
 	}
-	g.setUpDelivery(identity.Stream)
+	g.setUpDelivery()
 	if g.opts.Idle {
 		return nil
 	}

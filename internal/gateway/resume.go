@@ -67,7 +67,7 @@ func (g *Gateway) resume() error {
 
 // CheckStore returns the error that would keep a gateway from starting on the store
 // in dir. It changes nothing, and a daemon may be using that store.
-func CheckStore(dir string, format acquire.Format, bearings []monitor.Settings) error {
+func CheckStore(dir string, format acquire.Format, bearings []monitor.Settings, roster store.Roster) error {
 	s, origin, err := store.OpenCopy(filepath.Join(dir, store.FileName))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
@@ -79,7 +79,7 @@ func CheckStore(dir string, format acquire.Format, bearings []monitor.Settings) 
 	if origin != format.Origin {
 		return store.OtherOrigin(origin, format.Origin)
 	}
-	changes, err := s.Compare(store.Roster{})
+	changes, err := s.Compare(roster)
 	if err != nil {
 		return err
 	}
