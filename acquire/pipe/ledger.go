@@ -25,6 +25,9 @@ type run struct {
 	Recording string `json:"recording"`
 }
 
+// errUnnoted comes with a count that is right. A full disk must not end the watch.
+var errUnnoted = errors.New("cannot note which samples the store holds, so a restart may count this recording again")
+
 // enter notes that the snapshots after those stored come from a recording, and returns how
 // many of its own the store holds. Any that predate the ledger are taken to be of presumed.
 func (l Ledger) enter(recording, presumed string, stored int64) (held int64, err error) {
@@ -46,7 +49,7 @@ func (l Ledger) enter(recording, presumed string, stored int64) (held int64, err
 	runs = append(runs, run{stored, recording})
 	runs = slices.CompactFunc(runs, func(a, b run) bool { return a.Recording == b.Recording })
 	if err := l.write(runs); err != nil {
-		return 0, fmt.Errorf("cannot note which samples the store holds: %w", err)
+		return held, fmt.Errorf("%w: %w", errUnnoted, err)
 	}
 	return held, nil
 }

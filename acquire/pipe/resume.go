@@ -2,6 +2,7 @@ package pipe
 
 import (
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io"
 	"time"
@@ -58,11 +59,13 @@ func (r *Reader) identify(b *acquire.Block) error {
 		presumed = recording
 	}
 	held, err := r.opts.Ledger.enter(recording, presumed, s.stored)
-	if err != nil {
+	if err != nil && !errors.Is(err, errUnnoted) {
 		return err
 	}
 	s.identified, s.skipBytes = true, held*snapshotBytes
-	if held > 0 {
+	if err != nil {
+		b.Notice = err.Error()
+	} else if held > 0 {
 		b.Notice = fmt.Sprintf("the store already holds the first %s of this recording, so only the rest is read",
 			time.Duration(held)*s.snapshot)
 	}
