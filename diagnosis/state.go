@@ -50,6 +50,9 @@ func (s *State) Rebase(m Mechanics) {
 	}
 }
 
+// Remount drops what was usual for the old mounting. The name stands.
+func (s *State) Remount() { s.MeshDepth, s.MeshCount = 0, 0 }
+
 // Add takes the detections of a snapshot in which the machine ran steadily. During
 // an alarm a name stands even without them: spreading damage buries its own harmonics.
 func (s *State) Add(detections []Detection, alarmed bool) {

@@ -9,8 +9,8 @@ import (
 const (
 	// floorBins is wide enough for the median to lie between the lines.
 	floorBins = 32
-	// Noise in a spectrum of seven segments seldom reaches four times its median.
-	leastProminence = 4
+	// LeastProminence is the power of a line against the floor. Noise in a spectrum of seven segments seldom reaches it.
+	LeastProminence = 4
 )
 
 // Line is a narrow peak in a spectrum.
@@ -33,7 +33,7 @@ func Lines(psd []float64, most int) (lines []Line) {
 		slices.Sort(block)
 		floor := block[len(block)/2]
 		for i := max(from, 1); i < min(to, len(psd)-1); i++ {
-			if psd[i] > leastProminence*floor && psd[i] > psd[i-1] && psd[i] >= psd[i+1] && min(psd[i-1], psd[i+1], floor) > 0 {
+			if psd[i] > LeastProminence*floor && psd[i] > psd[i-1] && psd[i] >= psd[i+1] && min(psd[i-1], psd[i+1], floor) > 0 {
 				lines = append(lines, Line{float64(i+1) + PeakOffset(psd[i-1], psd[i], psd[i+1]), math.Log(psd[i] / floor)})
 			}
 		}
@@ -51,7 +51,7 @@ func standsOut(block []float64) bool {
 		}
 	}
 	for _, power := range block {
-		if leastProminence*power < highest {
+		if LeastProminence*power < highest {
 			lower++
 		}
 	}
@@ -86,3 +86,24 @@ func (r Range) Of(spectrum []float64) []float64 {
 
 // Around returns the values of a PSD that starts at bin 1 within reach of a bin.
 func Around(psd []float64, bin, reach float64) []float64 { return RangeAround(bin, reach).Of(psd) }
+
+// WithoutLines returns a PSD in which each of these lines, with its skirt, is cut down to
+// the floor about it. With no lines, that is the PSD itself and not a copy.
+func WithoutLines(psd []float64, lines []Line) []float64 {
+	const widestSkirt = floorBins / 2
+	if len(lines) == 0 {
+		return psd
+	}
+	cut := slices.Clone(psd)
+	for _, line := range lines {
+		peak := int(math.Round(line.Bin)) - 1
+		floor := psd[peak] / math.Exp(line.Prominence)
+		cut[peak] = floor
+		for _, side := range [...]int{-1, 1} {
+			for i := peak + side; i >= 0 && i < len(psd) && (i-peak)*side <= widestSkirt && psd[i] > 2*floor; i += side {
+				cut[i] = floor
+			}
+		}
+	}
+	return cut
+}

@@ -1,49 +1,193 @@
 package health
 
 import (
+	"cmp"
+	"math"
 	"slices"
-
-	"gonum.org/v1/gonum/floats"
-
-	"edged/dsp"
+	"time"
 )
 
 const (
-	// The paper stops on cross-entropy, which tends to the entropy and not to
-	// 0. The Kullback-Leibler divergence is the part of it that does.
-	baselineTolerance = 1e-4
-	// Fewer snapshots leave their noise in every later HI.
-	minBaselineSnapshots = 20
-	// More would leave over a fifth of a 200-snapshot life without an HI.
-	maxBaselineSnapshots = 40
+	// mostKnots cover a hundredfold range of speeds.
+	mostKnots = 32
+	// riseSnapshots is the time constant of the rise that a new knot carries over.
+	riseSnapshots = 16
 )
 
-// baseline averages a channel's first unit-sum spectra (Algorithm 1).
-type baseline struct {
-	Count int       `json:"count"`
-	Mean  []float64 `json:"mean"`
-	// Power is the mean of their sums before they were scaled.
-	Power float64 `json:"power"`
+// Baseline is one channel's usual measures, as a function of the speed: straight lines
+// between knots, on logarithmic scales. It changes only while it learns.
+type Baseline struct {
+	// Knots are in the order of their speeds.
+	Knots []knot `json:"knots"`
+	// Variance is that of Residuals snapshots about their knots.
+	Variance  measures `json:"variance"`
+	Residuals int      `json:"residuals"`
+	// Outliers counts those in a row.
+	Outliers int `json:"outliers"`
+	// Former is the usual from before a remount, or nil.
+	Former *knot `json:"former"`
 }
 
-// add takes one snapshot's spectrum and reports whether the average has settled.
-func (b *baseline) add(spectrum []float64) bool {
-	if b.Count++; b.Count == 1 {
-		b.Mean = make([]float64, len(spectrum))
-	}
-	previous, shares := slices.Clone(b.Mean), slices.Clone(spectrum)
-	b.Power += (normalise(shares) - b.Power) / float64(b.Count)
-	for i, share := range shares {
-		b.Mean[i] += (share - b.Mean[i]) / float64(b.Count)
-	}
-	return b.Count >= maxBaselineSnapshots ||
-		b.Count >= minBaselineSnapshots && dsp.Divergence(previous, b.Mean) < baselineTolerance
+// knot is the mean of the snapshots at about one speed.
+type knot struct {
+	LogSpeed float64       `json:"log_speed"`
+	Count    int           `json:"count"`
+	Time     time.Duration `json:"time_ns"`
+	Mean     measures      `json:"mean"`
 }
 
-// normalise scales a spectrum to sum 1, and returns the sum that it had.
-func normalise(spectrum []float64) (sum float64) {
-	if sum = floats.Sum(spectrum); sum > 0 {
-		floats.Scale(1/sum, spectrum)
+func (k knot) known() bool       { return k.Count >= parameters.knownAfter }
+func (k knot) established() bool { return k.Count >= parameters.establishedAfter }
+
+func (k knot) reaches(logSpeed float64) bool {
+	return math.Abs(logSpeed-k.LogSpeed) <= parameters.knotReach
+}
+
+// ceiling returns the most that a sound bearing has at another speed. A slower one
+// explains no rise, and forces grow at most with the square of a faster one.
+func (k knot) ceiling(logSpeed float64) measures {
+	return k.Mean.louder(2 * max(logSpeed-k.LogSpeed-parameters.speedTolerance, 0))
+}
+
+// usual is what a baseline expects at one speed.
+type usual struct {
+	measures
+	// known is false before anything is. Beyond the learned range, the measures are a ceiling.
+	known, inRange bool
+}
+
+func (b *Baseline) at(logSpeed float64) usual {
+	var below, above *knot
+	for i := range b.Knots {
+		if k := &b.Knots[i]; k.known() && k.LogSpeed <= logSpeed {
+			below = k
+		} else if k.known() && above == nil {
+			above = k
+		}
 	}
-	return sum
+	if below != nil && above != nil {
+		return usual{below.Mean.toward(above.Mean, (logSpeed-below.LogSpeed)/(above.LogSpeed-below.LogSpeed)), true, true}
+	}
+	if end := cmp.Or(below, above); end != nil {
+		return usual{end.ceiling(logSpeed), true, end.reaches(logSpeed)}
+	}
+	return usual{}
+}
+
+// slowest returns the usual at the lowest speed learned.
+func (b *Baseline) slowest() usual { return b.at(math.Inf(-1)) }
+
+// nearest returns the knot that is closest to a speed, or nil.
+func (b *Baseline) nearest(logSpeed float64, fits func(knot) bool) (nearest *knot) {
+	for i := range b.Knots {
+		k := &b.Knots[i]
+		if fits(*k) && (nearest == nil || math.Abs(k.LogSpeed-logSpeed) < math.Abs(nearest.LogSpeed-logSpeed)) {
+			nearest = k
+		}
+	}
+	return nearest
+}
+
+// knotOf returns the one that learns from a speed, or nil.
+func (b *Baseline) knotOf(logSpeed float64) *knot {
+	return b.nearest(logSpeed, func(k knot) bool { return k.reaches(logSpeed) })
+}
+
+func (b *Baseline) establishedAt(logSpeed float64) bool {
+	k := b.knotOf(logSpeed)
+	return k != nil && k.established()
+}
+
+// lesson is one snapshot for a baseline to learn from.
+type lesson struct {
+	heard    measures
+	logSpeed float64
+	span     time.Duration
+	// carried is the rise that damage has brought, which is no part of the usual.
+	carried measures
+	// sound is false while there is a sign of damage. Only new knots learn then.
+	sound bool
+	// inService is false on a bench, where there are no days to take in.
+	inService bool
+}
+
+// healthy returns what the bearing would have shown without its damage.
+func (b *Baseline) healthy(l lesson) measures {
+	for i, rise := range l.carried {
+		// If the rise went with the old mounting, it was no damage.
+		if b.Former != nil {
+			rise = min(rise, l.heard[i]-b.Former.Mean.louder(l.logSpeed - b.Former.LogSpeed)[i])
+		}
+		l.heard[i] -= max(rise, 0)
+	}
+	return l.heard
+}
+
+// unexplained returns how many times stronger or more impulsive a snapshot is than
+// the established speeds and the damage so far explain.
+func (b *Baseline) unexplained(l lesson) float64 {
+	k := b.nearest(l.logSpeed, knot.established)
+	if k == nil {
+		return 1
+	}
+	excess := b.healthy(l).minus(k.ceiling(l.logSpeed))
+	return math.Exp(slices.Max(excess[:firstLine]))
+}
+
+// learn reports whether the snapshot was an ordinary one, and no knock.
+func (b *Baseline) learn(l lesson) (ordinary bool) {
+	k := b.knotOf(l.logSpeed)
+	if k != nil && k.established() {
+		l.carried = measures{}
+		if !l.sound || k.Count >= parameters.levelSnapshots && (k.Time >= parameters.floorTime || !l.inService) {
+			return true
+		}
+	} else if b.unexplained(l) > parameters.unexplainedRatio || k == nil && len(b.Knots) == mostKnots {
+		return true
+	}
+	heard := b.healthy(l)
+	if k == nil {
+		b.Knots = append(b.Knots, knot{LogSpeed: l.logSpeed, Mean: heard})
+		k = &b.Knots[len(b.Knots)-1]
+	}
+	change := heard.minus(k.Mean.louder(l.logSpeed - k.LogSpeed))
+	outlier := max(math.Abs(change[wholeBand]), change[kurtosis]) > math.Log(parameters.outlierRatio)
+	b.Outliers = streak(b.Outliers, outlier)
+	if outlier && b.Outliers <= parameters.limitSnapshots {
+		return false
+	}
+	if k.Count > 0 {
+		b.addResidual(change)
+	}
+	k.add(l, heard)
+	slices.SortFunc(b.Knots, func(a, b knot) int { return cmp.Compare(a.LogSpeed, b.LogSpeed) })
+	return true
+}
+
+func (k *knot) add(l lesson, heard measures) {
+	k.Count++
+	k.Time += l.span
+	if k.Count > parameters.levelSnapshots {
+		// The limits go by the levels, which slow wear must not raise.
+		heard = heard.louder(k.LogSpeed - l.logSpeed)
+		copy(heard[:firstFloor], k.Mean[:])
+	} else {
+		k.LogSpeed += (l.logSpeed - k.LogSpeed) / float64(k.Count)
+	}
+	k.Mean = k.Mean.toward(heard, 1/float64(k.Count))
+}
+
+func (b *Baseline) addResidual(change measures) {
+	b.Residuals++
+	for i, x := range change {
+		b.Variance[i] += (x*x - b.Variance[i]) / float64(b.Residuals)
+	}
+}
+
+// remounted returns the empty baseline that follows this one.
+func (b *Baseline) remounted(logSpeed float64) Baseline {
+	if u := b.at(logSpeed); u.known {
+		return Baseline{Former: &knot{LogSpeed: logSpeed, Mean: u.measures}}
+	}
+	return Baseline{Former: b.Former}
 }

@@ -1,18 +1,18 @@
 package health
 
 import (
+	"cmp"
 	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"edged/dsp"
 )
 
 const (
 	driveLines = 12
-	// heardLines leaves room for those that damage adds.
-	heardLines = 32
-	// Prominence counts up to 20 dB, so that no one line outvotes the others.
-	fullProminence = 4.6
-	// A ratio must find this share of the drive's lines, and two of them.
+	// A speed must find this share of the drive's lines, and two of them.
 	leastMatch = 0.5
 	// A speed that is known is preferred unless another matches clearly better.
 	nearlyAsGood = 0.8
@@ -33,114 +33,136 @@ func hear(s Snapshot, faults []string) hearing {
 		return hearing{}
 	}
 	psd := s.jointPSD(faults)
-	return hearing{psd, dsp.Lines(psd, heardLines)}
+	return hearing{psd, dsp.Lines(psd, mostLines)}
 }
 
 // drive knows the machine by its lines, which all move in step with its speed.
 type drive struct {
-	// Lines are placed as at a ratio of 1.
-	Lines []dsp.Line `json:"lines"`
-	// Settled is true once they come from a finished baseline.
-	Settled bool `json:"settled"`
-	// Powers holds each line's power when it was last found at the present speed.
-	Powers []float64 `json:"powers"`
-	// RPM is the reported speed at a ratio of 1, or 0.
+	// Speed is the last one known, against that of the first snapshot. Usual is the one
+	// at which the lines were learned.
+	Speed float64 `json:"speed"`
+	Usual float64 `json:"usual"`
+	// RPM is the reported speed at a Speed of 1, or 0.
 	RPM float64 `json:"rpm"`
+	// Lines are placed as at a Speed of 1. They come from the longest stay at one speed, of Heard snapshots.
+	Lines []dsp.Line `json:"lines"`
+	Heard int        `json:"heard"`
+	// Stay is the one under way, until the lines are settled.
+	Stay stay `json:"stay,omitzero"`
+	// Powers holds each line's power when it was last found.
+	Powers []float64 `json:"powers"`
+	// Remounted keeps Usual as it was.
+	Remounted bool `json:"remounted"`
 }
 
-func (d *drive) learn(psd []float64, ratio float64) {
-	d.Lines = dsp.Lines(psd, driveLines)
-	for i := range d.Lines {
-		d.Lines[i].Bin /= ratio
+// stay is an unbroken run of snapshots at one speed.
+type stay struct {
+	Speed float64   `json:"speed"`
+	Count int       `json:"count"`
+	Sum   []float64 `json:"sum"`
+}
+
+func (d *drive) report(rpm float64) {
+	d.RPM = cmp.Or(d.RPM, rpm/d.Speed)
+	d.Speed = rpm / d.RPM
+}
+
+// listen learns the lines, and notes their powers if the speed was measured.
+func (d *drive) listen(heard hearing, measured bool) {
+	if heard.psd == nil {
+		return
 	}
-	d.remember(psd, ratio)
-}
-
-func (d *drive) remember(psd []float64, ratio float64) {
+	if d.Heard < parameters.establishedAfter {
+		d.learn(heard.psd)
+	} else if !measured {
+		return
+	}
 	d.Powers = d.Powers[:0]
 	for _, line := range d.Lines {
-		d.Powers = append(d.Powers, peakNear(psd, ratio*line.Bin))
+		d.Powers = append(d.Powers, peakNear(heard.psd, d.Speed*line.Bin))
 	}
+}
+
+func (d *drive) learn(psd []float64) {
+	if math.Abs(d.Stay.Speed/d.Speed-1) > parameters.speedTolerance {
+		d.Stay = stay{Speed: d.Speed, Sum: make([]float64, len(psd))}
+	}
+	// Each counts alike, so that a knock does not bury the lines.
+	floats.AddScaled(d.Stay.Sum, 1/max(floats.Sum(psd), math.SmallestNonzeroFloat32), psd)
+	d.Stay.Count++
+	if d.Stay.Count <= d.Heard {
+		return
+	}
+	d.Lines, d.Heard = dsp.Lines(d.Stay.Sum, driveLines), d.Stay.Count
+	for i := range d.Lines {
+		d.Lines[i].Bin /= d.Stay.Speed
+	}
+	if !d.Remounted {
+		d.Usual = d.Stay.Speed
+	}
+	if d.Heard == parameters.establishedAfter {
+		d.Stay = stay{}
+	}
+}
+
+// strongest returns the present bins of so many lines, the lowest first. It takes two lines to make a drive.
+func (d *drive) strongest(count int) (bins []float64) {
+	for i := 0; i < min(count, len(d.Lines)) && len(d.Lines) > 1; i++ {
+		bins = append(bins, d.Speed*d.Lines[i].Bin)
+	}
+	slices.Sort(bins)
+	return bins
 }
 
 func peakNear(psd []float64, bin float64) (peak float64) {
-	for _, power := range dsp.Around(psd, bin, speedTolerance*bin) {
+	for _, power := range dsp.Around(psd, bin, parameters.speedTolerance*bin) {
 		peak = max(peak, power)
 	}
 	return peak
 }
 
-// departed reports whether the lines have left their places at a ratio. Damage
-// can bury them and add its own, but it cannot make their places quieter.
-func (d *drive) departed(psd []float64, ratio float64) bool {
+// departed reports whether the lines have left their places. Damage can bury
+// them and add its own, but it cannot make their places quieter.
+func (d *drive) departed(psd []float64) bool {
 	var gone, all float64
 	for i, line := range d.Lines {
-		if all += weight(line); peakNear(psd, ratio*line.Bin) < departedPower*d.Powers[i] {
-			gone += weight(line)
+		all += line.Weight()
+		if peakNear(psd, d.Speed*line.Bin) < departedPower*d.Powers[i] {
+			gone += line.Weight()
 		}
 	}
 	return gone > departedShare*all
 }
 
-func weight(line dsp.Line) float64 { return min(line.Prominence, fullProminence) }
-
-// match is how well a ratio explains the lines that were heard.
-type match struct {
-	ratio float64
-	// share is that of the drive's lines which were found, and explained that of the heard ones.
-	share, explained float64
+// audible reports whether the lines are heard at any speed. Where there are none to go by, it returns ifNone.
+func (d *drive) audible(heard hearing, ifNone bool) bool {
+	if len(d.Lines) < 2 {
+		return ifNone
+	}
+	return dsp.BestMatch(d.Lines, heard.lines, d.Usual/widestRatio, d.Usual*widestRatio).Share >= leastMatch
 }
 
-// complete reports whether the drive's lines are all that is heard. Damage would have added more.
-func (m match) complete() bool { return min(m.share, m.explained) >= nearlyAsGood }
-
-// bestMatch tries each ratio within bounds that puts a drive's line on a heard one.
-func (d *drive) bestMatch(heard []dsp.Line, lowest, highest float64) (best match) {
-	for _, line := range d.Lines {
-		for _, h := range heard {
-			if ratio := h.Bin / line.Bin; ratio >= lowest && ratio <= highest {
-				if m := d.matchAt(heard, ratio); m.share > best.share {
-					best = m
-				}
-			}
+// estimate finds the speed from the lines. In doubt it has not changed, and the result is false.
+func (d *drive) estimate(heard hearing, learned []float64) bool {
+	here := dsp.MatchNear(d.Lines, heard.lines, d.Speed, parameters.speedTolerance)
+	best := here
+	if here.Share < nearlyAsGood {
+		best = dsp.BestMatch(d.Lines, heard.lines, d.Usual/widestRatio, d.Usual*widestRatio)
+	}
+	if best.Share < leastMatch {
+		return false
+	}
+	// Going to a speed that has been learned can learn nothing away, and needs less evidence.
+	for _, speed := range append([]float64{d.Speed}, learned...) {
+		if m := dsp.MatchNear(d.Lines, heard.lines, speed, parameters.speedTolerance); m.Share >= nearlyAsGood*best.Share {
+			d.Speed = m.Ratio
+			return true
 		}
 	}
-	return best
-}
-
-// matchNear also tries the ratio itself, since coarse bins misplace a line by more than the tolerance.
-func (d *drive) matchNear(heard []dsp.Line, ratio float64) match {
-	near, at := d.bestMatch(heard, ratio*(1-speedTolerance), ratio*(1+speedTolerance)), d.matchAt(heard, ratio)
-	if at.share > near.share {
-		return at
+	// If the drive's lines are all that is heard, they are no damage, which would have added more.
+	if min(best.Share, best.Explained) < nearlyAsGood && !d.departed(heard.psd) {
+		return false
 	}
-	return near
-}
-
-func (d *drive) matchAt(heard []dsp.Line, ratio float64) match {
-	// A peak is placed to within a third of a bin, and wanders with the load.
-	const slackBins, slackShare = 0.35, 0.004
-	var taken [heardLines]bool
-	var found, all, count, products, squares float64
-	for _, line := range d.Lines {
-		all += weight(line)
-		want := ratio * line.Bin
-		for i, h := range heard {
-			if !taken[i] && math.Abs(h.Bin-want) <= slackBins+slackShare*want {
-				taken[i], found, count = true, found+min(weight(line), weight(h)), count+1
-				products, squares = products+h.Bin*line.Bin, squares+line.Bin*line.Bin
-				break
-			}
-		}
-	}
-	if count < 2 {
-		return match{}
-	}
-	var explained, allHeard float64
-	for i, h := range heard {
-		if allHeard += h.Prominence * h.Prominence; taken[i] {
-			explained += h.Prominence * h.Prominence
-		}
-	}
-	return match{products / squares, found / all, explained / allHeard}
+	d.Speed = best.Ratio
+	return true
 }

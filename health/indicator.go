@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"gonum.org/v1/gonum/floats"
+
 	"edged/dsp"
 )
 
@@ -15,8 +17,10 @@ const (
 	// averagingSnapshots is the time constant that follows the median. Longer
 	// scores a better trendability, but reports damage later.
 	averagingSnapshots = 32
-	// No grease or cold raises a band by more than this, so such a change gets no patience.
-	harmlessGrowth = 20
+	// In service it lasts this share of the persistence time, so that a cold start or fresh grease leaves little mark.
+	averagedShare = 0.2
+	// A segment that jumps to this many times its power is a knock or a burst, for up to so many snapshots.
+	burstPower, burstSnapshots = 25, 16
 	// leastShare is where a segment holds only rounding error, and stops counting.
 	leastShare = 1e-14
 )
@@ -47,32 +51,30 @@ type indicator struct {
 	Correction []float64 `json:"correction"`
 	// Highest is the largest sum of both distances so far. The plain sum drops
 	// whenever a new record moves the correction PSD.
-	Highest     []float64   `json:"highest"`
-	Disturbance disturbance `json:"disturbance"`
-
-	scratch []float64
+	Highest []float64 `json:"highest"`
+	// Power is that of the newest in Recent. Skipped counts the snapshots that were left out since.
+	Power   float64 `json:"power"`
+	Skipped int     `json:"skipped"`
 }
 
-// departure holds one snapshot's distances, each a mean over segments.
-type departure struct {
+// distances holds one snapshot's, each a mean over segments.
+type distances struct {
 	held   float64 // to the reference plus to the correction PSD; never falls
 	now    float64 // of the median spectrum to the reference; falls when it heals
 	jitter float64 // from the snapshot before
 	// growth is the largest rise of a segment's power, both in itself and against
 	// the typical segment. Neither more load nor a quieter band moves it.
 	growth float64
-	// disturbed is true while held waits for a sudden change to last or to pass.
-	disturbed bool
 }
 
-func newIndicator(b baseline, maskLines bool) *indicator {
-	r := newReference(b, maskLines)
+func newIndicator(a average, maskLines bool) *indicator {
+	r := newReference(a, maskLines)
 	in := &indicator{
-		Reference:   r,
-		Smoothed:    slices.Clone(r.Shares),
-		Correction:  slices.Clone(r.Shares),
-		Highest:     make([]float64, len(r.Shares)),
-		Disturbance: disturbance{Quick: slices.Clone(r.Shares)},
+		Reference:  r,
+		Smoothed:   slices.Clone(r.Shares),
+		Correction: slices.Clone(r.Shares),
+		Highest:    make([]float64, len(r.Shares)),
+		Power:      r.Power,
 	}
 	for i := range in.Recent {
 		in.Recent[i] = slices.Clone(r.Shares)
@@ -80,53 +82,65 @@ func newIndicator(b baseline, maskLines bool) *indicator {
 	return in
 }
 
-func (in *indicator) add(spectrum []float64, formula Formula, span, patience time.Duration) departure {
-	if in.scratch == nil {
-		in.scratch = make([]float64, len(in.Smoothed))
-	}
-	newest := in.Recent[0]
-	copy(in.Recent[:], in.Recent[1:])
-	in.Recent[medianSnapshots-1] = newest
-	power := in.Reference.segment(newest, spectrum)
+// averagingWeight returns a snapshot's in the smoothed spectrum.
+func averagingWeight(span, persistence time.Duration) float64 {
+	return 1 / max(averagingSnapshots, averagedShare*float64(persistence)/float64(max(span, 1)))
+}
 
-	d := departure{growth: in.growth(power)}
-	if d.growth > harmlessGrowth {
-		patience = 0
+// shares returns the unit-sum segments that a change stands for.
+func (in *indicator) shares(c Change) []float64 {
+	shares := floats.MulTo(make([]float64, len(c.Segments)), c.Segments, in.Reference.Shares)
+	normalise(shares)
+	return shares
+}
+
+// skips reports whether a snapshot is a jump that has not yet lasted.
+func (in *indicator) skips(c Change) bool {
+	jumped := false
+	for i, share := range in.shares(c) {
+		jumped = jumped || share*c.Power > burstPower*(in.Recent[medianSnapshots-1][i]+leastShare)*in.Power
 	}
-	medians := in.median(in.scratch)
-	d.disturbed = in.Disturbance.holds(medians, in.Smoothed, span, patience)
+	in.Skipped = streak(in.Skipped, jumped && in.Skipped < burstSnapshots)
+	return in.Skipped > 0
+}
+
+func (in *indicator) add(c Change, formula Formula, averagingWeight float64) (d distances) {
+	newest := in.shares(c)
+	copy(in.Recent[:], in.Recent[1:])
+	in.Recent[medianSnapshots-1], in.Power = newest, c.Power
+
+	medians := in.median()
 	weight := 1 / float64(len(newest))
 	for i, median := range medians {
 		healthy := in.Reference.Shares[i]
-		in.Smoothed[i] += (median - in.Smoothed[i]) / averagingSnapshots
+		in.Smoothed[i] += averagingWeight * (median - in.Smoothed[i])
 		current := in.Smoothed[i]
 		away := distance(current, healthy)
-		if !d.disturbed && away > distance(in.Correction[i], healthy) {
+		if away > distance(in.Correction[i], healthy) {
 			in.Correction[i] = current
 		}
 		both := away + distance(current, in.Correction[i])
-		if !d.disturbed {
-			in.Highest[i] = max(in.Highest[i], both)
-		}
+		in.Highest[i] = max(in.Highest[i], both)
 
 		d.held += weight * [...]float64{Held: in.Highest[i], Unheld: both, Uncorrected: away}[formula]
 		d.now += weight * distance(median, healthy)
 		d.jitter += weight * distance(newest[i], in.Recent[medianSnapshots-2][i])
 	}
+	d.growth = in.growth(medians)
 	return d
 }
 
-func (in *indicator) growth(power float64) float64 {
-	ratios := in.scratch
-	for i, share := range in.Disturbance.Quick {
-		ratios[i] = (share + leastShare) / (in.Reference.Shares[i] + leastShare)
+// growth overwrites the shares.
+func (in *indicator) growth(shares []float64) float64 {
+	for i, share := range shares {
+		shares[i] = (share + leastShare) / (in.Reference.Shares[i] + leastShare)
 	}
-	slices.Sort(ratios)
-	return ratios[len(ratios)-1] * min(power/in.Reference.Power, 1/ratios[len(ratios)/2])
+	slices.Sort(shares)
+	return shares[len(shares)-1] * min(in.Power/in.Reference.Power, 1/shares[len(shares)/2])
 }
 
-func (in *indicator) median(dst []float64) []float64 {
-	recent := &in.Recent
+func (in *indicator) median() []float64 {
+	recent, dst := &in.Recent, make([]float64, len(in.Smoothed))
 	for i := range dst {
 		dst[i] = dsp.MedianOfFive(&[medianSnapshots]float64{recent[0][i], recent[1][i], recent[2][i], recent[3][i], recent[4][i]})
 	}
@@ -137,7 +151,3 @@ func (in *indicator) median(dst []float64) []float64 {
 // distance is the absolute difference of two shares, scaled into 0..1. Weak
 // segments, where damage first shows, count as much as the drive's lines.
 func distance(a, b float64) float64 { return math.Abs(a-b) / (a + b + leastShare) }
-
-// scaleHI maps a held departure into 0..1. Squaring keeps the estimate's own
-// noise, which any held maximum collects, close to 0.
-func scaleHI(held float64) float64 { return math.Tanh(held * held) }

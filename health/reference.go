@@ -45,11 +45,11 @@ type filter struct {
 	weights []float64
 }
 
-func newReference(b baseline, maskLines bool) reference {
+func newReference(b average, maskLines bool) reference {
 	var r reference
 	if maskLines {
 		for _, line := range dsp.Lines(b.Mean, maskedLines) {
-			r.Masked = append(r.Masked, dsp.RangeAround(line.Bin, skirtBins+speedTolerance*line.Bin))
+			r.Masked = append(r.Masked, dsp.RangeAround(line.Bin, skirtBins+parameters.speedTolerance*line.Bin))
 		}
 	}
 	for len(r.mask(b.Mean)) < len(b.Mean)/2 {
@@ -107,6 +107,16 @@ func (r *reference) segment(dst, spectrum []float64) (power float64) {
 		dst[i] = floats.Dot(f.weights, spectrum[f.from:][:len(f.weights)])
 	}
 	return normalise(dst)
+}
+
+// compare returns a spectrum's change against the reference.
+func (r *reference) compare(spectrum []float64) Change {
+	c := Change{Segments: make([]float64, len(r.Shares)), HealthyPower: r.Power}
+	c.Power = r.segment(c.Segments, spectrum)
+	for i, share := range c.Segments {
+		c.Segments[i] = (share + leastShare) / (r.Shares[i] + leastShare) * c.Power / r.Power
+	}
+	return c
 }
 
 // chooseSmoothing widens a moving average until the spectrum's skewness (equation 5) stops

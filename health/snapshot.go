@@ -73,8 +73,6 @@ type Snapshot struct {
 	Coverage float64
 	// Bridged is the share that was missed in short gaps, and filled in.
 	Bridged float64
-	// PartNamed is true while a damaged part is known by its impacts, which no grease or cold brings.
-	PartNamed bool
 	// Outage is the source's reason for the long gaps, if it gave one.
 	Outage string
 	// Span is the time that the snapshot stands for.
@@ -89,7 +87,7 @@ type Snapshot struct {
 type RPM struct{ Low, High float64 }
 
 // Steady reports whether the range is that of one speed.
-func (r RPM) Steady() bool { return r.Low > (1-2*speedTolerance)*r.High }
+func (r RPM) Steady() bool { return r.Low > (1-2*parameters.speedTolerance)*r.High }
 
 // Middle returns the speed that a steady range stands for.
 func (r RPM) Middle() float64 { return (r.Low + r.High) / 2 }

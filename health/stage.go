@@ -2,7 +2,7 @@ package health
 
 import "fmt"
 
-// Stage is how far the wear has gone. Its value is the published code.
+// Stage is how far the damage has gone. Its value is the published code.
 type Stage int
 
 // The stages. They rise by themselves, and fall only after Acknowledge.
@@ -17,55 +17,114 @@ func (s Stage) String() string {
 	return [...]string{"learning", "healthy", "degrading", "critical"}[s]
 }
 
-// evidence holds a snapshot's reasons for Critical and for Degrading, where it has them.
-type evidence struct{ alarm, wear string }
+// Finding is what one kind of evidence says of a snapshot. The zero value says nothing.
+type Finding struct {
+	// Reason is set while it calls for an alarm, and gives the figures.
+	Reason string
+	// Gone is true once a running machine has been clear of it for a while.
+	Gone bool
+}
 
-// restage returns the reason if the stage has changed.
-func (t *Tracker) restage(e evidence, usualG float64) (reason string) {
-	t.Worn = t.Worn || e.wear != ""
-	switch {
-	case t.Stage < Critical && e.alarm != "":
-		t.Stage, t.Acknowledged = Critical, false
-		return e.alarm
-	case t.Stage < Degrading && e.wear != "":
-		t.Stage, t.Sound = Degrading, 0
-		return e.wear
-	case t.Stage < Healthy && t.Threshold > 0:
-		t.Stage = Healthy
-		return fmt.Sprintf("learning is complete: the usual vibration is %.3g g RMS and the onset threshold is HI %.3g", usualG, scaleHI(t.Threshold))
+// Evidence holds each kind's finding. None depends on another, or on the stage.
+type Evidence struct {
+	// Defect is a part's defect frequency, which the caller finds in the envelope.
+	Defect Finding
+	// Growth is that of broadband or impulsive energy, and Warning a level that the user set.
+	Growth, Warning Finding
+	// Violent and Tonal are levels that are critical in any bearing, and Severe one that is in a damaged one.
+	Violent, Tonal, Severe Finding
+	// Learned says what was, once learning is complete.
+	Learned string
+}
+
+// transition raises the stage from one or a higher one, on a finding.
+type transition struct {
+	Finding
+	from, to Stage
+	// after is how many running snapshots the stage must have stood.
+	after int
+}
+
+// transitions is the stage table. The first row that applies is taken.
+func (e Evidence) transitions() []transition {
+	return []transition{
+		{e.Violent, Learning, Critical, 0},
+		{e.Tonal, Learning, Critical, 0},
+		{e.Severe, Degrading, Critical, parameters.lastingSnapshots},
+		{e.Defect, Learning, Degrading, 0},
+		{e.Growth, Learning, Degrading, 0},
+		{e.Warning, Learning, Degrading, 0},
+		{Finding{Reason: e.Learned}, Learning, Healthy, 0},
+	}
+}
+
+// Standing is the stage, with what its table remembers.
+type Standing struct {
+	Stage Stage `json:"stage"`
+	// Lasted counts its running snapshots.
+	Lasted int `json:"lasted"`
+	// Supported is the highest stage whose evidence has not gone.
+	Supported Stage `json:"supported"`
+	// Acknowledged lets the stage fall to that.
+	Acknowledged bool `json:"acknowledged"`
+	// Damaged is true if Critical came by way of Degrading, and so goes back by it.
+	Damaged bool `json:"damaged"`
+	// WornAtStart is true if a defect was found while learning, so that the usual level holds damage.
+	WornAtStart bool `json:"worn_at_start"`
+}
+
+// Alarmed reports whether the stage is Degrading or Critical.
+func (s *Standing) Alarmed() bool { return s.Stage >= Degrading }
+
+// Restage takes a snapshot's verdict with all its evidence, and returns the reason if the stage has changed.
+func (t *Tracker) Restage(v Verdict) (reason string) {
+	if v.Condition == Running {
+		t.Lasted++
+	}
+	t.Supported = Learning
+	for _, row := range v.Evidence.transitions() {
+		if !row.Gone {
+			t.Supported = max(t.Supported, row.to)
+		}
+		if reason == "" && row.Reason != "" && t.Stage >= row.from && t.Stage < row.to && t.Lasted >= row.after {
+			reason = row.Reason
+			// Damage that a new baseline hears from its start is older than that.
+			t.WornAtStart = t.WornAtStart || t.Stage == Learning && row.Finding == v.Evidence.Defect && t.young()
+			t.enter(row.to)
+		}
+	}
+	if reason != "" {
+		return reason
 	}
 	return t.release()
+}
+
+func (s *Standing) enter(stage Stage) {
+	s.Damaged = stage == Degrading || stage == Critical && s.Damaged
+	s.Stage, s.Lasted, s.Acknowledged = stage, 0, false
 }
 
 // Acknowledge lets a Degrading or Critical stage fall once its cause has gone,
 // and returns the reason if that is now.
 func (t *Tracker) Acknowledge() (reason string) {
-	t.Acknowledged = t.Stage >= Degrading
+	t.Acknowledged = t.Alarmed()
 	return t.release()
 }
 
 func (t *Tracker) release() (reason string) {
-	if !t.Acknowledged || t.Alarm.Calm < releaseSnapshots {
+	if !t.Acknowledged || t.Supported >= t.Stage {
 		return ""
 	}
-	reason = fmt.Sprintf("it was acknowledged, and vibration has been under %.0f%% of every limit for %d snapshots", 100*releaseShare, t.Alarm.Calm)
-	// A burst while the baseline is being learned leaves no spectrum to judge by.
-	sound := t.Sound >= releaseSnapshots || t.Held == 0
-	switch {
-	case t.Stage == Critical && (t.Worn || !sound):
-		t.Stage, t.Acknowledged = Degrading, false
+	reason = fmt.Sprintf("it was acknowledged, and vibration has been under %.0f%% of every limit for %d snapshots",
+		100*parameters.releaseShare, parameters.lastingSnapshots)
+	if t.Stage == Critical && (t.Damaged || t.Supported == Degrading) {
+		t.enter(Degrading)
 		return reason
-	case !sound:
-		return ""
 	}
-	for _, s := range t.Speeds {
-		if p := s.Profile; p != nil && !p.Onset.learning() {
-			p.Onset.rearm(p.held())
-			t.Threshold = max(t.Threshold, p.Onset.Threshold)
-		}
-	}
-	if t.Stage, t.Acknowledged, t.Worn = Healthy, false, false; t.Threshold == 0 {
+	t.HI.withdrawOnset()
+	t.Standing = Standing{Stage: Healthy}
+	if t.HI.Threshold == 0 {
 		t.Stage = Learning
 	}
-	return fmt.Sprintf("%s, with no band over %g times its baseline power", reason, goneGrowth)
+	return reason + ", with no defect frequency and no growth"
 }

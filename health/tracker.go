@@ -1,5 +1,10 @@
-// Package health turns spectra into the anti-self-healing health indicator
-// (ASH-HI) and a stage. It does no I/O and reads no clock.
+// Package health turns spectra into a condition, a stage and the anti-self-healing
+// health indicator (ASH-HI). It does no I/O and reads no clock. Data flows one way:
+//
+//	regime    is the snapshot valid, does the machine turn, and how fast?
+//	baseline  what is usual at that speed, and how much does it vary?
+//	evidence  growth, limits, mounting, tones and the HI, each with its own state
+//	stage     a table, which alone owns the stage
 //
 // Algorithm and section numbers refer to Sensors 25(12):3662, 2025.
 package health
@@ -7,62 +12,50 @@ package health
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"time"
-)
 
-// LeastLearningSnapshots is how many running snapshots the Learning stage lasts at least.
-const LeastLearningSnapshots = minBaselineSnapshots + onsetWindow
+	"edged/dsp"
+)
 
 // Settings holds what a user can say of a bearing. The zero value has the defaults.
 type Settings struct {
 	// StoppedBelowG is DefaultStoppedBelowG if 0.
 	StoppedBelowG float64
-	// CriticalAboveG is an RMS level that is critical whatever was learned, or 0.
-	CriticalAboveG float64
-	// WarmUp is the running time that passes before a first baseline is begun.
+	// DegradingAboveG and CriticalAboveG are RMS levels that raise their stage whatever was learned, or 0.
+	DegradingAboveG, CriticalAboveG float64
+	// WarmUp is the time that passes, while the machine works, before the HI begins to learn.
 	WarmUp time.Duration
 }
 
 // Tracker follows one bearing. The zero value is a new bearing, and its JSON
 // form is its whole state.
 type Tracker struct {
-	Stage Stage `json:"stage"`
-	// Acknowledged lets the stage fall once its cause has gone.
-	Acknowledged bool `json:"acknowledged"`
-	// Worn is true if the spectrum has shown the onset, and not only an alarm.
-	Worn bool `json:"worn"`
-	// Sound counts the snapshots in a row whose spectrum has no added energy.
-	Sound int `json:"sound"`
-	// Held is the highest departure at any speed, and Threshold the highest onset threshold.
-	Held      float64 `json:"held"`
-	Threshold float64 `json:"threshold"`
-	// Watched is the running time so far, and MountedAt that of the last remount.
+	Standing
+	// Watched is the length of all snapshots in which the machine turned, and MountedAt that at the last remount.
 	Watched   time.Duration `json:"watched_ns"`
 	MountedAt time.Duration `json:"mounted_at_ns"`
 	// BandTopHz is the top of the band in which the usual levels were measured.
-	BandTopHz float64 `json:"band_top_hz"`
-	// Rises holds each channel's recent loudness against the usual.
-	Rises    []loudness `json:"rises"`
-	Alarm    alarm      `json:"alarm"`
-	Unsteady int        `json:"unsteady"`
-	Drive    drive      `json:"drive"`
-	Speeds   []speed    `json:"speeds"`
-	Stay     stay       `json:"stay"`
-	Profiles int        `json:"profiles"`
-	Formula  Formula    `json:"-"`
+	BandTopHz float64    `json:"band_top_hz"`
+	Unsteady  int        `json:"unsteady"`
+	Drive     drive      `json:"drive"`
+	Baselines []Baseline `json:"baselines"`
+	Channels  []watch    `json:"channels"`
+	Limits    limits     `json:"limits"`
+	HI        ASHHI      `json:"hi"`
+	Learning  learning   `json:"learning"`
 }
 
-// Use is what became of one channel's spectrum.
-type Use int
-
-// The uses.
-const (
-	Ignored Use = iota
-	Learned
-	Measured
-)
+// watch is one channel's evidence.
+type watch struct {
+	Growth   growth   `json:"growth"`
+	Mounting mounting `json:"mounting"`
+	Tones    tones    `json:"tones"`
+	// Rise is the recent one above the usual.
+	Rise measures `json:"rise"`
+}
 
 // Verdict is what one snapshot showed.
 type Verdict struct {
@@ -73,159 +66,226 @@ type Verdict struct {
 	Turned bool
 	// Faults has a sentence for each channel that was left out, and "" for the others.
 	Faults []string
-	Uses   []Use
-	// Baseline names the one that Uses refers to.
-	Baseline int
 	// RMS is in g, over the channels without a fault, and Kurtosis is their largest.
 	RMS, Kurtosis float64
 	// LevelRatio is the level against the usual, and AddedPower their difference in
-	// g². SpeedRatio is against the first speed. Each is 0 if unknown.
+	// g². SpeedRatio is against the usual speed. Each is 0 if unknown.
 	LevelRatio, AddedPower, SpeedRatio float64
-	// HI is 0 to 1. It is known once a baseline is learned, while Running.
+	// HI is 0 to 1. It is known once a healthy spectrum is learned, while Running.
 	HI      float64
 	HIKnown bool
-	// Sound is true if a bearing past its first shift shows no sign of wear, so
-	// that any wear that follows began later.
+	// Changes has one for each channel that the HI measured.
+	Changes []Change
+	// TonesHz lists the steady tones that have come from elsewhere, the strongest first.
+	TonesHz []float64
+	// Sound is true if a bearing past its first shift shows no sign of damage, so
+	// that any that follows began later.
 	Sound bool
-	// StageReason is set when this snapshot changed the stage.
-	StageReason string
+	// Evidence lacks the Defect, which the caller adds before Restage.
+	Evidence Evidence
 }
 
-// Add takes the next snapshot. All must have the same channels and bins.
-func (t *Tracker) Add(s Snapshot, settings Settings) Verdict {
-	if t.Speeds == nil {
-		t.BandTopHz, t.Rises = bandTopHz, make([]loudness, len(s.Channels))
-		t.Speeds = []speed{{Ratio: 1, Profile: t.newProfile(nil)}}
+// Assess takes the next snapshot. All must have the same channels and bins.
+func (t *Tracker) Assess(s Snapshot, settings Settings) Verdict {
+	if t.Channels == nil {
+		t.start(len(s.Channels))
 	}
 	stoppedBelowG := cmp.Or(settings.StoppedBelowG, DefaultStoppedBelowG)
-	faults := s.faults(stoppedBelowG)
-	m := t.gate(s, faults, stoppedBelowG)
-	c := t.compare(s, faults, t.ratioForLevels(m))
-	v := Verdict{
-		Condition: m.condition, Cause: t.explain(s, faults, m), Turned: m.turned, Faults: faults, Uses: make([]Use, len(s.Channels)),
-		LevelRatio: c.multiple(), AddedPower: c.rms*c.rms - c.usual*c.usual, SpeedRatio: m.ratio,
-	}
-	var sound meanSquare
-	for i, channel := range s.Channels {
-		if faults[i] == "" {
-			sound.add(channel.RMS)
-			v.Kurtosis = max(v.Kurtosis, channel.Kurtosis)
+	v := Verdict{Faults: s.faults(stoppedBelowG)}
+	channels := make([]analysed, len(s.Channels))
+	for i, c := range s.Channels {
+		if v.Faults[i] == "" || t.Limits.trusts(c) {
+			channels[i] = analyse(s, c, t.BandTopHz)
 		}
 	}
-	v.RMS = sound.root()
+	speedBefore := t.Drive.Speed
+	r := t.regimeOf(s, channels, v.Faults, stoppedBelowG)
+	if r.measured {
+		v.SpeedRatio = t.Drive.Speed / t.Drive.Usual
+	}
+	l := t.levelsOf(s, channels, v.Faults)
+	v.LevelRatio, v.AddedPower = l.multiple(), math.Pow(l.rms.root(), 2)-math.Pow(l.usual.root(), 2)
 
-	if m.turned {
+	if r.turned {
 		t.Watched += s.Span
 	}
-	evidence := evidence{alarm: t.Alarm.add(c, m.condition, t.OnsetReached(), settings.CriticalAboveG)}
-	if m.condition == Running {
-		if v.Baseline = t.present().Profile.ID; !t.Alarm.knocked(c) {
-			evidence.wear = t.judge(s, c, settings.WarmUp, &v)
+	usable := t.checkMountings(s, channels, &r, v.Faults)
+	t.Limits.add(l, r.condition == Running, t.severeRatio(), settings, &v.Evidence)
+	if r.condition == Running {
+		for _, i := range usable {
+			channels[i].measureLines(s.Channels[i].PSD, t.Drive.strongest(loadLines))
+			t.Channels[i].Tones.follow(channels[i], t.Drive.Speed/speedBefore)
 		}
-		v.HI, v.HIKnown = scaleHI(t.Held), t.Held > 0 || slices.Contains(v.Uses, Measured)
+		t.judge(s, channels, usable, settings.WarmUp, &r, &v)
 	}
-	v.StageReason = t.restage(evidence, c.usual)
+	t.followLearning(s.Span, settings.WarmUp)
+	v.Evidence.Learned = t.whatWasLearned(l.usual.root())
+	v.Evidence.Growth.Gone = t.growthGone(v.Faults)
+	v.Condition, v.Turned, v.Cause = r.condition, r.turned, t.explain(s, v.Faults, r)
+	t.describe(s, &v)
 	return v
 }
 
-// ratioForLevels returns the speed that alarms allow for.
-func (t *Tracker) ratioForLevels(m motion) float64 {
-	if m.condition == OffSpeed && m.ratio > 0 {
-		return m.ratio
-	}
-	return t.present().Ratio
+func (t *Tracker) start(channels int) {
+	t.BandTopHz, t.Drive = parameters.bandTopHz, drive{Speed: 1, Usual: 1}
+	t.Baselines, t.Channels = make([]Baseline, channels), make([]watch, channels)
+	t.HI.remount(channels, false)
 }
 
-func (t *Tracker) explain(s Snapshot, faults []string, m motion) string {
-	if s.SamplingFault() != "" {
-		return m.cause
+func (t *Tracker) logSpeed() float64 { return math.Log(t.Drive.Speed) }
+
+func (t *Tracker) severeRatio() float64 {
+	if t.WornAtStart {
+		return parameters.wornSevereRatio
 	}
-	causes := append(slices.Clone(faults), m.cause)
-	if m.condition == Stopped && t.Stage >= Degrading {
+	return parameters.severeRatio
+}
+
+// levelsOf also counts a channel that clips, so that a failure cannot silence its own alarm.
+func (t *Tracker) levelsOf(s Snapshot, channels []analysed, faults []string) (l levels) {
+	for i, c := range s.Channels {
+		if faults[i] == "" || t.Limits.trusts(c) {
+			l.add(c, channels[i], t.Baselines[i].at(t.logSpeed()))
+		}
+	}
+	return l
+}
+
+// checkMountings adds the faults of loose sensors, and returns the channels that are above suspicion.
+func (t *Tracker) checkMountings(s Snapshot, channels []analysed, r *regime, faults []string) (usable []int) {
+	for i, c := range s.Channels {
+		m := &t.Channels[i].Mounting
+		if faults[i] != "" {
+			continue
+		}
+		if u := t.Baselines[i].at(t.logSpeed()); r.condition == Running && u.inRange {
+			m.add(channels[i].measures.minus(u.measures))
+		}
+		if faults[i] = m.fault(c.Number); m.Dull == 0 {
+			usable = append(usable, i)
+		}
+	}
+	if !slices.Contains(faults, "") {
+		r.condition, r.turned = SensorFault, false
+	}
+	return usable
+}
+
+// judge sets a running snapshot against the baselines, and then lets them and the HI learn from it.
+func (t *Tracker) judge(s Snapshot, channels []analysed, usable []int, warmUp time.Duration, r *regime, v *Verdict) {
+	wait, logSpeed := persistence(t.Watched, warmUp), t.logSpeed()
+	spectra, ordinary := make([][]float64, len(s.Channels)), true
+	offSpeed, inRange := "", false
+	for _, i := range usable {
+		b, w, heard := &t.Baselines[i], &t.Channels[i], channels[i].measures
+		u := b.at(logSpeed)
+		if u.known {
+			d := channels[i].against(u)
+			if grown := w.Growth.add(d, b.Variance, channels[i].watched, s.Span, wait); grown > 0 {
+				v.Evidence.Growth.Reason = describeGrowth(s.Channels[i].Number, grown, d, b.Variance, channels[i].bandHz)
+			}
+			if b.establishedAt(logSpeed) {
+				w.Rise = w.Rise.toward(d.rise, 1.0/riseSnapshots)
+			}
+		}
+		l := t.lessonFor(w, heard, s.Span)
+		l.inService = wait > 0
+		if u.known && !u.inRange {
+			offSpeed = t.whyOffSpeed(b, l)
+		} else {
+			spectra[i], inRange = t.spectrumForHI(i, s.Channels[i].PSD, channels[i]), true
+		}
+		ordinary = b.learn(l) && ordinary
+	}
+	if offSpeed != "" && !inRange {
+		r.condition, r.cause = OffSpeed, offSpeed
+		return
+	}
+	v.Changes = t.HI.measure(spectra, s.Span, wait)
+	if warm := t.Watched-t.MountedAt > warmUp || warmUp == 0; warm && ordinary {
+		t.HI.Speed = cmp.Or(t.HI.Speed, t.Drive.Speed)
+		t.HI.learn(spectra, s.resolvesLines())
+	}
+	v.HI, v.HIKnown = t.HI.Value(), t.HI.Held > 0 || v.Changes != nil
+	v.Sound = wait > 0 && !t.Alarmed() && !t.HI.OnsetReached && t.growthGone(v.Faults)
+}
+
+func (t *Tracker) lessonFor(w *watch, heard measures, span time.Duration) lesson {
+	l := lesson{heard: heard, logSpeed: t.logSpeed(), span: span}
+	l.sound = !t.Alarmed() && !w.Growth.suspect() && t.Limits.Tonal.Over == 0 && t.Limits.Violent.Over == 0
+	if t.Alarmed() || w.Growth.suspect() {
+		l.carried = w.Rise
+	}
+	return l
+}
+
+// spectrumForHI leaves out foreign tones. At another speed than the HI's own, it leaves out
+// the drive's lines too, and takes away what the speed does to the floor.
+func (t *Tracker) spectrumForHI(channel int, psd []float64, a analysed) []float64 {
+	if t.HI.Speed == 0 || math.Abs(t.Drive.Speed/t.HI.Speed-1) <= parameters.speedTolerance {
+		return dsp.WithoutLines(psd, t.Channels[channel].Tones.foreign(a.lines))
+	}
+	b := &t.Baselines[channel]
+	return referred(a.floor, b.at(t.logSpeed()).measures, b.at(math.Log(t.HI.Speed)).measures)
+}
+
+func (t *Tracker) growthGone(faults []string) bool {
+	for i, w := range t.Channels {
+		if faults[i] == "" && w.Growth.Quiet < parameters.lastingSnapshots {
+			return false
+		}
+	}
+	return slices.Contains(faults, "")
+}
+
+func (t *Tracker) explain(s Snapshot, faults []string, r regime) string {
+	if s.SamplingFault() != "" {
+		return r.cause
+	}
+	causes := append(slices.Clone(faults), r.cause)
+	if r.condition == Stopped && t.Alarmed() {
 		causes = append(causes, fmt.Sprintf("the bearing is %s, so unless the stop was intended, it may be a seizure", t.Stage))
 	}
 	return strings.Join(slices.DeleteFunc(causes, func(cause string) bool { return cause == "" }), "; ")
 }
 
-// judge learns from a running snapshot or measures it, and says why if that shows wear.
-func (t *Tracker) judge(s Snapshot, c comparison, warmUp time.Duration, v *Verdict) (wear string) {
-	p := t.present().Profile
-	v.Uses = t.use(s, v.Faults, t.Watched-t.MountedAt > warmUp || warmUp == 0)
-	for i, rise := range c.rises {
-		if rise != nil && p.Channels[i].Level.Count >= knownAfter {
-			t.Rises[i].approach(*rise, 1.0/riseSnapshots)
+// describe adds the figures of the channels that work.
+func (t *Tracker) describe(s Snapshot, v *Verdict) {
+	var rms meanSquare
+	for i, c := range s.Channels {
+		if v.Faults[i] != "" {
+			continue
+		}
+		rms.add(c.RMS)
+		v.Kurtosis = max(v.Kurtosis, c.Kurtosis)
+		if bins := t.Channels[i].Tones.lasting(); len(bins) > len(v.TonesHz) {
+			v.TonesHz = bins
 		}
 	}
-	if mean, settled := p.learn(s, v.Uses); mean != nil && !t.Drive.Settled {
-		if t.Drive.Settled = settled; s.resolvesLines() {
-			t.Drive.learn(mean, t.present().Ratio)
-		}
+	v.RMS = rms.root()
+	for i := range v.TonesHz {
+		v.TonesHz[i] *= s.BinHz
 	}
-	if slices.Contains(v.Uses, Measured) {
-		wear = t.measure(p, s, c, v.Uses, warmUp)
-		v.Sound = t.Sound > 0 && !t.OnsetReached() && patience(t.Watched, warmUp) > 0
-	}
-	return wear
-}
-
-func (t *Tracker) measure(p *profile, s Snapshot, c comparison, uses []Use, warmUp time.Duration) (wear string) {
-	wait := patience(t.Watched, warmUp)
-	if t.OnsetReached() || t.Alarm.Hammering >= onsetPersistence {
-		wait = 0
-	}
-	// A worn bearing's spectrum jumps with each change of load, and would never be out of doubt.
-	waitIfSudden := wait
-	if s.PartNamed || p.Onset.outlasted(t.Watched) {
-		waitIfSudden = 0
-	}
-	d := p.measure(s, uses, t.Formula, waitIfSudden)
-	if held := p.Carried + d.held; held > t.Held || t.Formula != Held {
-		t.Held = held
-	}
-	t.Sound = streak(t.Sound, d.growth < goneGrowth && p.Carried == 0)
-	reached := p.Onset.add(d, s.Span, t.Watched, wait)
-	if !t.OnsetReached() {
-		t.Threshold = max(t.Threshold, p.Onset.Threshold)
-	}
-	if !reached {
-		return ""
-	}
-	return fmt.Sprintf("the spectrum has moved away from its baseline: HI is %.3g against an onset threshold of %.3g, one band has %.1f times its power, and the level is %.2f times the usual",
-		scaleHI(t.Held), scaleHI(p.Onset.Threshold), d.growth, c.multiple())
-}
-
-// HIThreshold returns the HI at which wear begins, once it has been learned.
-func (t *Tracker) HIThreshold() (hi float64, known bool) {
-	return scaleHI(t.Threshold), t.Threshold > 0
-}
-
-// OnsetReached reports whether the first predicting time has passed. A sudden
-// failure can turn critical before the HI has shown it.
-func (t *Tracker) OnsetReached() bool { return t.Stage >= Degrading }
-
-// Baselines returns the names of those in use.
-func (t *Tracker) Baselines() (ids []int) {
-	for _, s := range t.Speeds {
-		if s.Profile != nil {
-			ids = append(ids, s.Profile.ID)
-		}
-	}
-	return ids
 }
 
 // Remount drops every baseline, for a sensor that was moved or changed. The HI,
-// the stage and the rise in level carry over.
+// the stage and the rise that damage has brought carry over.
 func (t *Tracker) Remount(channels int) {
-	if t.Speeds == nil {
+	if t.Channels == nil {
 		return
 	}
-	if channels != len(t.Rises) {
-		var mean loudness
-		for i, rise := range t.Rises {
-			mean.approach(rise, 1/float64(i+1))
+	baselines, watches := make([]Baseline, channels), make([]watch, channels)
+	for i := range watches {
+		if channels == len(t.Channels) {
+			baselines[i], watches[i].Rise = t.Baselines[i].remounted(t.logSpeed()), t.Channels[i].Rise
+			continue
 		}
-		t.Rises = slices.Repeat([]loudness{mean}, channels)
+		for n, w := range t.Channels {
+			watches[i].Rise = watches[i].Rise.toward(w.Rise, 1/float64(n+1))
+		}
 	}
-	t.MountedAt, t.Alarm = t.Watched, alarm{}
-	t.startAt(t.present().Ratio)
+	t.Baselines, t.Channels, t.MountedAt, t.Limits = baselines, watches, t.Watched, limits{}
+	t.Drive = drive{Speed: t.Drive.Speed, Usual: t.Drive.Usual, RPM: t.Drive.RPM, Remounted: true}
+	t.Supported = t.Stage
+	t.HI.remount(channels, t.Alarmed())
 }

@@ -23,14 +23,15 @@ const (
 )
 
 type bearing struct {
-	Name           string   `toml:"name"`
-	RenamedFrom    string   `toml:"renamed_from"`
-	Channels       []int    `toml:"channels"`
-	StoppedBelowG  *float64 `toml:"stopped_below_g"`
-	CriticalAboveG *float64 `toml:"critical_above_g"`
-	WarmUp         string   `toml:"warm_up"`
-	SpeedTopic     string   `toml:"speed_topic"`
-	Machine        string   `toml:"machine"`
+	Name            string   `toml:"name"`
+	RenamedFrom     string   `toml:"renamed_from"`
+	Channels        []int    `toml:"channels"`
+	StoppedBelowG   *float64 `toml:"stopped_below_g"`
+	DegradingAboveG *float64 `toml:"degrading_above_g"`
+	CriticalAboveG  *float64 `toml:"critical_above_g"`
+	WarmUp          string   `toml:"warm_up"`
+	SpeedTopic      string   `toml:"speed_topic"`
+	Machine         string   `toml:"machine"`
 	diagnosis.Mechanics
 }
 
@@ -84,6 +85,13 @@ func (b bearing) limits() (s health.Settings, err error) {
 	if b.CriticalAboveG != nil {
 		if s.CriticalAboveG = *b.CriticalAboveG; !(s.CriticalAboveG > s.StoppedBelowG && s.CriticalAboveG <= loudestG) {
 			return s, fmt.Errorf("critical_above_g = %g: must be above stopped_below_g and at most %d", s.CriticalAboveG, loudestG)
+		}
+	}
+	if b.DegradingAboveG != nil {
+		s.DegradingAboveG = *b.DegradingAboveG
+		if !(s.DegradingAboveG > s.StoppedBelowG && s.DegradingAboveG < cmp.Or(s.CriticalAboveG, loudestG)) {
+			return s, fmt.Errorf("degrading_above_g = %g: must be above stopped_below_g, and below critical_above_g and %d",
+				s.DegradingAboveG, loudestG)
 		}
 	}
 	s.WarmUp, err = wholeSeconds("warm_up", cmp.Or(b.WarmUp, "0s"), 0, longestWarmUp)

@@ -22,6 +22,8 @@ var guidances = map[string]guidance{
 	health.Critical.String():  {systemd.LevelCritical, " Stop the machine as soon as it is safe, and inspect the bearing."},
 	health.Stopped.String():   {slog.LevelInfo, " Age and HI are on hold until it turns again."},
 	health.OffSpeed.String():  {slog.LevelInfo, " The HI is on hold, and the alarm on the level goes on."},
+	monitor.TonePresent:       {systemd.LevelNotice, " Look for a machine nearby, or for mains hum on the cable."},
+	monitor.Stuck:             {slog.LevelWarn, " If the machine has been working, check stopped_below_g and the speed's source."},
 	health.SensorFault.String(): {slog.LevelError,
 		" The bearing is not being watched: check the sensors, their cables and the converter, and that the machine is not shaking hard."},
 }
@@ -107,6 +109,9 @@ func tellEvent(log *slog.Logger, e monitor.Event) {
 			g = guidance{}
 		}
 		say(log.With(systemd.Subject(who+" fault")), g.level, "%s: at %.1f running hours, %s.%s", who, e.RunningHours, e.Reason, g.advice)
+		return
+	case monitor.ToneChanged, monitor.LearningChanged:
+		say(log.With(systemd.Subject(who+" "+e.Changed)), g.level, "%s: %s.%s", who, e.Reason, g.advice)
 		return
 	case monitor.Acknowledged, monitor.WasReset:
 		say(log, systemd.LevelNotice, "%s", e.Summary())

@@ -22,7 +22,7 @@ func (l *Life) Forecasts(ctx context.Context, bundle *infer.Bundle) ([]monitor.F
 	all := make([]monitor.Forecast, len(l.Points))
 	for i, p := range l.Points {
 		if p.Observation != nil {
-			forecaster.Add(&memory, p.Observation, p.Hours, l.stageFor(p))
+			forecaster.Add(&memory, p.Observation, p.Hours, p.Stage, l.OnsetReached(p))
 		}
 		if all[i] = forecaster.Latest; all[i].Err != nil {
 			return nil, fmt.Errorf("model %s fails on %s: %w", bundle.ID(), l.Name, all[i].Err)

@@ -89,14 +89,6 @@ func (l *Life) Observed() []Point {
 // OnsetReached reports whether a point lies at the onset or after it.
 func (l *Life) OnsetReached(p Point) bool { return l.OnsetHours != nil && p.Hours >= *l.OnsetHours }
 
-// stageFor makes a point's stage agree with the onset, which a study may have moved.
-func (l *Life) stageFor(p Point) health.Stage {
-	if l.OnsetReached(p) {
-		return max(p.Stage, health.Degrading)
-	}
-	return min(p.Stage, health.Healthy)
-}
-
 // BeforeOnset returns what a gateway would have known just before the onset.
 func (l *Life) BeforeOnset() *Life {
 	cut := &Life{Info: l.Info, Machine: l.Machine, Recorded: l.Recorded, Points: slices.DeleteFunc(slices.Clone(l.Points), l.OnsetReached)}

@@ -114,7 +114,7 @@ type watcher struct {
 func newWatcher(name string, format acquire.Format, study Study) *watcher {
 	w := &watcher{life: &Life{Info: Info{Name: name, Failed: true}, Machine: format.Origin, Recorded: true}}
 	bearing := monitor.NewBearing(monitor.Identity{}, monitor.Settings{Bearing: acquire.Bearing{Channels: format.Channels}}, nil)
-	bearing.State.Health.Formula = study.Formula
+	bearing.State.Health.HI.Formula = study.Formula
 	w.extractor = monitor.NewExtractor(format, func(f *monitor.Features) error {
 		out := bearing.Assess(f)
 		w.life.add(out.Reading, out.Observation, w.raw)

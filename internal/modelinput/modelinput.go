@@ -18,16 +18,16 @@ import (
 
 // Recipe names the steps of this package in a bundle's recipe. A change to them
 // also needs a store migration that rebuilds the stored steps.
-const Recipe = "sorted-log-bands-64/log-time-32/spread-200"
+const Recipe = "sorted-log-segments-64/log-time-32/spread-200"
 
 // Bands is the number of equal bands from 0 Hz to the Nyquist frequency.
 const Bands = 64
 
 // An Observation is one snapshot against the baseline.
 type Observation struct {
-	// Bands holds ln(power / baseline power), averaged over the channels.
+	// Bands holds ln(power / healthy power) of the HI's segments, spread over so many, and averaged over the channels.
 	Bands [Bands]float64
-	// Level is ln(RMS / baseline RMS).
+	// Level is ln(RMS / healthy RMS) of those segments.
 	Level float64
 	HI    float64
 	// Loudness is the logarithm of the level that the alarms go by, against the usual.
@@ -72,56 +72,24 @@ func BandSpectra(s health.Snapshot, v health.Verdict) []float64 {
 	return spectra
 }
 
-// Baseline holds, for each channel, the mean of the snapshots from which the HI
-// learned one of its own.
-type Baseline struct {
-	Channels []channelBaseline `json:"channels"`
-	// Carried is the change that wear had already brought when it was learned.
-	Carried *Observation `json:"carried"`
-}
-
-type channelBaseline struct {
-	Count int            `json:"count"`
-	Bands [Bands]float64 `json:"bands"`
-	Level float64        `json:"level"`
-}
-
-// Observe learns from the channels that the HI learned from, and compares those
-// that it measured with their baselines. It returns nil if there were none.
-func (b *Baseline) Observe(s health.Snapshot, spectra []float64, v health.Verdict) *Observation {
-	if b.Channels == nil {
-		b.Channels = make([]channelBaseline, len(s.Channels))
-	}
-	o := &Observation{HI: v.HI, Loudness: math.Log(cmp.Or(v.LevelRatio, 1)), Sound: v.Sound}
-	var measured, power, usualPower float64
-	for c, use := range v.Uses {
-		base, rms := &b.Channels[c], s.Channels[c].RMS
-		switch bands := spectra[c*Bands:][:Bands]; use {
-		case health.Learned:
-			base.Count++
-			base.addChange(&base.Bands, 1/float64(base.Count), bands, rms)
-			base.Level += (math.Log(rms) - base.Level) / float64(base.Count)
-		case health.Measured:
-			base.addChange(&o.Bands, 1, bands, rms)
-			measured, power, usualPower = measured+1, power+rms*rms, usualPower+math.Exp(2*base.Level)
-		}
-	}
-	if measured == 0 {
+// Observe returns a snapshot against the HI's healthy spectra, or nil if the HI did not measure it.
+// carried is the change that damage had already brought when those were learned, or nil.
+func Observe(v health.Verdict, carried *Observation) *Observation {
+	if v.Changes == nil {
 		return nil
 	}
-	floats.Scale(1/measured, o.Bands[:])
-	if o.Level = math.Log(power/usualPower) / 2; b.Carried != nil {
-		floats.Add(o.Bands[:], b.Carried.Bands[:])
-		o.Level += b.Carried.Level
+	o := &Observation{HI: v.HI, Loudness: math.Log(cmp.Or(v.LevelRatio, 1)), Sound: v.Sound}
+	var power, healthyPower float64
+	for _, c := range v.Changes {
+		for i := range o.Bands {
+			o.Bands[i] += math.Log(c.Segments[i*len(c.Segments)/Bands]) / float64(len(v.Changes))
+		}
+		power, healthyPower = power+c.Power, healthyPower+c.HealthyPower
+	}
+	o.Level = math.Log(power/healthyPower) / 2
+	if carried != nil {
+		floats.Add(o.Bands[:], carried.Bands[:])
+		o.Level += carried.Level
 	}
 	return o
-}
-
-// addChange adds each band's ln(power / baseline power), times weight, to dst.
-func (b *channelBaseline) addChange(dst *[Bands]float64, weight float64, bands []float64, rms float64) {
-	// An empty band counts as this far below the rest, whatever the gain.
-	floor := 1e-18 * rms * rms
-	for i, power := range bands {
-		dst[i] += weight * (math.Log(power+floor) - b.Bands[i])
-	}
 }

@@ -77,7 +77,7 @@ func (b *Bearing) Apply(a Action, now time.Time, last *Reset) ([]Event, error) {
 	var reason, stageReason string
 	switch a.Kind {
 	case Ack:
-		if !s.Health.OnsetReached() {
+		if !s.Health.Alarmed() {
 			return nil, fmt.Errorf("%s is %s, so there is no alarm to acknowledge", name, stage)
 		}
 		changed, stageReason = Acknowledged, s.Health.Acknowledge()
@@ -86,6 +86,8 @@ func (b *Bearing) Apply(a Action, now time.Time, last *Reset) ([]Event, error) {
 		}
 	case Remounted:
 		s.Health.Remount(len(b.Settings.Channels))
+		s.Memory.carryOver(s.Health.Alarmed() || s.OnsetHours != nil)
+		s.Diagnosis.Remount()
 		reason = "a new baseline is being learned; age, HI, onset and stage carry over"
 	case Undo:
 		if last == nil {
@@ -97,7 +99,7 @@ func (b *Bearing) Apply(a Action, now time.Time, last *Reset) ([]Event, error) {
 		reason = fmt.Sprintf("life %d ended after %.1f running hours, and life %d begins at %g", s.Life, s.Age.Hours(), s.Lives+1, a.Hours)
 		*s = State{Seq: s.Seq, Life: s.Lives + 1, Lives: s.Lives + 1, Age: time.Duration(a.Hours * float64(time.Hour)), Condition: s.Condition, Faulty: s.Faulty}
 	}
-	s.followStage()
+	s.dateOnset()
 
 	r := Reading{Header: b.header(now)}
 	events := []Event{r.event(changed, stage.String(), string(a.Kind), reason)}
@@ -123,10 +125,11 @@ func (s *State) undo(reset Reset) {
 		s.Age, s.Unobserved = s.Age+since.Health.Watched, s.Unobserved+since.Unobserved
 		s.Health.Watched += since.Health.Watched
 	} else {
-		s.Health, s.Baselines = before.Health, before.Baselines
+		s.Health, s.Memory.Carried = before.Health, before.Memory.Carried
+		s.Diagnosis.MeshDepth, s.Diagnosis.MeshCount = before.Diagnosis.MeshDepth, before.Diagnosis.MeshCount
 		s.Health.Watched = since.Health.Watched
 	}
 	if since.Health.Stage > max(s.Health.Stage, health.Healthy) {
-		s.Health.Stage, s.Health.Acknowledged = since.Health.Stage, false
+		s.Health.Standing, s.Health.Acknowledged = since.Health.Standing, false
 	}
 }

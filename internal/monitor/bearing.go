@@ -1,12 +1,12 @@
 package monitor
 
 import (
-	"maps"
 	"slices"
 	"time"
 
 	"edged/acquire"
 	"edged/diagnosis"
+	"edged/dsp"
 	"edged/health"
 	"edged/infer"
 	"edged/internal/modelinput"
@@ -47,11 +47,11 @@ type State struct {
 	OnsetHours *float64         `json:"onset_hours"`
 	Condition  health.Condition `json:"condition"`
 	// Faulty lists the channels that were out when the bearing was last watched.
-	Faulty []int          `json:"faulty_channels"`
+	Faulty []int `json:"faulty_channels"`
+	// Tones counts the foreign ones that the last event told of.
+	Tones  int            `json:"tones"`
 	Health health.Tracker `json:"health"`
-	// Baselines has one for each of the tracker's.
-	Baselines map[int]*modelinput.Baseline `json:"input_baselines"`
-	Memory    Memory                       `json:"model_memory"`
+	Memory Memory         `json:"model_memory"`
 	// AddedPower is the recent vibration above the usual, in g².
 	AddedPower   float64         `json:"added_power"`
 	LikelySource string          `json:"likely_source"`
@@ -103,18 +103,41 @@ func (b *Bearing) Assess(f *Features) Outcome { return b.assess(f, nil) }
 // assess is given all the gateway's bearings, if there may be others.
 func (b *Bearing) assess(f *Features, all []*Bearing) Outcome {
 	s, snapshot := &b.State, f.of(b.Settings)
-	stageBefore, conditionBefore, faultBefore := s.Health.Stage, s.Condition, s.Diagnosis.Fault
-	snapshot.PartNamed = faultBefore != ""
-	verdict := s.Health.Add(snapshot, b.Settings.Settings)
+	before := s.told()
+	verdict := s.Health.Assess(snapshot, b.Settings.Settings)
+	s.count(f, verdict)
 
-	var out Outcome
+	out := Outcome{Channels: describeChannels(f, snapshot, verdict)}
+	if s.Condition != health.SensorFault {
+		out.BandSpectra, out.Spectra = modelinput.BandSpectra(snapshot, verdict), b.spectra(f, snapshot, verdict)
+	}
+	rpm := b.rpm(snapshot, verdict)
+	defects := b.diagnose(f, &out, rpm, all)
+	verdict.Evidence.Defect = s.defect(defects)
+	stageReason := s.Health.Restage(verdict)
+	s.dateOnset()
+
+	out.Observation = modelinput.Observe(verdict, s.Memory.Carried)
+	if out.Observation != nil {
+		out.ClosedStep = b.Forecaster.Add(&s.Memory, out.Observation, s.Age.Hours(), s.Health.Stage, s.OnsetHours != nil)
+		out.ModelErr = b.Forecaster.Latest.Err
+	}
+	out.Reading, out.Diagnosis = b.reading(f, verdict), s.Diagnosis
+	out.Reading.Defects = defects
+	out.Reading.ChannelFigures = b.measureChannels(f, snapshot, verdict)
+	out.Reading.ISOZone = b.zone(out.Reading.ChannelFigures, snapshot, rpm)
+	out.Events = b.events(out, verdict, stageReason, before)
+	out.Reading.LatencyMS = float64(time.Since(f.Arrived).Microseconds()) / 1000
+	return out
+}
+
+// count adds a snapshot to the bearing's totals.
+func (s *State) count(f *Features, verdict health.Verdict) {
 	s.Seq++
 	s.Condition = verdict.Condition
 	s.Unobserved += f.Unobserved
 	if s.Condition == health.SensorFault {
 		s.Unobserved += f.Span
-	} else {
-		out.BandSpectra, out.Spectra = modelinput.BandSpectra(snapshot, verdict), b.spectra(f, snapshot, verdict)
 	}
 	if verdict.Turned {
 		s.Age += f.Span
@@ -122,39 +145,6 @@ func (b *Bearing) assess(f *Features, all []*Bearing) Outcome {
 	if verdict.LevelRatio > 0 && s.Condition != health.Stopped {
 		s.AddedPower += (max(verdict.AddedPower, 0) - s.AddedPower) / addedSnapshots
 	}
-	if s.Condition == health.Running {
-		if out.Observation = s.baseline(verdict.Baseline).Observe(snapshot, out.BandSpectra, verdict); out.Observation != nil {
-			out.ClosedStep = b.Forecaster.Add(&s.Memory, out.Observation, s.Age.Hours(), s.Health.Stage)
-			out.ModelErr = b.Forecaster.Latest.Err
-		}
-	}
-	s.followStage()
-
-	out.Channels = describeChannels(f, snapshot, verdict)
-	rpm := b.rpm(snapshot, verdict)
-	defects := b.diagnose(f, &out, rpm, all)
-	out.Reading, out.Diagnosis = b.reading(f, verdict), s.Diagnosis
-	out.Reading.Defects = defects
-	out.Reading.ChannelFigures = b.measureChannels(f, snapshot, verdict)
-	out.Reading.ISOZone = b.zone(out.Reading.ChannelFigures, snapshot, rpm)
-	out.Events = b.events(out, verdict, stageBefore, conditionBefore, faultBefore)
-	out.Reading.LatencyMS = float64(time.Since(f.Arrived).Microseconds()) / 1000
-	return out
-}
-
-// baseline returns the model inputs' counterpart of one of the tracker's baselines.
-func (s *State) baseline(id int) *modelinput.Baseline {
-	if s.Baselines[id] != nil {
-		return s.Baselines[id]
-	}
-	kept := map[int]*modelinput.Baseline{id: {}}
-	if s.Health.OnsetReached() {
-		kept[id].Carried = &modelinput.Observation{Bands: s.Memory.Pool.Bands, Level: s.Memory.Pool.Level}
-	}
-	maps.Copy(kept, s.Baselines)
-	maps.DeleteFunc(kept, func(id int, _ *modelinput.Baseline) bool { return !slices.Contains(s.Health.Baselines(), id) })
-	s.Baselines = kept
-	return kept[id]
 }
 
 func describeChannels(f *Features, snapshot health.Snapshot, verdict health.Verdict) (all []Channel) {
@@ -174,9 +164,13 @@ func describeChannels(f *Features, snapshot health.Snapshot, verdict health.Verd
 	return all
 }
 
-// followStage dates the onset, and withdraws it if the stage has fallen.
-func (s *State) followStage() {
-	if !s.Health.OnsetReached() {
+// dateOnset follows the HI's first predicting time. A sudden failure can turn critical before
+// the HI has shown it. Only a bearing that has gone back to healthy loses the date.
+func (s *State) dateOnset() {
+	if s.Health.Stage == health.Critical {
+		s.Health.HI.OnsetReached = true
+	}
+	if !s.Health.HI.OnsetReached {
 		s.OnsetHours = nil
 	} else if s.OnsetHours == nil {
 		s.OnsetHours = new(s.Age.Hours())
@@ -205,15 +199,16 @@ func (b *Bearing) reading(f *Features, verdict health.Verdict) Reading {
 	if verdict.HIKnown {
 		r.HI, r.HIEncoder = &verdict.HI, forecast.HIEncoder
 	}
-	if threshold, known := s.Health.HIThreshold(); known {
-		r.HIThreshold = &threshold
-	}
+	r.HIThreshold, r.LearningProgress = known(s.Health.HI.ThresholdValue()), dsp.FourDigits(s.Health.Learning.Progress)
 	if s.Condition == health.SensorFault {
 		return r
 	}
 	r.RULHIWSAN, r.RULASH, r.RMSG, r.Kurtosis = forecast.RULHIWSAN, forecast.RULASH, &verdict.RMS, known(verdict.Kurtosis)
 	r.FaultyChannels = len(slices.DeleteFunc(slices.Clone(verdict.Faults), func(fault string) bool { return fault == "" }))
-	if left := forecast.Hours; left != nil && s.Health.OnsetReached() {
+	if len(verdict.TonesHz) > 0 {
+		r.ForeignToneHz = new(dsp.FourDigits(verdict.TonesHz[0]))
+	}
+	if left := forecast.Hours; left != nil && s.Health.Alarmed() {
 		r.RULHours, r.RULHoursLow, r.RULHoursHigh = &left.Hours, &left.Low, &left.High
 	}
 	return r

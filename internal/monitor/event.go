@@ -3,7 +3,9 @@ package monitor
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
+	"strings"
 
 	"edged/diagnosis"
 	"edged/health"
@@ -16,12 +18,20 @@ const (
 	ChannelChanged   = "channel"
 	SourceChanged    = "likely_source"
 	FaultChanged     = "fault"
+	ToneChanged      = "tone"
+	LearningChanged  = "learning"
 	Acknowledged     = "ack"
 	WasReset         = "reset"
 )
 
 // ChannelOK is the state of a channel that is not in sensor_fault.
 const ChannelOK = "ok"
+
+// What the events of tones and of learning go from and to.
+const (
+	NoTone, TonePresent = "none", "present"
+	Progressing, Stuck  = "progressing", "stuck"
+)
 
 // Event reports a change. Its Header and Figures are those of the reading which
 // first showed it; for an action, the Header is as that left it.
@@ -43,30 +53,76 @@ func (r Reading) event(changed, from, to, reason string) Event {
 	return Event{Header: r.Header, Figures: r.Figures, Changed: changed, From: from, To: to, Reason: reason}
 }
 
-// events reports what has changed since the stage, the condition and the fault before.
-func (b *Bearing) events(out Outcome, v health.Verdict, stage health.Stage, condition health.Condition, fault diagnosis.Part) (events []Event) {
-	r := out.Reading
-	if v.Condition != condition {
+// told is the part of a state whose changes are events.
+type told struct {
+	stage     health.Stage
+	condition health.Condition
+	fault     diagnosis.Part
+	stuck     bool
+}
+
+func (s *State) told() told {
+	return told{s.Health.Stage, s.Condition, s.Diagnosis.Fault, s.Health.Stuck()}
+}
+
+// events reports what a snapshot has changed.
+func (b *Bearing) events(out Outcome, v health.Verdict, stageReason string, before told) (events []Event) {
+	r, now := out.Reading, b.State.told()
+	if now.condition != before.condition {
 		reason := v.Cause
 		if v.Condition == health.Running {
 			reason = fmt.Sprintf("vibration is %.3g g RMS", v.RMS)
 		}
-		events = append(events, r.event(ConditionChanged, condition.String(), r.Condition, reason))
+		events = append(events, r.event(ConditionChanged, before.condition.String(), r.Condition, reason))
 	}
 	if v.Condition != health.SensorFault {
 		events = append(events, b.channelEvents(r, out.Channels)...)
 	}
-	if b.State.Health.Stage != stage {
-		reason := v.StageReason
+	if now.stage != before.stage {
 		if r.Fault != nil {
-			reason += "; " + b.State.DescribeFault()
+			stageReason += "; " + b.State.DescribeFault()
 		}
-		events = append(events, r.event(StageChanged, stage.String(), r.Stage, reason))
+		events = append(events, r.event(StageChanged, before.stage.String(), r.Stage, stageReason))
 	}
-	if now := b.State.Diagnosis.Fault; now != fault {
-		events = append(events, r.event(FaultChanged, cmp.Or(string(fault), NoFault), cmp.Or(string(now), NoFault), b.State.DescribeFault()))
+	if now.fault != before.fault {
+		from, to := cmp.Or(string(before.fault), NoFault), cmp.Or(string(now.fault), NoFault)
+		events = append(events, r.event(FaultChanged, from, to, b.State.DescribeFault()))
+	}
+	if now.stuck != before.stuck {
+		events = append(events, b.learningEvent(r, v))
+	}
+	if v.Condition == health.Running {
+		events = append(events, b.toneEvents(r, v.TonesHz)...)
 	}
 	return events
+}
+
+func (b *Bearing) learningEvent(r Reading, v health.Verdict) Event {
+	percent := math.Floor(100 * r.LearningProgress)
+	if !b.State.Health.Stuck() {
+		return r.event(LearningChanged, Stuck, Progressing, fmt.Sprintf("learning goes on from %.0f%%", percent))
+	}
+	reason := fmt.Sprintf("learning has stood at %.0f%% for %.0f h", percent, b.State.Health.Learning.Idle.Hours())
+	if v.Cause != "" {
+		reason += fmt.Sprintf(", and the condition is %s: %s", v.Condition, v.Cause)
+	}
+	return r.event(LearningChanged, Progressing, Stuck, reason)
+}
+
+// toneEvents reports the first foreign tone to come, and the last to go.
+func (b *Bearing) toneEvents(r Reading, tonesHz []float64) []Event {
+	was, is := b.State.Tones > 0, len(tonesHz) > 0
+	b.State.Tones = len(tonesHz)
+	switch {
+	case is && !was:
+		const listed = 5
+		hz := strings.Trim(fmt.Sprintf("%.4g", tonesHz[:min(len(tonesHz), listed)]), "[]")
+		reason := "a new steady tone has come at " + strings.ReplaceAll(hz, " ", ", ") + " Hz. That is no sign of damage, and is kept out of the HI"
+		return []Event{r.event(ToneChanged, NoTone, TonePresent, reason)}
+	case was && !is:
+		return []Event{r.event(ToneChanged, TonePresent, NoTone, "the foreign tones have gone")}
+	}
+	return nil
 }
 
 // channelEvents reports the channels that have dropped out or come back.

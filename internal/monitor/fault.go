@@ -1,7 +1,6 @@
 package monitor
 
 import (
-	"cmp"
 	"slices"
 
 	"edged/diagnosis"
@@ -21,12 +20,11 @@ func (b *Bearing) rpm(snapshot health.Snapshot, v health.Verdict) float64 {
 	switch reported := snapshot.RPM; {
 	case m.RPM == 0 || !v.Turned || v.Condition != health.Running && v.SpeedRatio == 0:
 		return 0
-	case reported == nil:
-		ratio := cmp.Or(v.SpeedRatio, tracker.Speeds[0].Ratio)
+	case reported == nil || reported.High == 0:
 		if tracker.Drive.RPM > 0 {
-			return ratio * tracker.Drive.RPM
+			return tracker.Drive.Speed * tracker.Drive.RPM
 		}
-		return ratio * m.RPMOf(tracker.Drive.Lines, snapshot.BinHz)
+		return tracker.Drive.Speed * m.RPMOf(tracker.Drive.Lines, snapshot.BinHz)
 	case reported.Steady():
 		return reported.Middle()
 	}
@@ -69,8 +67,20 @@ func (b *Bearing) diagnose(f *Features, out *Outcome, rpm float64, all []*Bearin
 			detections[i].Lookalike = "a neighbour"
 		}
 	}
-	s.Diagnosis.Add(detections, s.Health.OnsetReached())
+	s.Diagnosis.Add(detections, s.Health.Alarmed())
 	return amplitudes
+}
+
+// defect returns the diagnosis as evidence of damage, given the amplitudes that this snapshot had.
+// A gear is not the bearing's fault, though it is named.
+func (s *State) defect(amplitudes Defects) (f health.Finding) {
+	const missesUntilGone = 10
+	d := &s.Diagnosis
+	f.Gone = d.Fault == "" || d.Fault == diagnosis.Gear || d.Misses >= missesUntilGone
+	if !f.Gone && d.Misses == 0 && amplitudes != (Defects{}) {
+		f.Reason = "a defect frequency stands out"
+	}
+	return f
 }
 
 // isEcho reports whether a neighbour hears it much better: impacts carry through the frame.

@@ -20,6 +20,16 @@ type Memory struct {
 	Stage health.Stage     `json:"stage"`
 	// Estimate is the last one given, which limits how fast the next may rise.
 	Estimate hours.Estimate `json:"estimate"`
+	// Carried is the change that damage had brought before a remount, or nil.
+	Carried *modelinput.Observation `json:"carried"`
+}
+
+// carryOver keeps a damaged bearing's change, for the inputs that follow a remount.
+func (m *Memory) carryOver(damaged bool) {
+	m.Carried = nil
+	if damaged {
+		m.Carried = &modelinput.Observation{Bands: m.Pool.Bands, Level: m.Pool.Level}
+	}
 }
 
 // Forecast is what the models say. A value is nil if its model is absent or failed.
@@ -28,7 +38,7 @@ type Forecast struct {
 	// HIEncoder is Distance, scaled into 0..1.
 	HIEncoder *float64
 	Distance  float64
-	// Evidence is nil before the onset, and Hours also without a calibration.
+	// Evidence is nil before both the onset and an alarm. Hours needs an alarm, and a calibration.
 	Evidence *hours.Evidence
 	Hours    *hours.Interval
 	Err      error
@@ -68,9 +78,9 @@ func NewForecaster(bundle *infer.Bundle, m *Memory, steps [][]float32) (*Forecas
 	return f, f.Latest.Err
 }
 
-// Add takes the next observation, with the age in hours and the stage after it. It
-// returns the step that it closed, if any.
-func (f *Forecaster) Add(m *Memory, o *modelinput.Observation, age float64, stage health.Stage) (closedStep []float32) {
+// Add takes the next observation, with the age in hours, the stage and the onset as they are
+// after it. It returns the step that it closed, if any.
+func (f *Forecaster) Add(m *Memory, o *modelinput.Observation, age float64, stage health.Stage, onsetReached bool) (closedStep []float32) {
 	if stage < m.Stage {
 		// A technician has found that the alarm's cause is gone.
 		m.Pool.ForgetPeak(o.Level)
@@ -79,7 +89,7 @@ func (f *Forecaster) Add(m *Memory, o *modelinput.Observation, age float64, stag
 	}
 	m.Stage = stage
 	m.Pace.Add(o, age)
-	m.Trace.Add(o.HI, stage >= health.Degrading)
+	m.Trace.Add(o.HI, onsetReached)
 	closes, input := m.Pool.Add(o), m.Pool.Input()
 	if f.forecast(m, input, closes); closes {
 		return input
@@ -114,9 +124,10 @@ func (f *Forecaster) forecast(m *Memory, input []float32, closes bool) {
 			now.RULASH = &rul
 		}
 	}
-	if f.bundle != nil && m.Trace.ToOnset != nil && now.Err == nil {
+	alarmed := m.Stage >= health.Degrading
+	if f.bundle != nil && (alarmed || m.Trace.ToOnset != nil) && now.Err == nil {
 		now.Evidence = new(m.Pace.Evidence(now.RULHIWSAN, now.RULASH))
-		if c := f.bundle.Manifest.Hours; c != nil {
+		if c := f.bundle.Manifest.Hours; c != nil && alarmed {
 			m.Estimate = c.Next(m.Estimate, *now.Evidence)
 			now.Hours = c.Interval(m.Estimate)
 		}

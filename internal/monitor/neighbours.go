@@ -30,11 +30,11 @@ func AssessAll(bearings []*Bearing, f *Features) []Outcome {
 
 func (b *Bearing) nameSource(out *Outcome, all []*Bearing) {
 	before := b.State.LikelySource
-	if b.State.LikelySource = ""; !b.State.Health.OnsetReached() {
+	if b.State.LikelySource = ""; !b.State.Health.Alarmed() {
 		return
 	}
 	alarmed := slices.DeleteFunc(slices.Clone(all), func(other *Bearing) bool {
-		return other.Settings.Machine != b.Settings.Machine || !other.State.Health.OnsetReached()
+		return other.Settings.Machine != b.Settings.Machine || !other.State.Health.Alarmed()
 	})
 	if len(alarmed) < 2 {
 		return

@@ -2,6 +2,7 @@ package monitor
 
 import (
 	"fmt"
+	"math"
 	"strconv"
 
 	"edged/health"
@@ -55,6 +56,9 @@ type Reading struct {
 	ClockSynced  *bool   `json:"clock_synced"`
 	Acknowledged bool    `json:"acknowledged"`
 	Cause        *string `json:"cause"`
+	// LearningProgress is from 0 to 1.
+	LearningProgress float64  `json:"learning_progress"`
+	ForeignToneHz    *float64 `json:"foreign_tone_hz"`
 	Figures
 	Model          *string  `json:"model"`
 	ModelAdapted   *bool    `json:"model_adapted"`
@@ -123,7 +127,9 @@ func (c Channel) Summary() string {
 // Summary returns the reading as one sentence for people.
 func (r Reading) Summary() string {
 	stage := r.Stage
-	if r.Acknowledged {
+	if r.StageCode == int(health.Learning) {
+		stage += fmt.Sprintf(" (%.0f%%)", math.Floor(100*r.LearningProgress))
+	} else if r.Acknowledged {
 		stage += " (acknowledged)"
 	}
 	text := fmt.Sprintf("%s: %s, %s, %.1f running hours", r.Bearing, stage, r.Condition, r.RunningHours)

@@ -99,7 +99,7 @@ func TestFigureAMonthInService(t *testing.T) {
 				want += "degrading critical "
 			}
 			for _, w := range []*monthWatch{live, replayed} {
-				if baselines := len(w.State.Health.Baselines()); w.stages != want || share < 0.005 || baselines < 2 {
+				if baselines := len(w.State.Health.Baselines[0].Knots); w.stages != want || share < 0.005 || baselines < 2 {
 					t.Errorf("%s: stages %q and %d baselines, want %q and at least 2", w.name, w.stages, baselines, want)
 				}
 			}

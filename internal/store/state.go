@@ -22,7 +22,7 @@ type Saved struct {
 }
 
 // packer turns states into rows. A state is most of what a snapshot writes, so it
-// is compressed, and its dormant parts, such as the speeds not in use, are written only when they change.
+// is compressed, and its dormant parts, such as the baselines, are written only when they change.
 type packer struct {
 	writer *zlib.Writer
 	// dormant holds those parts' JSON as it is on the disk.
@@ -51,17 +51,17 @@ type packed struct {
 	state, dormant []byte
 }
 
-// swapDormant trades the parts of two states that seldom change, but for the speeds.
+// swapDormant trades the parts of two states that seldom change.
 func swapDormant(a, b *monitor.State) {
-	a.Baselines, b.Baselines = b.Baselines, a.Baselines
+	a.Health.Baselines, b.Health.Baselines = b.Health.Baselines, a.Health.Baselines
+	a.Memory.Carried, b.Memory.Carried = b.Memory.Carried, a.Memory.Carried
 	ta, tb := &a.Memory.Trace, &b.Memory.Trace
 	ta.Initial, ta.ToOnset, tb.Initial, tb.ToOnset = tb.Initial, tb.ToOnset, ta.Initial, ta.ToOnset
 }
 
 func (p *packer) pack(e Entry) (packed, error) {
-	active, rest, speeds := *e.State, monitor.State{}, e.State.Health.Speeds
+	active, rest := *e.State, monitor.State{}
 	swapDormant(&active, &rest)
-	active.Health.Speeds, rest.Health.Speeds = speeds[:min(len(speeds), 1)], speeds[min(len(speeds), 1):]
 	state, stateErr := json.Marshal(versioned(&active))
 	dormant, dormantErr := json.Marshal(&rest)
 	return packed{e.Setup, active.Life, p.compress(state), dormant}, errors.Join(stateErr, dormantErr)
