@@ -179,7 +179,9 @@ func firstFiles(t *testing.T, recording string, count int) string {
 	t.Helper()
 	entries, err := os.ReadDir(recording)
 	testkit.Check(t, err)
-	dir := t.TempDir()
+	// A data set's folder tells the speed by its name.
+	dir := filepath.Join(t.TempDir(), filepath.Base(recording))
+	testkit.Check(t, os.Mkdir(dir, 0o755))
 	for _, entry := range entries[:count] {
 		testkit.Check(t, os.Symlink(filepath.Join(recording, entry.Name()), filepath.Join(dir, entry.Name())))
 	}

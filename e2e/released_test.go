@@ -67,9 +67,11 @@ func TestReleasedStoresGoOnAsTheirReleaseDid(t *testing.T) {
 				if len(readings) != s.seq+snapshotsAfter {
 					t.Fatalf("%d golden readings", len(readings))
 				}
-				wantGolden(t, got.received(t, mainReadings), readings)
+				// A part is named sooner than the release did.
+				ofPart := func(e reading) bool { return e["changed"] == "fault" }
+				wantGolden(t, got.received(t, mainReadings), readings, "fault")
 				wantSame(t, got.received(t, mainReadings)[:s.seq], readings[:s.seq])
-				wantGolden(t, got.eventsOnce(t, "main"), want.eventsOnce(t, "main"), "reason")
+				wantGolden(t, slices.DeleteFunc(got.eventsOnce(t, "main"), ofPart), slices.DeleteFunc(want.eventsOnce(t, "main"), ofPart), "reason", "fault")
 			})
 		}
 	})

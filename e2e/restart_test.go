@@ -103,9 +103,11 @@ func TestADaemonAndACommandThatStartAllAtOnceWaitForEachOther(t *testing.T) {
 func TestAClockThatHasGoneBackIsLogged(t *testing.T) {
 	t.Parallel()
 	config := configWith(t, "source = { kind = 'pipe', pipe = { channels = 2, format = 'f32le', live = false } }"+twoBearings)
+	peak := 0.5
 	run := func() string {
+		peak /= 2 // the same recording would not be read again
 		daemon := prepare(t, binary("edged"), "run", "--config", config)
-		daemon.Stdin = strings.NewReader(string(tone[float32](6000, 2000, 0.5)))
+		daemon.Stdin = strings.NewReader(string(tone[float32](6000, 2000, peak)))
 		return daemon.start(t).succeeds(t).stderr.String()
 	}
 	if log := run() + run(); strings.Contains(log, "The clock") {
