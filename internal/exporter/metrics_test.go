@@ -26,6 +26,7 @@ func worn() control.Status {
 	r.RULHIWSAN, r.RULASH = new(float32(0.25)), new(float32(0.5))
 	r.Fault, r.ISOZone = new("outer_race"), new("C")
 	r.ChannelFigures = []monitor.ChannelFigures{{Number: 1, RMSG: new(2.0), PeakG: new(8.0), Crest: new(4.0), Kurtosis: new(5.0), VelocityMMS: new(500.0)}, {Number: 4}}
+	r.BPFO, r.BSF, r.ChannelFigures[0].EnvelopeRMSG = new(2.0), new(0.0), new(1.0)
 	s.Bearings = append(s.Bearings, control.Bearing{Name: "nord", Latest: r})
 	return s
 }
@@ -41,6 +42,9 @@ func TestMetricsAreInBaseUnitsAndPassTheLinter(t *testing.T) {
 		`edged_bearing_fault{bearing="süd",part="outer_race"} 1`, `edged_bearing_iso_zone{bearing="süd",zone="C"} 1`,
 		`edged_channel_velocity_rms_meters_per_second{bearing="süd",channel="1"} 0.5`,
 		`edged_channel_acceleration_peak_meters_per_second_squared{bearing="süd",channel="1"} 78.4532`,
+		`edged_bearing_defect_amplitude_meters_per_second_squared{bearing="süd",part="outer_race"} 19.6133`,
+		`edged_bearing_defect_amplitude_meters_per_second_squared{bearing="süd",part="roller"} 0`,
+		`edged_channel_envelope_rms_meters_per_second_squared{bearing="süd",channel="1"} 9.80665`,
 		`edged_channel_up{bearing="süd",channel="4"} 0`, `edged_channel_bias_volts{bearing="süd",channel="1"} 11.5`)
 	problems, err := promlint.New(strings.NewReader(text)).Lint()
 	testkit.Check(t, err)
@@ -54,7 +58,10 @@ func TestWhatIsUnknownHasNoSeries(t *testing.T) {
 	s.Bearings[0].Latest.ChannelFigures = []monitor.ChannelFigures{{Number: 1}}
 	s.Broker, s.Bearings = "", append(s.Bearings, control.Bearing{Name: "new"})
 	text := wantAnswer(t, Metrics(fixed(s)), 200, `edged_bearing_stage{bearing="süd",stage="learning"} 1`)
-	for _, part := range []string{`"new"`, "_hi", "_rul", "_onset", "_rms", "_kurtosis", "_level", "_speed_ratio", "_clock", "_hertz", "_broker", "_backlog", "_fault{", "_zone", "edged_channel"} {
+	for _, part := range []string{
+		`"new"`, "_hi", "_rul", "_onset", "_rms", "_kurtosis", "_level", "_speed_ratio", "_clock", "_hertz",
+		"_broker", "_backlog", "_fault{", "_defect", "_zone", "edged_channel",
+	} {
 		if strings.Contains(text, part) {
 			t.Errorf("there is a series with %s", part)
 		}

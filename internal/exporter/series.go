@@ -4,6 +4,7 @@ import (
 	"strconv"
 	"time"
 
+	"edged/diagnosis"
 	"edged/dsp"
 	"edged/health"
 	"edged/internal/control"
@@ -39,6 +40,7 @@ func (s scope) bearing(b control.Bearing) {
 	s.verdict(b.Latest)
 	s.wear(b.Latest)
 	s.vibration(b.Latest)
+	s.defects(b.Latest.Defects)
 	s.sampling(b.Latest)
 	for _, c := range b.Channels {
 		channel := s.channel(c.Number)
@@ -103,6 +105,17 @@ func (s scope) vibration(r *monitor.Reading) {
 		channel.ifKnown("crest_ratio", "The channel's peak against its RMS.", c.Crest, 1)
 		channel.ifKnown("kurtosis", "The channel's kurtosis: 3 for noise, and more with impacts.", c.Kurtosis, 1)
 		channel.ifKnown("velocity_rms_meters_per_second", "The channel's RMS velocity.", c.VelocityMMS, milli)
+		channel.ifKnown("envelope_rms_meters_per_second_squared", "The channel's RMS in the band where impacts ring.",
+			c.EnvelopeRMSG, dsp.Gravity)
+	}
+}
+
+// defects has the label of the fault, so that a query can join the two.
+func (s scope) defects(d monitor.Defects) {
+	amplitudes := d.ByPart()
+	for _, part := range diagnosis.Parts {
+		s.with("part", string(part)).ifKnown("defect_amplitude_meters_per_second_squared",
+			"The envelope's amplitude at the part's defect frequency.", amplitudes[part], dsp.Gravity)
 	}
 }
 
