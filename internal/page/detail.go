@@ -15,6 +15,7 @@ import (
 	"edged/internal/monitor"
 	"edged/internal/store"
 	"edged/internal/waveform"
+	"edged/internal/web"
 )
 
 const (
@@ -25,8 +26,6 @@ const (
 	mostEvents     = 50
 	// mostCaptures are listed for each reason.
 	mostCaptures = 30
-	// floorDB is the level of a band's 0, in dB re 1 g²/Hz. Each step is 1 dB.
-	floorDB = -200
 )
 
 // detail is all that the page shows of one bearing, beyond its status.
@@ -53,7 +52,7 @@ type point struct {
 	RULHours     *float32 `json:"rul_hours,omitempty"`
 	RULHoursLow  *float32 `json:"rul_hours_low,omitempty"`
 	RULHoursHigh *float32 `json:"rul_hours_high,omitempty"`
-	// Levels holds one channel's bands above floorDB, or is nil if that was faulty.
+	// Levels holds one channel's bands above FloorDB, or is nil if that was faulty.
 	Levels []byte `json:"levels,omitempty"`
 }
 
@@ -68,7 +67,7 @@ type capture struct {
 }
 
 func (p *Page) detail(b *bearing, query url.Values) (d detail, err error) {
-	d = detail{Channels: b.channels, FloorDB: floorDB, NyquistHz: p.opts.RateHz / 2}
+	d = detail{Channels: b.channels, FloorDB: web.FloorDB, NyquistHz: p.opts.RateHz / 2}
 	d.Channel, err = strconv.Atoi(cmp.Or(query.Get("channel"), strconv.Itoa(b.channels[0])))
 	if err != nil || !slices.Contains(b.channels, d.Channel) {
 		return d, refusal{http.StatusBadRequest, fmt.Sprintf("channel must be one of %v", b.channels)}
@@ -126,11 +125,7 @@ func (b *bearing) levels(bands []float32, channel int) []byte {
 	if len(bands) != len(b.channels)*modelinput.Bands || math.IsNaN(float64(bands[at])) {
 		return nil
 	}
-	levels := make([]byte, modelinput.Bands)
-	for i := range levels {
-		levels[i] = byte(min(max(math.Round(10*math.Log10(float64(bands[at+i]))-floorDB), 0), math.MaxUint8))
-	}
-	return levels
+	return web.Levels(bands[at:][:modelinput.Bands])
 }
 
 func newestCaptures(all []waveform.Capture) (newest []capture) {

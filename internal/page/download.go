@@ -1,12 +1,12 @@
 package page
 
 import (
-	"encoding/csv"
 	"encoding/json"
 	"mime"
 	"net/http"
 	"slices"
 
+	"edged/internal/csvtable"
 	"edged/internal/monitor"
 	"edged/internal/store"
 	"edged/internal/waveform"
@@ -51,16 +51,11 @@ func (p *Page) serveTable(w http.ResponseWriter, r *http.Request, b *bearing, na
 	if model == nil {
 		return refusal{http.StatusNotFound, "there is no reading yet"}
 	}
-	t, err := newTable(model)
-	if err != nil {
-		return err
-	}
 	attach(w, "text/csv; charset=utf-8", b.name+"_"+name+".csv")
 	if r.Method == http.MethodHead {
 		return nil
 	}
-	out := csv.NewWriter(w)
-	err = out.Write(t.keys)
+	table, err := csvtable.New(w, model)
 	for place, more := int64(0), true; more && err == nil; {
 		var batch []store.Message
 		err = p.opts.Gateway.Store().View(func(v store.View) (err error) {
@@ -68,13 +63,13 @@ func (p *Page) serveTable(w http.ResponseWriter, r *http.Request, b *bearing, na
 			return err
 		})
 		for i := 0; i < len(batch) && err == nil; i++ {
-			place, err = batch[i].Place, t.write(out, batch[i].JSON)
+			place, err = batch[i].Place, table.Write(batch[i].JSON)
 		}
 		more = len(batch) == rowsAtOnce
 	}
 	if err != nil {
 		panic(http.ErrAbortHandler) // so that a part is not taken for the whole
 	}
-	out.Flush()
+	_ = table.Flush() // fails only if the client has gone
 	return nil
 }

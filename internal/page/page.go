@@ -19,6 +19,7 @@ import (
 	"edged/internal/exporter"
 	"edged/internal/gateway"
 	"edged/internal/monitor"
+	"edged/internal/web"
 )
 
 //go:embed assets
@@ -100,6 +101,7 @@ func (p *Page) routes() http.Handler {
 	views, downloads := make(gate, mostViews), make(gate, mostDownloads)
 	mux := http.NewServeMux()
 	mux.Handle("GET /", http.FileServerFS(files))
+	mux.Handle("GET /web/", http.StripPrefix("/web", http.FileServerFS(web.Assets())))
 	mux.Handle("GET /metrics", exporter.Metrics(p.probedStatus))
 	mux.Handle("GET /health", exporter.Health(p.probedStatus, p.opts.Snapshot))
 	mux.Handle("GET /status.json", handler(p.serveStatus))

@@ -1,9 +1,9 @@
 // Lists the health of the sensors, the converter, the broker, the disk and the model.
 
-/** @import {Bearing, Channel, Reading, Status} from './types.js' */
-/** @import {Tone} from './dom.js' */
-import { fill, html, icon, tell } from './dom.js';
-import { capital, counted, rounded } from './words.js';
+/** @import {Bearing, Channel, Reading, Status} from './web/types.js' */
+/** @import {Tone} from './web/dom.js' */
+import { fill, html, icon, tell } from './web/dom.js';
+import { capital, counted, rounded } from './web/words.js';
 
 /** @typedef {[tone: Tone, title: string, note: string]} Check */
 

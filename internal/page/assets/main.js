@@ -1,14 +1,12 @@
 // Keeps the page in step with the daemon.
 
-/** @import {Bearing, Detail, Status} from './types.js' */
-import { byId, fill, html, tell } from './dom.js';
+/** @import {Bearing, Detail, Status} from './web/types.js' */
+import { charts } from './charts.js';
 import { showEquipment } from './equipment.js';
 import { showDownloads, showEvents } from './records.js';
-import { showEnvelope, showSpectrum } from './spectra.js';
-import { showSpectrogram } from './spectrogram.js';
-import { showHours, showTrend } from './trends.js';
 import { showBearings, showVerdict } from './verdict.js';
-import { duration, moment } from './words.js';
+import { byId, fill, html, tell } from './web/dom.js';
+import { duration, moment } from './web/words.js';
 
 const pollMS = 2000;
 const timeoutMS = 5000;
@@ -87,7 +85,8 @@ function showDetail() {
 	const { detail } = loaded;
 	fill('channel', ...detail.channels.map((number) => html('option', { value: number }, `channel ${number}`)));
 	channel.value = String(detail.channel);
-	for (const show of [showTrend, showHours, showSpectrum, showSpectrogram, showEnvelope, showEvents]) show(detail, bearing.latest);
+	for (const show of charts) show(detail, bearing.latest);
+	showEvents(detail);
 	showDownloads(detail, folderOf(bearing));
 }
 

@@ -1,29 +1,20 @@
 // Lists a bearing's events and downloads.
 
-/** @import {Capture, Change, Detail} from './types.js' */
-import { empty, fill, html, icon } from './dom.js';
-import { tones } from './verdict.js';
-import { age, capital, moment, rounded, sentence, spaced } from './words.js';
-
-/** @type {(change: Change) => string} */
-const title = ({ changed, channel, to }) => {
-	const now = spaced(to || 'none');
-	const titles = { channel: `Channel ${channel}: ${now}`, fault: `Likely part: ${now}`, likely_source: `Likely source: ${to}`, reset: `Reset: ${now}` };
-	return titles[/** @type {keyof typeof titles} */ (changed)] ?? capital(now);
-};
+/** @import {Capture, Change, Detail} from './web/types.js' */
+import { empty, fill, html } from './web/dom.js';
+import { eventRow } from './web/reading.js';
+import { age, capital, moment, rounded } from './web/words.js';
 
 /** @type {(change: Change) => HTMLElement} */
-const eventRow = (change) => {
-	const tone = ['stage', 'condition', 'channel'].includes(change.changed) && tones[change.to];
-	return html('li', {},
-		html('span', {}, moment(change.time), html('small', {}, `at ${age(change.running_hours)}${change.life > 1 ? ` of life ${change.life}` : ''}`)),
-		html('strong', {}, tone ? icon(tone) : html('span', { class: 'icon' }), title(change)),
-		html('span', {}, sentence(change.reason), change.who && html('small', {}, `By ${change.who}${change.why ? `: “${change.why}”` : ''}`)));
+const datedRow = (change) => {
+	const life = change.life > 1 ? ` of life ${change.life}` : '';
+	return eventRow(change, moment(change.time), `at ${age(change.running_hours)}${life}`);
 };
 
 /** @param {Detail} detail */
 export function showEvents({ events }) {
-	fill('events', events ? html('ul', { class: 'rows' }, ...events.map(eventRow)) : empty('Nothing has happened yet.'));
+	const rows = events?.map(datedRow);
+	fill('events', rows ? html('ul', { class: 'rows' }, ...rows) : empty('Nothing has happened yet.'));
 }
 
 /** @type {(capture: Capture) => string} */

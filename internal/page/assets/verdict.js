@@ -1,14 +1,12 @@
 // Says how each bearing is, and why.
 
-/** @import {Bearing, Change, Reading, Status} from './types.js' */
-/** @import {Tone} from './dom.js' */
-import { byId, fill, html, icon } from './dom.js';
-import { age, capital, counted, moment, rounded, sentence, spaced } from './words.js';
+/** @import {Bearing, Change, Reading, Status} from './web/types.js' */
+/** @import {Tone} from './web/dom.js' */
+import { byId, fill, html, icon } from './web/dom.js';
+import { figure, figures, tones } from './web/reading.js';
+import { age, capital, counted, moment, sentence, spaced } from './web/words.js';
 
 /** @typedef {{tone: Tone, title: string}} Verdict */
-
-/** @type {Record<string, Tone>} */
-export const tones = { learning: 'learning', healthy: 'healthy', degrading: 'warning', critical: 'critical', sensor_fault: 'fault' };
 
 /**
  * An alarm stands whatever else is wrong. Health is shown only while it is being measured.
@@ -58,20 +56,9 @@ const actionNote = (reading, action) => {
 	return action.seq === reading.seq ? `${note} That came after this reading, and left the stage ${action.stage}.` : note;
 };
 
-/** @type {(name: string, value: string, note?: string) => HTMLElement} */
-const figure = (name, value, note) => html('div', {}, html('dt', {}, name), html('dd', {}, value, note && html('small', {}, note)));
-
-/** @type {(r: Reading) => HTMLElement[]} */
-const figures = (r) => [
-	figure('Likely part', r.fault ? capital(spaced(r.fault)) : '–', r.fault ? 'by its defect frequency' : 'none is named'),
-	r.rul_hours === null
-		? figure('Running hours left', '–', r.onset_hours === null ? 'no wear has been seen' : 'not known now')
-		: figure('Running hours left', `about ${rounded(r.rul_hours, 2)}`, `80% band: ${rounded(r.rul_hours_low, 2)} to ${rounded(r.rul_hours_high, 2)}`),
-	figure('Health indicator', r.hi?.toFixed(3) ?? '–', r.hi === null ? 'not measured now' : '0 is as new'),
-	figure('Vibration, RMS', r.rms_g === null ? '–' : `${rounded(r.rms_g)} g`, r.level_ratio === null ? '' : `${r.level_ratio.toFixed(1)} times the usual`),
-	...(r.iso_zone ? [figure('ISO 20816-3', `Zone ${r.iso_zone}`)] : []),
-	figure('Running time', age(r.running_hours), `now ${spaced(r.condition).replace('sensor fault', 'unobserved')}`),
-];
+/** @type {(r: Reading) => HTMLElement} */
+const runningTime = (r) =>
+	figure('Running time', age(r.running_hours), `now ${spaced(r.condition).replace('sensor fault', 'unobserved')}`);
 
 /**
  * @param {Status} status
@@ -96,5 +83,5 @@ export function showVerdict(status, bearing, doubt, stageEvent) {
 		r && actionNote(r, bearing.last_action),
 	];
 	fill('explanation', advice && html('p', { class: 'advice' }, advice), ...notes.map((note) => note && html('p', {}, note)));
-	fill('figures', ...(r ? figures(r) : []));
+	fill('figures', ...(r ? [...figures(r), runningTime(r)] : []));
 }

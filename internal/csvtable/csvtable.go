@@ -1,31 +1,41 @@
-package page
+// Package csvtable writes flat JSON objects, such as readings and events, as CSV for a spreadsheet.
+package csvtable
 
 import (
 	"bytes"
 	"encoding/csv"
 	"encoding/json/jsontext"
+	"io"
 	"strings"
 )
 
-// table turns flat JSON objects into rows of CSV.
-type table struct {
-	keys    []string
+// Table has fixed columns, and leaves out any other key.
+type Table struct {
+	out     *csv.Writer
 	columns map[string]int
 	row     []string
 	decoder jsontext.Decoder
 }
 
-// newTable returns one with a column for each key of the model, in its order.
-func newTable(model []byte) (*table, error) {
-	t := &table{columns: map[string]int{}}
-	err := t.members(model, func(key string, _ jsontext.Token) {
-		t.columns[key], t.keys = len(t.keys), append(t.keys, key)
-	})
-	t.row = make([]string, len(t.keys))
-	return t, err
+// New starts a table with a column for each key of the models, in their order.
+func New(out io.Writer, models ...[]byte) (*Table, error) {
+	t := &Table{out: csv.NewWriter(out), columns: map[string]int{}}
+	for _, model := range models {
+		if err := t.members(model, t.addColumn); err != nil {
+			return nil, err
+		}
+	}
+	return t, t.out.Write(t.row)
 }
 
-func (t *table) members(object []byte, take func(key string, value jsontext.Token)) error {
+func (t *Table) addColumn(key string, _ jsontext.Token) {
+	if _, known := t.columns[key]; !known {
+		t.columns[key] = len(t.row)
+		t.row = append(t.row, key)
+	}
+}
+
+func (t *Table) members(object []byte, take func(key string, value jsontext.Token)) error {
 	t.decoder.Reset(bytes.NewBuffer(object))
 	_, err := t.decoder.ReadToken()
 	for err == nil && t.decoder.PeekKind() != '}' {
@@ -41,8 +51,8 @@ func (t *table) members(object []byte, take func(key string, value jsontext.Toke
 	return err
 }
 
-// write leaves a cell empty for a null.
-func (t *table) write(out *csv.Writer, object []byte) error {
+// Write adds a row. It leaves a cell empty for a null.
+func (t *Table) Write(object []byte) error {
 	clear(t.row)
 	err := t.members(object, func(key string, value jsontext.Token) {
 		switch column, known := t.columns[key]; {
@@ -55,7 +65,13 @@ func (t *table) write(out *csv.Writer, object []byte) error {
 	if err != nil {
 		return err
 	}
-	return out.Write(t.row)
+	return t.out.Write(t.row)
+}
+
+// Flush writes the rows that are still buffered.
+func (t *Table) Flush() error {
+	t.out.Flush()
+	return t.out.Error()
 }
 
 // asText keeps a spreadsheet from taking a text for a formula. Where semicolons part

@@ -2,6 +2,7 @@
 
 /**
  * @typedef {object} Header
+ * @property {string} bearing
  * @property {string} source
  * @property {string} stream
  * @property {number} seq
@@ -36,8 +37,14 @@
  */
 
 /** @typedef {{running_hours: number, condition: string, hi?: number, rul_hours?: number, rul_hours_low?: number, rul_hours_high?: number, levels?: string}} Sample */
+/** @typedef {{part: string, hz: number}} Line */
+/** @typedef {{end: number, levels: string}} Column */
 /** @typedef {{bin_hz: number, values: number[]}} Curve */
-/** @typedef {Header & {psd: Curve, envelope: Curve | null, baseline: Curve | null, no_baseline: string, lines: {part: string, hz: number}[] | null}} Spectra */
+/**
+ * @typedef {Header & {
+ *   psd: Curve, envelope: Curve | null, baseline: Curve | null, no_baseline: string, lines: Line[] | null,
+ * }} Spectra
+ */
 /** @typedef {{file: string, reason: string, stage: string, life: number, time: string, bytes: number}} Capture */
 
 /**
