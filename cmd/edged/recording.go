@@ -23,12 +23,8 @@ type recordingFlags struct {
 	Mechanics diagnosis.Mechanics `embed:"" group:"Diagnosis (the public data sets bring their own geometry and speed)"`
 }
 
-// settings lays the flags over the config, and that over what the recording knows.
-func (f *recordingFlags) settings(known diagnosis.Mechanics) (monitor.Settings, error) {
-	s, err := f.configured()
-	if err != nil {
-		return s, err
-	}
+// settings lays the flags over the configured ones, and that over what the recording knows.
+func (f *recordingFlags) settings(s monitor.Settings, known diagnosis.Mechanics) (monitor.Settings, error) {
 	given := overlay(f.Mechanics, s.Mechanics)
 	s.Mechanics = overlay(given, known)
 	if reflect.ValueOf(given).IsZero() {
@@ -59,7 +55,12 @@ func (f *recordingFlags) configured() (monitor.Settings, error) {
 		}
 		names = append(names, b.Name)
 	}
-	return monitor.Settings{}, fmt.Errorf("%s: pick its bearing with --bearing: %s", f.Config, strings.Join(names, ", "))
+	trouble := "has several bearings"
+	if f.Bearing != "" {
+		trouble = fmt.Sprintf("has no bearing %q", f.Bearing)
+	}
+	return monitor.Settings{}, fmt.Errorf("%s %s; pick one with --bearing: %s",
+		f.Config, trouble, strings.Join(names, ", "))
 }
 
 // overlay fills in what one description lacks from another. A geometry is taken whole.

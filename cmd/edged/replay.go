@@ -1,12 +1,12 @@
 package main
 
 import (
-	"bufio"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
+	"log/slog"
 	"os"
 	"runtime/debug"
 
@@ -18,6 +18,7 @@ import (
 	"edged/internal/install"
 	"edged/internal/monitor"
 	"edged/internal/recording"
+	"edged/internal/report"
 	"edged/internal/store"
 	"edged/publish"
 	"edged/systemd"
@@ -26,12 +27,11 @@ import (
 // replayGCPercent trades a few megabytes for time: so small a heap is otherwise collected every 50 snapshots.
 const replayGCPercent = 400
 
-// outputBytes wakes whatever reads the output for some 30 readings, and not for each.
-const outputBytes = 32 << 10
-
 type replayCommand struct {
-	Path string `arg:"" help:"A PRONOSTIA, IMS or XJTU-SY folder, a WAV or a CSV, or a folder of those."`
+	Path string `arg:"" help:"A PRONOSTIA, IMS or XJTU-SY folder; a WAV, CSV or MAT file; or a folder of those."`
+	CSV  bool   `name:"csv" help:"Print the readings as a table, and not as JSON."`
 
+	reportFlag     `embed:""`
 	recordingFlags `embed:""`
 
 	Models string `placeholder:"DIR" help:"Model bundle (default: the one shipped)."`
@@ -48,34 +48,44 @@ func (*replayCommand) Help() string {
 
 	edged replay pronostia/Full_Test_Set/Bearing1_3
 	edged replay ims/2nd_test --channels 1 --broker tcp://localhost:1883
+	edged replay xjtu/35Hz12kN/Bearing1_1 --out life.html --csv > readings.csv
 	edged replay long.wav --scale 50
 	edged replay long.wav --scale 50 --rpm 30 --rollers 61 --roller-mm 12 --pitch-mm 234 --contact-angle-deg 45
 	edged replay scope.csv --scale 10 --snapshot 1s`
 }
 
 func (c *replayCommand) Run(ctx context.Context) (err error) {
+	if err := c.checkOut(c.Path); err != nil {
+		return err
+	}
 	debug.SetGCPercent(replayGCPercent)
 	go func() { _ = infer.LoadRuntime(c.Library) }() // the gateway meets the same error
 	opts, err := c.gatewayOpts()
 	if err != nil {
 		return err
 	}
-	lines := bufio.NewWriterSize(os.Stdout, outputBytes)
-	out, last := json.NewEncoder(lines), []monitor.Reading{}
+	var (
+		g     *gateway.Gateway
+		last  []monitor.Reading
+		lives report.Lives
+	)
+	lines := newPrinter(os.Stdout, c.CSV)
 	opts.Stored = func(readings []monitor.Reading) error {
 		last = readings
-		for _, r := range readings {
-			if err := out.Encode(r); err != nil {
-				return err
+		if c.Out != "" {
+			for _, r := range readings {
+				lives.Add(g.Outcome(r.Bearing))
 			}
+		}
+		if err := lines.print(readings); err != nil {
+			return err
 		}
 		if c.State != "" || c.Broker != "" { // a replay that resumes will not print these again
 			return lines.Flush()
 		}
 		return nil
 	}
-	g, err := gateway.Open(opts)
-	if err != nil {
+	if g, err = gateway.Open(opts); err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, g.Close()) }()
@@ -85,14 +95,25 @@ func (c *replayCommand) Run(ctx context.Context) (err error) {
 	if err := cmp.Or(g.Run(ctx), lines.Flush()); err != nil {
 		return err
 	}
+	tellEnd(opts.Log, last)
+	return c.writeReport(opts.Log, func(out io.Writer) error {
+		return lives.Write(out, c.source(c.Path, opts.Bearings[0].Mechanics))
+	})
+}
+
+func tellEnd(log *slog.Logger, last []monitor.Reading) {
 	for _, r := range last {
-		opts.Log.Info(fmt.Sprintf("The recording ends after %d readings. %s", r.Seq, r.Summary()))
+		log.Info(fmt.Sprintf("The recording ends after %d readings. %s", r.Seq, r.Summary()))
 	}
-	if len(last) > 0 && last[0].HIThreshold == nil {
-		opts.Log.Info(fmt.Sprintf("That is too little to learn from, which takes %d running snapshots. "+
+	switch {
+	case len(last) == 0 || last[0].StageCode != int(health.Learning):
+	case last[0].RunningHours == 0 && last[0].ConditionCode == int(health.Stopped):
+		log.Info("The machine was never heard to turn. If it did, check --scale, " +
+			"or give --config with a lower stopped_below_g for a slow, quiet bearing.")
+	default:
+		log.Info(fmt.Sprintf("That is too little to learn from, which takes %d running snapshots. "+
 			"`edged analyze` looks for damage in one file, with no learning.", health.LeastLearningSnapshots))
 	}
-	return nil
 }
 
 func (c *replayCommand) gatewayOpts() (opts gateway.Opts, err error) {
@@ -109,12 +130,16 @@ func (c *replayCommand) gatewayOpts() (opts gateway.Opts, err error) {
 	if opts.Broker, err = publish.ParseBroker(c.Broker, c.Access); err != nil {
 		return opts, fmt.Errorf("--broker: %w", err)
 	}
-	c.Files.Channels, c.Files.Log = c.Channels, opts.Log
+	configured, err := c.configured()
+	if err != nil {
+		return opts, err
+	}
+	c.Files.Channels, c.Files.Log = c.Channels, c.noting(opts.Log)
 	rec, err := recording.Open(c.Path, c.Files)
 	if err != nil {
 		return opts, err
 	}
-	settings, err := c.settings(rec.Mechanics())
+	settings, err := c.settings(configured, rec.Mechanics())
 	if err != nil {
 		return opts, errors.Join(err, rec.Close())
 	}
