@@ -47,6 +47,9 @@ func (s schema) wantValid(t *testing.T, messages []reading, keys ...string) {
 	}
 }
 
+// addedKeys are optional, since a backlog or an older gateway has readings of this schema without them.
+var addedKeys = []string{"bpfo_g", "bpfi_g", "bsf_g", "ftf_g", "gmf_g"}
+
 // wantExacting spoils a valid message in each of its keys.
 func (s schema) wantExacting(t *testing.T, valid reading) {
 	t.Helper()
@@ -55,7 +58,8 @@ func (s schema) wantExacting(t *testing.T, valid reading) {
 		if m[key] = []any{}; s.published.Validate(m) == nil {
 			t.Errorf("%s may be a list", key)
 		}
-		if delete(m, key); s.properties()[key] != nil && s.published.Validate(m) == nil {
+		delete(m, key)
+		if s.properties()[key] != nil && !slices.Contains(addedKeys, key) && s.published.Validate(m) == nil {
 			t.Errorf("%s may be left out", key)
 		}
 		m[key] = value
