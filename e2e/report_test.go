@@ -70,6 +70,15 @@ func TestReportsOpenFromDiskInABrowser(t *testing.T) {
 		"dt":         {"RMS|Peak|Crest factor|Kurtosis"},
 		"text.label": {"FTF|2×BSF|BPFO|BPFI|2×BPFO"},
 	})
+	tab.eval(t, `{
+		const plot = [...document.querySelectorAll('.zooms')].at(-1), { left } = plot.getBoundingClientRect();
+		for (const [type, x] of [['pointerdown', 90], ['pointerup', 130]]) {
+			plot.dispatchEvent(new PointerEvent(type, { clientX: left + x, pointerType: 'mouse', pointerId: 1 }));
+		}
+	}`)
+	tab.waitFor(t, "text.label, button", `^BPFO\|BPFI\|Zoom out$`)
+	tab.eval(t, `document.querySelector('button').click()`)
+	tab.waitFor(t, "text.label", "^FTF")
 
 	tab.openReport(t, worn...)
 	tab.wantTexts(t, map[string][]string{"h1": {"No part can be named"}, "text.label": {" Hz|2×|3×|4×"}})

@@ -17,13 +17,14 @@ func TestALongTrendKeepsItsEndAndItsExtremes(t *testing.T) {
 		var trend trend
 		spike, dip := point{float64(count / 2), 9}, point{float64(count/2 - 1), -9}
 		for i := range count {
-			p := point{float64(i), math.Sin(float64(i))}
-			if p.x == spike.x {
-				p = spike
-			} else if p.x == dip.x {
-				p = dip
+			switch x := float64(i); x {
+			case spike.x:
+				trend.add(spike)
+			case dip.x:
+				trend.add(dip)
+			default:
+				trend.add(point{x, math.Sin(x)})
 			}
-			trend.add(p)
 		}
 		curve := trend.points()
 		ordered := slices.IsSortedFunc(curve, func(a, b point) int { return int(a.x - b.x) })

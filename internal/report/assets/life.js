@@ -42,6 +42,7 @@ const explanation = (life) => {
 	return [
 		staged && `${capital(last.stage)} since ${age(staged.running_hours)} of running. ${sentence(staged.reason)}`,
 		last.fault && named && `The ${spaced(last.fault)} has been named since ${age(named.running_hours)}.`,
+		last.likely_source && `Of the bearings in alarm, inspect ${last.likely_source} first.`,
 		turning && last.stage === 'learning' && 'No baseline was learned. Try edged analyze, which needs none.',
 		last.cause && `In the last snapshot, ${last.cause}.`,
 		turning && turning.seq < last.seq && 'The figures are the last of the turning machine.',

@@ -3,7 +3,7 @@
 /** @import {Axis, Point} from './axis.js' */
 /** @import {Marker} from './plot.js' */
 import { fromZero, highest, lowest, nearest, within } from './axis.js';
-import { Plot, zoomed } from './plot.js';
+import { Plot, key, zoomed } from './plot.js';
 import { age, rounded } from './words.js';
 
 /** @type {(from: number, to: number) => Axis} */
@@ -56,7 +56,11 @@ export function drawTrends(figure, trends) {
 	const x = zoomed(figure, trends.x);
 	const all = curves.flatMap(({ points }) => within(points, x));
 	const plot = new Plot(figure, `${unit}, up to ${rounded(highest(all))}`, x, fromZero(unit, all), markers);
-	for (const { label, style, points } of curves) plot.line(`thin ${style}`, label, within(points, x));
+	// The highest goes first, so that its scatter hides no other.
+	for (const { style, points } of curves.toSorted((a, b) => highest(b.points) - highest(a.points))) {
+		plot.line(`thin ${style}`, '', within(points, x));
+	}
+	plot.caption.append(...curves.map(({ label, style }) => key(`thin ${style}`, label)));
 	plot.readout(all, ([hours, value]) => `${rounded(value)} at ${age(hours)}`);
 	plot.zoom(() => drawTrends(figure, trends));
 }
