@@ -91,7 +91,8 @@ func TestTheTableHasEveryKeyOfEveryBearing(t *testing.T) {
 		testkit.WriteFile(t, filepath.Join(dir, name), string(text))
 	}
 	want := replay(t, dir)
-	rows, err := csv.NewReader(strings.NewReader(edged(t, "replay", dir, "--csv").succeeds(t).stdout.String())).ReadAll()
+	table := edged(t, "replay", dir, "--csv").succeeds(t).stdout.String()
+	rows, err := csv.NewReader(strings.NewReader(table)).ReadAll()
 	if err != nil || len(want) != 8 || len(rows) != 1+len(want) {
 		t.Fatalf("%d rows of %d readings: %v", len(rows), len(want), err)
 	}
@@ -114,7 +115,8 @@ func TestBadFlagsAreRefusedAndSpoilNoFile(t *testing.T) {
 	in := func(name string) string { return filepath.Join(dir, name) }
 	wav, report := in("in.wav"), in("earlier.html")
 	files := map[string]string{
-		wav: signal, in("other.wav"): signal, report: "an earlier report", in("folder.html/file"): "", in("empty.wav"): "",
+		wav: signal, in("other.wav"): signal, report: "an earlier report",
+		in("folder.html/file"): "", in("empty.wav"): "",
 		in("two.toml"):  `bearing = [{ name = "north", channels = [1] }, { name = "south", channels = [2] }]`,
 		in("typo.toml"): `bearing = [{ name = "north", channels = [1], rolers = 9 }]`,
 		in("bad.toml"):  `bearing = [{ name = "north", channels = [1], rpm = -1 }]`,

@@ -63,7 +63,8 @@ func TestReportsOpenFromDiskInABrowser(t *testing.T) {
 		"h1":           {"Outer race damage is likely"},
 		"h2": {
 			"Defect frequencies|Strongest repetition rates|Channel 1: " + column + "|Waveform, channel 1|",
-			"Spectrum, channel 1|Spectrogram, channel 1|Envelope spectrum, channel 1|Channel 2: dead|Waveform, channel 2|About",
+			"Spectrum, channel 1|Spectrogram, channel 1|Envelope spectrum, channel 1|",
+			"Channel 2: dead|Waveform, channel 2|About",
 		},
 		".verdict":   {"Channel 2 is a flat line"},
 		"tbody tr":   {"Outer race, BPFODamaged14.7\u00a0Hz"},
@@ -84,10 +85,11 @@ func TestReportsOpenFromDiskInABrowser(t *testing.T) {
 	tab.wantTexts(t, map[string][]string{"h1": {"No part can be named"}, "text.label": {" Hz|2×|3×|4×"}})
 	tab.waitFor(t, "tbody th", `^14\.[67]`)
 
-	tab.openReport(t, "replay", saved(t, "life.wav", exactWAV.Encode(signal[0])), "--snapshot", "1s", "--config", config)
+	whole := saved(t, "life.wav", exactWAV.Encode(signal[0]))
+	tab.openReport(t, "replay", whole, "--snapshot", "1s", "--config", config)
 	tab.wantTexts(t, map[string][]string{
 		"h1":         {"Critical at the end"},
-		"h2":         {"Warnings about the recording|Alarms and events|Health indicator|Running hours left|Defect frequencies"},
+		"h2":         {"Warnings about", "Alarms and events|Health indicator|Running hours left|Defect frequencies"},
 		".notes":     {"right only with --scale", "61 rollers"},
 		".rows":      {"Likely part: outer race", "impacts repeat at 14.", "Critical"},
 		"figcaption": {"80% bandEstimate", "Outer race (BPFO)", "At the startAt the end", "when the part showed best"},

@@ -29,7 +29,8 @@ func TestALongTrendKeepsItsEndAndItsExtremes(t *testing.T) {
 		curve := trend.points()
 		ordered := slices.IsSortedFunc(curve, func(a, b point) int { return int(a.x - b.x) })
 		sized := len(curve) >= min(count, mostColumns/2) && len(curve) <= 2*mostColumns+1
-		whole := slices.Contains(curve, spike) && slices.Contains(curve, dip) && curve[len(curve)-1].x == float64(count-1)
+		ended := curve[len(curve)-1].x == float64(count-1)
+		whole := ended && slices.Contains(curve, spike) && slices.Contains(curve, dip)
 		if !ordered || !sized || !whole {
 			t.Errorf("%d readings gave %d points: ordered %t, whole %t", count, len(curve), ordered, whole)
 		}
