@@ -17,7 +17,10 @@ const slip = 0.02
 
 // The least modulation depth of a defect. Sound bearings have their defect frequencies
 // too, clear of the noise but shallow.
-const leastLowDepth, leastDepth = 0.11, 0.40
+const leastLowDepth, leastDepth = 0.08, 0.40
+
+// A depth must pass that by this many standard errors: the best of several noisy bands is too deep by chance.
+const depthErrors = 2
 
 // Detection is what one snapshot shows at one part's defect frequency.
 type Detection struct {
@@ -37,12 +40,13 @@ type Detection struct {
 // Significant reports whether it is more than noise.
 func (d Detection) Significant() bool { return d.Surprise >= -math.Log(FalseAlarmRate) }
 
-// LeastDepth returns that of a defect, in the band where this was found.
+// LeastDepth returns that which shows a defect, in the band where this was found and with its noise.
 func (d Detection) LeastDepth() float64 {
+	least := leastDepth
 	if d.Found.Spectrum.ToHz <= lowBandHz && d.Part != Cage {
-		return leastLowDepth
+		least = leastLowDepth
 	}
-	return leastDepth
+	return dsp.FourDigits(least + depthErrors*d.Found.depthError)
 }
 
 // Severity is the depth against that.

@@ -1,6 +1,7 @@
 package diagnosis
 
 import (
+	"flag"
 	"math"
 	"math/rand/v2"
 	"strings"
@@ -11,6 +12,8 @@ import (
 
 	"edged/dsp"
 )
+
+var whole = flag.Bool("detection", false, "run the long form of the test on noise")
 
 var (
 	slewing = Mechanics{RPM: 30, Rollers: 61, RollerMM: 12, PitchMM: 234, ContactAngleDeg: 45, GearTeeth: 78, PinionTeeth: 18, DriveHz: []float64{17}}
@@ -120,6 +123,33 @@ func TestLookalikesAreNotNamed(t *testing.T) {
 	}
 }
 
+// Ball passes swing a sound bearing's power too. Just under the limit, chance must not carry them over it.
+func TestADepthNearTheLimitIsSeldomNamed(t *testing.T) {
+	const rateHz, files = 20_000, 40
+	hz, significant, named := ims.At(ims.RPM).OuterRace, 0, 0
+	for seed := range uint64(files) {
+		rng, samples := rand.New(rand.NewPCG(seed, 3)), make([]float64, rateHz)
+		var previous float64
+		for i := range samples {
+			phase := 2 * math.Pi * hz * float64(i) / rateHz
+			swung := rng.NormFloat64() * math.Sqrt(1+0.35*math.Cos(phase)+0.24*math.Cos(2*phase))
+			// The difference leaves little of the swing in the low band.
+			samples[i] = swung - previous + 0.3*rng.NormFloat64()
+			previous = swung
+		}
+		first := ims.Detect(demodulate(ims, rateHz, samples), ims.RPM)[0]
+		if first.Significant() {
+			significant++
+		}
+		if first.Damaged() {
+			named++
+		}
+	}
+	if significant < files/2 || named > files/40 {
+		t.Errorf("of %d files, %d are significant and %d named", files, significant, named)
+	}
+}
+
 // detection has a depth, in a low band, and a surprise.
 func detection(line Line, depth, surprise float64) []Detection {
 	found := Series{Spectrum: &dsp.EnvelopeSpectrum{}, Hz: 10, Depths: [harmonics]float64{depth}}
@@ -141,7 +171,7 @@ func TestNamesNeedPersistenceAndDoNotFlicker(t *testing.T) {
 	outer, inner, gear := Line{OuterRace, BPFO, 10}, Line{InnerRace, BPFI, 10}, Line{Gear, GMF, 10}
 	mesh, slight, plain := detection(gear, 0.5, 50), detection(outer, 0.15, 50), detection(inner, 0.4, 50)
 	after("a sound mesh", 300, false, "", mesh)
-	after("a line that is too shallow", 500, true, "", detection(outer, 0.1, 50))
+	after("a line that is too shallow", 500, true, "", detection(outer, 0.07, 50))
 	after("the same mesh in an alarm", 50, true, "", mesh)
 	after("one detection in five", 500, true, "", slight, nil, nil, nil, nil)
 	after("two parts in turn", 100, true, "", slight, plain)
@@ -166,7 +196,10 @@ func TestNamesNeedPersistenceAndDoNotFlicker(t *testing.T) {
 // At the stated rate, a test would need millions of files. Every rate is bounded in the
 // same way, so higher ones are counted. Severity plays no part here.
 func TestNoiseIsNoMoreSurprisingThanStated(t *testing.T) {
-	const files = 600
+	files := 100
+	if *whole {
+		files = 2000
+	}
 	for name, c := range map[string]struct {
 		frames       int
 		colour, hits float64
@@ -187,7 +220,7 @@ func TestNoiseIsNoMoreSurprisingThanStated(t *testing.T) {
 			surprises = append(surprises, most)
 		}
 		for _, rate := range []float64{0.1, 0.01, FalseAlarmRate} {
-			if over := floats.Count(func(x float64) bool { return x > -math.Log(rate) }, surprises); float64(over) > rate*files {
+			if over := floats.Count(func(x float64) bool { return x > -math.Log(rate) }, surprises); float64(over) > rate*float64(files) {
 				t.Errorf("%s: %d of %d files at a rate of %g", name, over, files, rate)
 			}
 		}

@@ -19,6 +19,8 @@ type Series struct {
 	Hz       float64
 	// Depths holds each harmonic's modulation depth, less what noise could add.
 	Depths [harmonics]float64
+	// depthError is the standard error of a depth.
+	depthError float64
 	// surprises holds −ln of the chance that noise reaches each, for the count that were tested.
 	surprises [harmonics]float64
 	count     int
@@ -51,6 +53,7 @@ func bestSeries(s *dsp.EnvelopeSpectrum, fromHz, toHz float64) Series {
 			}
 		}
 	}
+	best.depthError = math.Sqrt(s.Floor(best.Hz)/2) * s.Scatter()
 	best.tries = 1 + (toHz-fromHz)*float64(count)/s.ResolutionHz
 	for n, floor := range floors[:count] {
 		power := s.At(float64(n+1) * best.Hz)
