@@ -20,7 +20,7 @@ RACE_TESTS := AckAndReset|CommandsWorkOnceTheSource|SpeedComesFrom|AllAtOnce
 NINE_LIVES := "$$EDGED_DATA"/pronostia/Learning_set "$$EDGED_DATA"/pronostia/Full_Test_Set/Bearing1_3 \
 	"$$EDGED_DATA"/pronostia/Full_Test_Set/Bearing3_3 "$$EDGED_DATA/ims/2nd_test:1"
 
-.PHONY: build setup demo install deb test test-race test-packages fixtures test-boot soak lint bench bench-go fuzz data figures reproduce models clean
+.PHONY: build setup demo install deb test test-race test-packages fixtures test-boot soak detection lint bench bench-go fuzz data figures reproduce models clean
 .DEFAULT_GOAL := build
 
 setup: $(LIBRARY)
@@ -84,6 +84,11 @@ test-boot: deb-arm64
 soak: setup
 	@scripts/need mosquitto:mosquitto mosquitto_sub:mosquitto-clients
 	go test -count=1 -timeout=3h -v ./e2e -run Soak -soak
+
+# The figures of docs/diagnosis.md: defects that are found, and false names.
+detection: data setup
+	go test -count=1 -v ./diagnosis -run Noise -detection
+	go test -count=1 -timeout=30m -v ./e2e -run Detection -detection
 
 lint: $(LINT)
 	go vet ./...
