@@ -8,12 +8,16 @@ from pathlib import Path
 
 from . import fit, pipe
 from .allocations import allocations
+from .analyze import analyze
 from .cpu import cpu
 from .replay import replay
 from .setup import EDGED, TRAIN, Setup
 from .table import Check, Row, render
 
-MEASURES = {m.__name__: m for m in (pipe.latency, cpu, replay, fit.hiwsan, fit.ash, pipe.memory, allocations, pipe.bearings)}
+MEASURES = {
+    measure.__name__: measure
+    for measure in (pipe.latency, cpu, replay, analyze, fit.hiwsan, fit.ash, pipe.memory, allocations, pipe.bearings)
+}
 NEED_DATA = {"replay", "hiwsan", "ash"}
 
 

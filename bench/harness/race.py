@@ -1,5 +1,6 @@
 """Times whole processes."""
 
+import resource
 import subprocess
 import tempfile
 import time
@@ -15,6 +16,7 @@ from .table import ranked
 
 class Finish(NamedTuple):
     seconds: float
+    cpu_seconds: float
     output: str
     folder: Path
 
@@ -24,6 +26,21 @@ def output_of(command: Command, folder: Path) -> str:
     if done.returncode:
         raise SystemExit(f"{command} failed:\n{done.stdout[-2000:]}{done.stderr}")
     return done.stdout
+
+
+def children_cpu_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def timed(command: Command, folder: Path) -> Finish:
+    start, cpu_before = time.perf_counter(), children_cpu_seconds()
+    output = output_of(command, folder)
+    return Finish(time.perf_counter() - start, children_cpu_seconds() - cpu_before, output, folder)
+
+
+def median_of(runs: list[Finish]) -> Finish:
+    return runs[0]._replace(seconds=median(r.seconds for r in runs), cpu_seconds=median(r.cpu_seconds for r in runs))
 
 
 def cache_files(data: Path) -> None:
@@ -43,9 +60,7 @@ def race(edged: Command, peers: dict[str, Command], data: Path, runs: int) -> It
         labels = list(commands)
         for _ in range(runs):
             for label in labels:
-                folder, start = Path(tempfile.mkdtemp(dir=scratch)), time.perf_counter()
-                output = output_of(commands[label], folder)
-                finishes[label].append(Finish(time.perf_counter() - start, output, folder))
+                finishes[label].append(timed(commands[label], Path(tempfile.mkdtemp(dir=scratch))))
             labels = ["edged", ranked({label: finishes[label][0].seconds for label in peers})[0]]
-        medians = {label: each[0]._replace(seconds=median(f.seconds for f in each)) for label, each in finishes.items()}
+        medians = {label: median_of(each) for label, each in finishes.items()}
         yield medians.pop("edged"), medians
