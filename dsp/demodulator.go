@@ -45,10 +45,10 @@ type Demodulator struct {
 	tapered   []float64
 	spectrum  []complex128
 	block     int
-	step      int // samples for each value of an envelope
+	step      int // samples for each value of the slowest envelope
 	start     int // of pending, in samples of the snapshot
 	unaligned int // samples still to drop after a gap
-	// taken counts the values of each envelope so far, and wanted those that its segments hold.
+	// taken counts the steps so far, and wanted those that the segments hold.
 	taken, wanted int
 	spectra       []*EnvelopeSpectrum
 }
@@ -60,11 +60,17 @@ func NewDemodulator(o DemodulatorOpts) *Demodulator {
 	block := powerOfTwoFrom(min(max(min(blockSeconds*o.RateHz, float64(o.Frames)), shortestBlock), longestBlock))
 	edge, binHz := block/edgeParts, o.RateHz/float64(block)
 	topHz := min(o.TopHz, o.RateHz/envelopeOversampling)
-	values := min(max(powerOfTwoFrom(envelopeOversampling*topHz/binHz), 2*edgeParts), block)
 	d := &Demodulator{
-		whitener: newWhitener(block/2, binHz), fft: NewFFT(block), block: block, step: block / values,
+		whitener: newWhitener(block/2, binHz), fft: NewFFT(block), block: block,
 		pending: make([]float64, 0, block), tapered: make([]float64, block), spectrum: make([]complex128, block/2),
 	}
+	fewest, most := block, 0
+	for _, band := range o.Bands {
+		b := newBandEnvelope(band, block, binHz, topHz)
+		d.bands = append(d.bands, b)
+		fewest, most = min(fewest, len(b.values)), max(most, len(b.values))
+	}
+	d.step = block / fewest
 	for i := range edge {
 		d.ramp = append(d.ramp, (1-math.Cos(math.Pi*(float64(i)+0.5)/float64(edge)))/2)
 	}
@@ -74,13 +80,13 @@ func NewDemodulator(o DemodulatorOpts) *Demodulator {
 		// The work then ends before the snapshot does, and adds nothing to a reading's latency.
 		usable = (usable - 1) / hop * hop
 	}
-	valueHz := o.RateHz / float64(d.step)
-	finest := min(max(valueHz/o.BinHz, shortestEnvelopeSegment), longestEnvelopeSegment)
+	stepHz := o.RateHz / float64(d.step)
+	finest := min(max(stepHz/o.BinHz, shortestEnvelopeSegment), float64(longestEnvelopeSegment*fewest/most))
 	halves := max(int(math.Ceil(2*float64(usable/d.step)/finest-0.25)), 2)
 	segment := usable / d.step / halves * 2
 	d.wanted = segment / 2 * halves
-	for _, band := range o.Bands {
-		d.bands = append(d.bands, newBandEnvelope(band, binHz, topHz, values, segment, valueHz))
+	for _, b := range d.bands {
+		b.setSteps(fewest, segment)
 	}
 	return d
 }

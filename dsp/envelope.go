@@ -18,6 +18,7 @@ type bandEnvelope struct {
 	Passband
 	from, to       int // in bins of a block
 	topHz, valueHz float64
+	perStep        int // values in each of the Demodulator's steps
 	fft            *FFT
 	// shifted holds the band from 0 Hz, with room for the envelope to be free of aliases.
 	shifted, analytic []complex128
@@ -29,19 +30,27 @@ type bandEnvelope struct {
 	unfilled int
 }
 
-func newBandEnvelope(band Passband, binHz, topHz float64, values, segment int, valueHz float64) *bandEnvelope {
-	b := &bandEnvelope{Passband: band, from: int(band.FromHz / binHz), to: int(band.ToHz / binHz), valueHz: valueHz}
-	// A band cannot swing faster than it is wide.
+func newBandEnvelope(band Passband, block int, binHz, topHz float64) *bandEnvelope {
+	b := &bandEnvelope{Passband: band, from: int(band.FromHz / binHz), to: int(band.ToHz / binHz)}
+	// A band cannot swing faster than it is wide, so a narrow one needs fewer values.
 	b.topHz = min(topHz, 0.85*(band.ToHz-band.FromHz))
+	values := min(max(powerOfTwoFrom(envelopeOversampling*b.topHz/binHz), 2*edgeParts), block)
+	b.values, b.valueHz = make([]float64, values), float64(values)*binHz
 	size := max(powerOfTwoFrom(float64(b.to-b.from)+b.topHz/binHz), values)
 	b.fft, b.shifted, b.analytic = NewFFT(2*size), make([]complex128, size), make([]complex128, size)
-	// With padding, a line between two bins loses little of its height.
-	b.values, b.welch = make([]float64, values), newPaddedWelch(segment, powerOfTwoFrom(max(1.5*float64(segment), leastFFT)), valueHz)
 	return b
 }
 
-// add takes a block's transform, and keeps so many values from its first edge on.
-func (b *bandEnvelope) add(spectrum []complex128, gains []float64, count int) {
+// setSteps takes the number of steps in a block, and in a segment.
+func (b *bandEnvelope) setSteps(block, segment int) {
+	b.perStep = len(b.values) / block
+	length := segment * b.perStep
+	// With padding, a line between two bins loses little of its height.
+	b.welch = newPaddedWelch(length, powerOfTwoFrom(max(1.5*float64(length), leastFFT)), b.valueHz)
+}
+
+// add takes a block's transform, and keeps so many steps from its first edge on.
+func (b *bandEnvelope) add(spectrum []complex128, gains []float64, steps int) {
 	// Conjugated, the forward transform gives the inverse's magnitudes.
 	for i, c := range spectrum[b.from:b.to] {
 		gain := 1.0
@@ -53,7 +62,7 @@ func (b *bandEnvelope) add(spectrum []complex128, gains []float64, count int) {
 	b.fft.Complex(b.analytic, b.shifted)
 
 	// Each value is the sum under a triangle that reaches to its neighbours.
-	step, values := len(b.analytic)/len(b.values), b.values[:count]
+	step, values := len(b.analytic)/len(b.values), b.values[:steps*b.perStep]
 	at := len(b.analytic) / edgeParts
 	rising, _ := triangleHalves(b.analytic[at-step : at])
 	for i := range values {
@@ -61,7 +70,7 @@ func (b *bandEnvelope) add(spectrum []complex128, gains []float64, count int) {
 		values[i], rising, at = rising+falling, next, at+step
 		b.total += values[i]
 	}
-	b.count += float64(count)
+	b.count += float64(len(values))
 	b.fill(0)
 	b.welch.Add(values)
 }
@@ -77,8 +86,8 @@ func triangleHalves(analytic []complex128) (rising, falling float64) {
 }
 
 // fill stands in for a gap with the mean, once there is one.
-func (b *bandEnvelope) fill(count int) {
-	b.unfilled += count
+func (b *bandEnvelope) fill(steps int) {
+	b.unfilled += steps * b.perStep
 	if b.count == 0 {
 		return
 	}
