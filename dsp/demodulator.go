@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/bits"
 	"slices"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
 )
@@ -18,6 +19,8 @@ const (
 	envelopeOversampling = 2.5
 	// With this many blocks, a snapshot can spare its unfinished last one.
 	plentyOfBlocks = 10
+	// From this length on, a band's work on a block is worth waking another core for.
+	sharedBlock = 1 << 14
 )
 
 // DemodulatorOpts sets up a Demodulator.
@@ -38,6 +41,7 @@ type DemodulatorOpts struct {
 // analytic signal, whose squared magnitude is decimated for a Welch estimator.
 type Demodulator struct {
 	bands     []*bandEnvelope
+	working   sync.WaitGroup
 	whitener  *whitener
 	fft       *FFT
 	ramp      []float64
@@ -134,14 +138,24 @@ func (d *Demodulator) demodulate() {
 	}
 	d.fft.Real(d.spectrum, d.tapered)
 	d.whitener.add(d.spectrum, len(samples)-edge*5/4) // a ramp passes 3/8 of the power
-	for _, b := range d.bands {
-		b.fill(first - d.taken)
-		b.add(d.spectrum, d.whitener.gains, count)
-	}
+	d.addToBands(first-d.taken, count)
 	d.taken = first + count
 	if d.taken == d.wanted {
 		d.finish()
 	}
+}
+
+// addToBands gives each band a gap of so many steps, and then those of the block.
+func (d *Demodulator) addToBands(missed, steps int) {
+	for _, b := range d.bands {
+		b.fill(missed)
+		if d.block < sharedBlock {
+			b.add(d.spectrum, d.whitener.gains, steps)
+		} else {
+			d.working.Go(func() { b.add(d.spectrum, d.whitener.gains, steps) })
+		}
+	}
+	d.working.Wait()
 }
 
 func (d *Demodulator) finish() {
