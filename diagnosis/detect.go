@@ -89,13 +89,14 @@ func (d Detection) compare(other Detection) int {
 // Detect tests each of the bearing's defect frequencies in every envelope spectrum,
 // of which there must be one. It returns them all, the likeliest defect first.
 func (m Mechanics) Detect(spectra []*dsp.EnvelopeSpectrum, rpm float64) []Detection {
-	lines := m.At(rpm).Lines()
+	f := m.At(rpm)
+	lines := f.Lines()
 	all := make([]Detection, len(lines))
 	for i, line := range lines {
 		all[i] = m.detect(line, spectra, rpm, len(lines)*len(spectra))
 	}
 	for i := range all {
-		all[i].Lookalike = cmp.Or(all[i].Lookalike, all[i].rival(all))
+		all[i].Lookalike = cmp.Or(all[i].Lookalike, all[i].rival(all, f))
 	}
 	slices.SortStableFunc(all, func(a, b Detection) int {
 		return cmp.Or(cmp.Compare(b.rank(), a.rank()), cmp.Compare(b.weight, a.weight))

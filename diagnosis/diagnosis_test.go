@@ -96,6 +96,19 @@ func TestEachPartIsNamedDespiteSlip(t *testing.T) {
 	}
 }
 
+func TestSidebandsTellARollerFromARaceAtTheSameFrequency(t *testing.T) {
+	for race, rollers := range map[Part]int{InnerRace: 8, OuterRace: 12} {
+		m := Mechanics{RPM: 1700, Rollers: rollers, RollerMM: 8, PitchMM: 40}
+		f := m.At(m.RPM)
+		loadHz := map[Part]float64{InnerRace: f.Rotation, OuterRace: 0, Roller: f.Cage}
+		for _, want := range []Part{race, Roller} {
+			if got := name(m, 1, train{f.Roller, 12, loadHz[want]}); got != want {
+				t.Errorf("%d rollers: %q, want %s", rollers, got, want)
+			}
+		}
+	}
+}
+
 func TestLookalikesAreNotNamed(t *testing.T) {
 	unaware, beside, hummed := slewing, slewing, motorEnd
 	unaware.DriveHz, beside.DriveHz, hummed.RPM = nil, []float64{14.9}, 1680

@@ -83,22 +83,39 @@ func (d Detection) isHarmonic() bool {
 }
 
 // rival returns which other part explains it as well, or "".
-func (d Detection) rival(all []Detection) string {
-	// Two parts whose lines are about equally near cannot be told apart.
-	const clearlyNearer = 0.01
+func (d Detection) rival(all []Detection, f Frequencies) string {
 	for _, other := range all {
-		if other.Part == d.Part || d.Surprise == 0 || other.Surprise == 0 {
-			continue
-		}
-		same := math.Abs(other.Found.Hz-d.Found.Hz) < d.Found.Spectrum.ResolutionHz
-		// A damaged roller or race goes in and out of the load with the cage.
-		carried := d.Part == Cage && other.Part != Gear && other.Damaged()
-		// The harmonics of a roller's spin lie so close that one is often near another part's line.
-		spins := 2 * d.Found.Hz / other.Found.Hz
-		spun := other.Part == Roller && other.weight > d.weight && math.Abs(spins/math.Round(spins)-1) < slip
-		if carried || spun || same && other.deviation() < d.deviation()+clearlyNearer {
+		if other.Part != d.Part && d.Surprise > 0 && other.Surprise > 0 && other.explains(d, f) {
 			return other.Part.Describe()
 		}
 	}
 	return ""
+}
+
+// explains reports whether a defect of this part would show as the other detection too.
+func (d Detection) explains(other Detection, f Frequencies) bool {
+	switch {
+	case math.Abs(d.Found.Hz-other.Found.Hz) < other.Found.Spectrum.ResolutionHz:
+		return !other.fitsBetter(d, f)
+	case other.Part == Cage:
+		// A damaged roller or race goes in and out of the load with the cage.
+		return d.Part != Gear && d.Damaged()
+	}
+	// The harmonics of a roller's spin lie so close that one is often near another part's line.
+	spins := 2 * other.Found.Hz / d.Found.Hz
+	return d.Part == Roller && d.weight > other.weight && math.Abs(spins/math.Round(spins)-1) < slip
+}
+
+// fitsBetter reports whether a series that two parts have found is clearly this one's. Where their lines
+// are about equally near, only a roller can be told apart: the cage carries it through the load.
+func (d Detection) fitsBetter(other Detection, f Frequencies) bool {
+	const clearlyNearer = 0.01
+	nearer := other.deviation() - d.deviation()
+	switch {
+	case math.Abs(nearer) >= clearlyNearer:
+		return nearer > 0
+	case d.Part == Roller:
+		return d.Found.hasSidebands(f.Cage)
+	}
+	return other.Part == Roller && !other.Found.hasSidebands(f.Cage)
 }

@@ -112,6 +112,15 @@ func (s Series) Harmonics() (count int) {
 	return count
 }
 
+// hasSidebands reports whether its impacts swell and fade at this rate. A load zone
+// of half the ring gives sidebands of twice the share that is asked for.
+func (s Series) hasSidebands(spacingHz float64) bool {
+	const leastShare = 0.4
+	below := seriesNear(s.Spectrum, s.Hz-spacingHz, slip*spacingHz)
+	above := seriesNear(s.Spectrum, s.Hz+spacingHz, slip*spacingHz)
+	return (below.Depths[0]+above.Depths[0])/2 > leastShare*s.Depths[0]
+}
+
 // weight ranks series. A sum favours a whole one over one that borrows another's line.
 func (s Series) weight() (sum float64) {
 	for n, depth := range s.Depths {
