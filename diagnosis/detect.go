@@ -17,7 +17,10 @@ const slip = 0.02
 
 // The least modulation depth of a defect. Sound bearings have their defect frequencies
 // too, clear of the noise but shallow.
-const leastLowDepth, leastDepth = 0.11, 0.40
+const leastLowDepth, leastDepth = 0.08, 0.40
+
+// A depth must pass that by this many standard errors: the best of several noisy bands is too deep by chance.
+const depthErrors = 2
 
 // Detection is what one snapshot shows at one part's defect frequency.
 type Detection struct {
@@ -37,12 +40,13 @@ type Detection struct {
 // Significant reports whether it is more than noise.
 func (d Detection) Significant() bool { return d.Surprise >= -math.Log(FalseAlarmRate) }
 
-// LeastDepth returns that of a defect, in the band where this was found.
+// LeastDepth returns that which shows a defect, in the band where this was found and with its noise.
 func (d Detection) LeastDepth() float64 {
+	least := leastDepth
 	if d.Found.Spectrum.ToHz <= lowBandHz && d.Part != Cage {
-		return leastLowDepth
+		least = leastLowDepth
 	}
-	return leastDepth
+	return dsp.FourDigits(least + depthErrors*d.Found.depthError)
 }
 
 // Severity is the depth against that.
@@ -85,13 +89,14 @@ func (d Detection) compare(other Detection) int {
 // Detect tests each of the bearing's defect frequencies in every envelope spectrum,
 // of which there must be one. It returns them all, the likeliest defect first.
 func (m Mechanics) Detect(spectra []*dsp.EnvelopeSpectrum, rpm float64) []Detection {
-	lines := m.At(rpm).Lines()
+	f := m.At(rpm)
+	lines := f.Lines()
 	all := make([]Detection, len(lines))
 	for i, line := range lines {
 		all[i] = m.detect(line, spectra, rpm, len(lines)*len(spectra))
 	}
 	for i := range all {
-		all[i].Lookalike = cmp.Or(all[i].Lookalike, all[i].rival(all))
+		all[i].Lookalike = cmp.Or(all[i].Lookalike, all[i].rival(all, f))
 	}
 	slices.SortStableFunc(all, func(a, b Detection) int {
 		return cmp.Or(cmp.Compare(b.rank(), a.rank()), cmp.Compare(b.weight, a.weight))

@@ -19,6 +19,8 @@ type Series struct {
 	Hz       float64
 	// Depths holds each harmonic's modulation depth, less what noise could add.
 	Depths [harmonics]float64
+	// depthError is the standard error of a depth.
+	depthError float64
 	// surprises holds −ln of the chance that noise reaches each, for the count that were tested.
 	surprises [harmonics]float64
 	count     int
@@ -51,6 +53,7 @@ func bestSeries(s *dsp.EnvelopeSpectrum, fromHz, toHz float64) Series {
 			}
 		}
 	}
+	best.depthError = math.Sqrt(s.Floor(best.Hz)/2) * s.Scatter()
 	best.tries = 1 + (toHz-fromHz)*float64(count)/s.ResolutionHz
 	for n, floor := range floors[:count] {
 		power := s.At(float64(n+1) * best.Hz)
@@ -107,6 +110,15 @@ func (s Series) Harmonics() (count int) {
 		}
 	}
 	return count
+}
+
+// hasSidebands reports whether its impacts swell and fade at this rate. A load zone
+// of half the ring gives sidebands of twice the share that is asked for.
+func (s Series) hasSidebands(spacingHz float64) bool {
+	const leastShare = 0.4
+	below := seriesNear(s.Spectrum, s.Hz-spacingHz, slip*spacingHz)
+	above := seriesNear(s.Spectrum, s.Hz+spacingHz, slip*spacingHz)
+	return (below.Depths[0]+above.Depths[0])/2 > leastShare*s.Depths[0]
 }
 
 // weight ranks series. A sum favours a whole one over one that borrows another's line.
