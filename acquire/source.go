@@ -24,6 +24,8 @@ type Format struct {
 	RateHz    float64
 	// Channels holds each channel's number as users count it, from 1.
 	Channels []int
+	// Tachos lists those of them that carry a tachometer's pulses, in any unit, and no acceleration.
+	Tachos []int
 	// Sensors holds a converter's channels by number.
 	Sensors map[int]Sensor
 	// Equaliser holds the taps that undo the converter's droop, once gaps are filled.

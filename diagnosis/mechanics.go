@@ -19,6 +19,8 @@ type Mechanics struct {
 	GearTeeth       int       `toml:"gear_teeth" placeholder:"78" help:"Teeth of a gear that turns with the bearing."`
 	PinionTeeth     int       `toml:"pinion_teeth" placeholder:"18" help:"Teeth of the gear that meshes with it."`
 	DriveHz         []float64 `toml:"drive_hz" placeholder:"17" help:"Lines of the motor or the drive at --rpm, which are never named."`
+	TachoChannel    int       `toml:"tacho_channel" placeholder:"3" help:"The channel with a tachometer's or an encoder's pulses."`
+	TachoPulses     float64   `toml:"tacho_pulses_per_turn" name:"tacho-pulses-per-turn" placeholder:"300" help:"Their count in one turn of the bearing."`
 	PowerKW         float64   `toml:"power_kw" name:"power-kw" placeholder:"75" help:"The machine's rated power, for its ISO 20816-3 zone."`
 	Support         string    `toml:"support" placeholder:"rigid" help:"Its support, rigid or flexible, likewise."`
 }

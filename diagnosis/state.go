@@ -10,9 +10,12 @@ import (
 const (
 	// A part's evidence is a cumulative sum (CUSUM). A snapshot adds its surprise beyond
 	// the allowance, within these bounds. So a name needs six snapshots at least, and a
-	// defect that is heard in more than one of four gets it in the end.
+	// loud defect that is heard in more than one of four gets it in the end.
 	allowance, mostGained, mostLost = 7, 3, 1
-	evidenceToName                  = 18
+	// That is one whose amplitude is this share of the RMS. A sound raceway's waviness is far
+	// fainter, and comes and goes, so a faint defect must be heard more often than not.
+	loudShare      = 0.25
+	evidenceToName = 18
 	// Another part takes the name over with this much more evidence.
 	takeOverMultiple = 2
 	// A name outside an alarm is withdrawn after this many snapshots without a detection.
@@ -53,9 +56,9 @@ func (s *State) Rebase(m Mechanics) {
 // Remount drops what was usual for the old mounting. The name stands.
 func (s *State) Remount() { s.MeshDepth, s.MeshCount = 0, 0 }
 
-// Add takes the detections of a snapshot in which the machine ran steadily. During
+// Add takes the detections of a snapshot of a turning machine, with its RMS. During
 // an alarm a name stands even without them: spreading damage buries its own harmonics.
-func (s *State) Add(detections []Detection, alarmed bool) {
+func (s *State) Add(detections []Detection, rms float64, alarmed bool) {
 	var defects []Detection
 	for _, d := range detections {
 		if d.Name == GMF {
@@ -73,7 +76,7 @@ func (s *State) Add(detections []Detection, alarmed bool) {
 			defects = defects[i:]
 		}
 	}
-	s.gather(defects)
+	s.gather(defects, rms)
 	if s.Fault == "" || s.Misses == missesToWithdraw && !alarmed {
 		s.Fault, s.Hz, s.ExpectedHz, s.Harmonics, s.Misses = "", 0, 0, 0, 0
 	}
@@ -92,7 +95,7 @@ func (s *State) severe(d Detection, alarmed bool) bool {
 }
 
 // gather counts the first of a snapshot's defects for its part, and against the others.
-func (s *State) gather(defects []Detection) {
+func (s *State) gather(defects []Detection, rms float64) {
 	needed := float32(evidenceToName)
 	if s.Fault != "" {
 		needed *= takeOverMultiple
@@ -104,7 +107,8 @@ func (s *State) gather(defects []Detection) {
 		case defects[0].Part != part:
 			s.Sums[i] = max(s.Sums[i]-mostGained, 0)
 		case part != s.Fault:
-			s.Sums[i] += float32(min(defects[0].Surprise-allowance, mostGained))
+			loudness := defects[0].G / (loudShare * rms)
+			s.Sums[i] += float32(min(defects[0].Surprise-allowance, max(mostGained*loudness*loudness, mostLost), mostGained))
 		}
 		if s.Sums[i] >= needed {
 			s.note(defects[0])

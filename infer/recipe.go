@@ -1,7 +1,6 @@
 package infer
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,19 +11,16 @@ import (
 // Recipe names each step that shapes a bundle's inputs, in the order of the data: the
 // PSD, the HI with its baseline, the onset, the models' own inputs, and the terms of
 // the hours. A step whose output changes needs a new name, and its test says so.
-const Recipe = "welch-hann-4096/ash-hi-1/onset-1/" + modelinput.Recipe + "/pace-1"
+const Recipe = "welch-hann-4096/ash-hi-2/onset-2/" + modelinput.Recipe + "/pace-1"
 
-// shortRecipes spells out the names that released bundles have.
-var shortRecipes = map[string]string{
-	"sorted-log-bands-64/log-time-32/spread-200": "welch-hann-4096/ash-hi-1/onset-1/sorted-log-bands-64/log-time-32/spread-200/pace-1",
-}
+// releasedRecipes are those of earlier releases whose inputs have kept their shape, scale and meaning.
+var releasedRecipes = []string{"sorted-log-bands-64/log-time-32/spread-200"}
 
 func checkRecipe(recipe string) error {
-	steps := cmp.Or(shortRecipes[recipe], recipe)
-	if steps == Recipe {
+	if recipe == Recipe || slices.Contains(releasedRecipes, recipe) {
 		return nil
 	}
-	unknown := slices.DeleteFunc(strings.Split(steps, "/"), func(step string) bool {
+	unknown := slices.DeleteFunc(strings.Split(recipe, "/"), func(step string) bool {
 		return slices.Contains(strings.Split(Recipe, "/"), step)
 	})
 	return fmt.Errorf("%s asks for the input recipe %.200q, and this edged makes %q, without %.100q: train it with this release's `train`",

@@ -112,7 +112,7 @@ func (b *Bearing) assess(f *Features, all []*Bearing) Outcome {
 		out.BandSpectra, out.Spectra = modelinput.BandSpectra(snapshot, verdict), b.spectra(f, snapshot, verdict)
 	}
 	rpm := b.rpm(snapshot, verdict)
-	defects := b.diagnose(f, &out, rpm, all)
+	defects := b.diagnose(f, &out, rpm, verdict.RMS, all)
 	verdict.Evidence.Defect = s.defect(defects)
 	stageReason := s.Health.Restage(verdict)
 	s.dateOnset()

@@ -42,7 +42,7 @@ func (b *Bearing) envelopes(f *Features, faulty []int) (working []*dsp.EnvelopeS
 }
 
 // diagnose tests each part's defect frequency, and returns their amplitudes.
-func (b *Bearing) diagnose(f *Features, out *Outcome, rpm float64, all []*Bearing) (amplitudes Defects) {
+func (b *Bearing) diagnose(f *Features, out *Outcome, rpm, rms float64, all []*Bearing) (amplitudes Defects) {
 	s, m := &b.State, b.Settings.Mechanics
 	s.Diagnosis.Rebase(m)
 	if !m.Diagnosable() || rpm == 0 {
@@ -67,7 +67,7 @@ func (b *Bearing) diagnose(f *Features, out *Outcome, rpm float64, all []*Bearin
 			detections[i].Lookalike = "a neighbour"
 		}
 	}
-	s.Diagnosis.Add(detections, s.Health.Alarmed())
+	s.Diagnosis.Add(detections, rms, s.Health.Alarmed())
 	return amplitudes
 }
 
