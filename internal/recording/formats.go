@@ -41,7 +41,7 @@ func hasExtension(path, extension string) bool {
 
 // surveyFile learns the form of a file that is of no data set.
 func surveyFile(path string, ignoreTime bool) (form, error) {
-	head, err := headOf(path)
+	head, err := headOf(path, 512)
 	if err != nil {
 		return nil, err
 	}
@@ -61,9 +61,8 @@ func surveyFile(path string, ignoreTime bool) (form, error) {
 		return surveyWAV(path)
 	}
 	f, err := surveyTable(path, ignoreTime)
-	text, _ := io.ReadAll(decoded(bytes.NewReader(head))) // from memory
 	switch {
-	case err == nil || !bytes.ContainsFunc(text, func(c rune) bool { return c < '\t' }):
+	case err == nil || !bytes.ContainsFunc(textOf(head), func(c rune) bool { return c < '\t' }):
 		return f, err
 	case hasExtension(path, ".mat"):
 		return nil, fmt.Errorf("%s is a MATLAB level 4 file, or a damaged one: %s", path, saveAdvice)
@@ -72,11 +71,16 @@ func surveyFile(path string, ignoreTime bool) (form, error) {
 		path, exportAdvice)
 }
 
-func headOf(path string) ([]byte, error) {
+func headOf(path string, size int64) ([]byte, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
-	return io.ReadAll(io.LimitReader(f, 512))
+	return io.ReadAll(io.LimitReader(f, size))
+}
+
+func textOf(head []byte) []byte {
+	text, _ := io.ReadAll(decoded(bytes.NewReader(head))) // from memory
+	return text
 }

@@ -94,9 +94,6 @@ func Open(path string, opts Opts) (*Recording, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := r.learnForm(); err != nil {
-		return nil, err
-	}
 	if err := r.learnSnapshot(); err != nil {
 		return nil, err
 	}
@@ -104,7 +101,7 @@ func Open(path string, opts Opts) (*Recording, error) {
 	return r, nil
 }
 
-// locate finds a recording's files, and reads none of them.
+// locate finds a recording's files, and learns their form.
 func locate(path string, opts Opts) (*Recording, error) {
 	if err := opts.check(); err != nil {
 		return nil, err
@@ -116,8 +113,12 @@ func locate(path string, opts Opts) (*Recording, error) {
 	if len(found) > 1 {
 		return nil, fmt.Errorf("%s holds %d recordings: give one of them, such as %s", path, len(found), found[0])
 	}
-	r := &Recording{path: found[0], opts: opts, format: acquire.Format{Kind: acquire.Recorded}, warnings: newWarnings(opts.Log)}
-	return r, r.findFiles()
+	r := &Recording{path: found[0], opts: opts, warnings: newWarnings(opts.Log)}
+	r.format.Kind = acquire.Recorded
+	if err := r.findFiles(); err != nil {
+		return nil, err
+	}
+	return r, r.learnForm()
 }
 
 func (r *Recording) findFiles() error {
@@ -310,7 +311,7 @@ func (r *Recording) Mechanics() diagnosis.Mechanics {
 	if stated := (diagnosis.Mechanics{RPM: r.choice.rpm}); stated.Check() == nil {
 		m.RPM = cmp.Or(m.RPM, stated.RPM)
 	}
-	dir, _ := filepath.Abs(filepath.Dir(r.files[0].path)) // fails only without a working directory
+	dir := filepath.Dir(absolute(r.files[0].path))
 	if named := conditionInName.FindStringSubmatch(filepath.Base(dir)); named != nil {
 		m.RPM = cmp.Or(m.RPM, r.layout.conditionRPM[named[1]])
 	}
@@ -318,7 +319,7 @@ func (r *Recording) Mechanics() diagnosis.Mechanics {
 }
 
 // Name returns the data set and the folder or file, without the rest of the path.
-func (r *Recording) Name() string { return r.layout.name + " " + filepath.Base(r.absolute()) }
+func (r *Recording) Name() string { return r.layout.name + " " + filepath.Base(absolute(r.path)) }
 
 // Snapshots returns their number, or 0 for files that are cut as they are read.
 func (r *Recording) Snapshots() int { return r.snapshots.count() }
@@ -326,10 +327,10 @@ func (r *Recording) Snapshots() int { return r.snapshots.count() }
 // StopsShort reports whether the recording is known to end before the failure,
 // as the copies in PRONOSTIA's Test_set do.
 func (r *Recording) StopsShort() bool {
-	return strings.EqualFold(filepath.Base(filepath.Dir(r.absolute())), "Test_set")
+	return strings.EqualFold(filepath.Base(filepath.Dir(absolute(r.path))), "Test_set")
 }
 
-func (r *Recording) absolute() string {
-	path, _ := filepath.Abs(r.path) // fails only without a working directory
-	return cmp.Or(path, r.path)
+func absolute(path string) string {
+	whole, _ := filepath.Abs(path) // fails only without a working directory
+	return cmp.Or(whole, path)
 }

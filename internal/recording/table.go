@@ -81,13 +81,8 @@ func decoded(r io.Reader) io.Reader {
 
 // opensWith reports whether lower-case text is near the start of a file.
 func opensWith(path, text string) bool {
-	f, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer f.Close()
-	head, err := io.ReadAll(io.LimitReader(decoded(f), 4096))
-	return err == nil && bytes.Contains(bytes.ToLower(head), []byte(text))
+	head, _ := headOf(path, 4096) // a file that cannot be read has no text
+	return bytes.Contains(bytes.ToLower(textOf(head)), []byte(text))
 }
 
 // open reads up to the first row.
@@ -262,12 +257,5 @@ func (t *table) split(line []byte) {
 
 // trim drops the spaces, control characters and quotes around a cell.
 func trim(cell []byte) []byte {
-	padding := func(c byte) bool { return c <= ' ' || c == '"' }
-	for len(cell) > 0 && padding(cell[0]) {
-		cell = cell[1:]
-	}
-	for len(cell) > 0 && padding(cell[len(cell)-1]) {
-		cell = cell[:len(cell)-1]
-	}
-	return cell
+	return bytes.TrimFunc(cell, func(c rune) bool { return c <= ' ' || c == '"' })
 }

@@ -67,7 +67,7 @@ func (f *wavForm) choose(channels []int, scale float64) (choice, error) {
 }
 
 func (f *wavForm) newDecoder(warn warner) decoder {
-	return &wavDecoder{form: f, warn: warn, buffer: make([]byte, readBytes)}
+	return &wavDecoder{form: f, warn: warn, buffer: make([]byte, readBytes+3)} // decode reads whole words
 }
 
 type wavDecoder struct {
@@ -149,22 +149,14 @@ func (d *wavDecoder) decode(samples []float64, channel int) error {
 	codes := d.buffer[(channel-1)*width:]
 	// A loop for each encoding is twice as fast as a choice for each sample.
 	switch {
-	case width == 1: // alone in having no sign
-		for i := range samples {
-			samples[i] = (float64(codes[i*stride]) - (1 << 7)) / (1 << 7)
-		}
-	case width == 2:
-		for i := range samples {
-			samples[i] = float64(int16(le.Uint16(codes[i*stride:]))) / (1 << 15)
-		}
-	case width == 3:
-		for i := range samples {
-			code := codes[i*stride:][:3]
-			samples[i] = float64(int32(int8(code[2]))<<16|int32(le.Uint16(code))) / (1 << 23)
-		}
 	case d.Tag == tagPCM:
+		// Each code goes to the top of 32 bits, which pushes out the bytes after it.
+		shift, sign := (32-8*width)%32, uint32(0)
+		if width == 1 { // alone in having no sign
+			sign = 1 << 31
+		}
 		for i := range samples {
-			samples[i] = float64(int32(le.Uint32(codes[i*stride:]))) / (1 << 31)
+			samples[i] = float64(int32(le.Uint32(codes[i*stride:])<<shift^sign)) / (1 << 31)
 		}
 	case width == 4:
 		for i := range samples {

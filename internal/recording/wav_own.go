@@ -125,10 +125,8 @@ func ReadWAV(path string, take func(channel int, samples []float64)) error {
 	if err != nil {
 		return err
 	}
-	for c := range int(form.Channels) {
-		form.chosen = append(form.chosen, c+1)
-	}
-	d := &wavDecoder{form: form, warn: silent, buffer: make([]byte, readBytes)}
+	form.chosen = form.describe().usual
+	d := form.newDecoder(silent).(*wavDecoder)
 	if err := d.open(path); err != nil {
 		return err
 	}

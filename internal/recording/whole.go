@@ -54,9 +54,6 @@ func ReadWhole(path string, opts Opts) (*Signal, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := r.learnForm(); err != nil {
-		return nil, err
-	}
 	r.tellForm("")
 	s := &Signal{RateHz: r.format.RateHz, Mechanics: r.Mechanics()}
 	for _, number := range r.format.Channels {

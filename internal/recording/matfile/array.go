@@ -1,23 +1,27 @@
 package matfile
 
-import (
-	"encoding/binary"
-	"math"
-)
+import "encoding/binary"
 
-// Data types of numbers. They need not be those of the array's class: MATLAB stores whole doubles as integers.
-const (
-	typeInt8   = 1
-	typeUint8  = 2
-	typeInt16  = 3
-	typeUint16 = 4
-	typeInt32  = 5
-	typeUint32 = 6
-	typeSingle = 7
-	typeDouble = 9
-	typeInt64  = 12
-	typeUint64 = 13
-)
+// numberTypes has the data types of numbers and of character codes. They need not be
+// those of the array's class: MATLAB stores whole doubles as integers.
+var numberTypes = map[uint32]numberType{
+	1: numberOf[int8](), 2: numberOf[uint8](), 3: numberOf[int16](), 4: numberOf[uint16](),
+	5: numberOf[int32](), 6: numberOf[uint32](), 7: numberOf[float32](), 9: numberOf[float64](),
+	12: numberOf[int64](), 13: numberOf[uint64](), typeUTF16: numberOf[uint16](), typeUTF32: numberOf[uint32](),
+}
+
+type numberType struct {
+	width  int
+	decode func(code []byte, order binary.ByteOrder) float64
+}
+
+func numberOf[T int8 | uint8 | int16 | uint16 | int32 | uint32 | int64 | uint64 | float32 | float64]() numberType {
+	return numberType{binary.Size(T(0)), func(code []byte, order binary.ByteOrder) float64 {
+		var value T
+		_, _ = binary.Decode(code, order, &value) // the array's size has been checked
+		return float64(value)
+	}}
+}
 
 // Array is a real matrix, a text, or something that is not read.
 type Array struct {
@@ -35,45 +39,12 @@ type Array struct {
 }
 
 // width is the size of one value, or 0 for an unknown type.
-func (a Array) width() int {
-	switch a.kind {
-	case typeInt8, typeUint8:
-		return 1
-	case typeInt16, typeUint16, typeUTF16:
-		return 2
-	case typeInt32, typeUint32, typeSingle, typeUTF32:
-		return 4
-	case typeDouble, typeInt64, typeUint64:
-		return 8
-	}
-	return 0
-}
+func (a Array) width() int { return numberTypes[a.kind].width }
 
 // Values fills dst with the numbers from index first on, a stride apart. They are stored column by column.
 func (a Array) Values(dst []float64, first, stride int) {
-	width := a.width()
+	number := numberTypes[a.kind]
 	for i := range dst {
-		switch code := a.data[(first+i*stride)*width:]; a.kind {
-		case typeDouble:
-			dst[i] = math.Float64frombits(a.order.Uint64(code))
-		case typeSingle:
-			dst[i] = float64(math.Float32frombits(a.order.Uint32(code)))
-		case typeInt8:
-			dst[i] = float64(int8(code[0]))
-		case typeUint8:
-			dst[i] = float64(code[0])
-		case typeInt16:
-			dst[i] = float64(int16(a.order.Uint16(code)))
-		case typeUint16, typeUTF16:
-			dst[i] = float64(a.order.Uint16(code))
-		case typeInt32:
-			dst[i] = float64(int32(a.order.Uint32(code)))
-		case typeUint32, typeUTF32:
-			dst[i] = float64(a.order.Uint32(code))
-		case typeInt64:
-			dst[i] = float64(int64(a.order.Uint64(code)))
-		case typeUint64:
-			dst[i] = float64(a.order.Uint64(code))
-		}
+		dst[i] = number.decode(a.data[(first+i*stride)*number.width:], a.order)
 	}
 }
