@@ -83,7 +83,11 @@ func (d Detection) rank() int {
 
 // compare says which of two bands shows a line better.
 func (d Detection) compare(other Detection) int {
-	return cmp.Or(cmp.Compare(d.rank(), other.rank()), cmp.Compare(d.Surprise, other.Surprise), cmp.Compare(d.Found.count, other.Found.count))
+	return cmp.Or(
+		cmp.Compare(d.rank(), other.rank()),
+		cmp.Compare(d.Surprise, other.Surprise),
+		cmp.Compare(d.Found.count, other.Found.count),
+	)
 }
 
 // Detect tests each of the bearing's defect frequencies in every envelope spectrum,

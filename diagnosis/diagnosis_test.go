@@ -233,7 +233,8 @@ func TestNoiseIsNoMoreSurprisingThanStated(t *testing.T) {
 			surprises = append(surprises, most)
 		}
 		for _, rate := range []float64{0.1, 0.01, FalseAlarmRate} {
-			if over := floats.Count(func(x float64) bool { return x > -math.Log(rate) }, surprises); float64(over) > rate*float64(files) {
+			over := floats.Count(func(x float64) bool { return x > -math.Log(rate) }, surprises)
+			if float64(over) > rate*float64(files) {
 				t.Errorf("%s: %d of %d files at a rate of %g", name, over, files, rate)
 			}
 		}

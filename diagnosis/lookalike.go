@@ -47,7 +47,8 @@ func (d Detection) isSideband(f Frequencies) bool {
 	s := d.Found.Spectrum
 	for _, spacing := range [...]float64{f.Rotation, f.Cage} {
 		for n := -sidebands; n <= sidebands && d.Found.Hz > 2*sidebands*spacing; n++ {
-			if n != 0 && seriesNear(s, d.Found.Hz+float64(n)*spacing, slip*spacing).weight() > stronger*d.Found.weight() {
+			hz := d.Found.Hz + float64(n)*spacing
+			if n != 0 && seriesNear(s, hz, slip*spacing).weight() > stronger*d.Found.weight() {
 				return true
 			}
 		}

@@ -52,13 +52,16 @@ func (m Mechanics) checkGeometry() error {
 	// Drawings round their diameters, and the rollers of a full complement touch.
 	const crowding = 1.02
 	countable := func(n int) bool { return n >= fewest && n <= most }
+	impossible := func(hz float64) bool { return !(hz > 0 && hz < 1e6) }
 	switch {
 	case !countable(m.Rollers):
 		return fmt.Errorf("rollers = %d: give the number in one row, from %d to %d", m.Rollers, fewest, most)
 	case !(m.RollerMM > 0 && m.RollerMM < m.PitchMM && m.PitchMM <= 1000*m.RollerMM):
-		return fmt.Errorf("roller_mm = %g, pitch_mm = %g: give both diameters; the pitch circle's is the larger, by up to 1000 times", m.RollerMM, m.PitchMM)
+		return fmt.Errorf("roller_mm = %g, pitch_mm = %g: give both diameters; "+
+			"the pitch circle's is the larger, by up to 1000 times", m.RollerMM, m.PitchMM)
 	case float64(m.Rollers)*m.RollerMM > crowding*math.Pi*m.PitchMM:
-		return fmt.Errorf("rollers = %d: that many of %g mm do not fit a pitch circle of %g mm; count one row", m.Rollers, m.RollerMM, m.PitchMM)
+		return fmt.Errorf("rollers = %d: that many of %g mm do not fit a pitch circle of %g mm; count one row",
+			m.Rollers, m.RollerMM, m.PitchMM)
 	case !(m.ContactAngleDeg >= 0 && m.ContactAngleDeg <= 90):
 		return fmt.Errorf("contact_angle_deg = %g: must be from 0 to 90", m.ContactAngleDeg)
 	case m.GearTeeth != 0 && !countable(m.GearTeeth):
@@ -67,8 +70,9 @@ func (m Mechanics) checkGeometry() error {
 		return errors.New("pinion_teeth: this needs gear_teeth")
 	case m.PinionTeeth != 0 && !countable(m.PinionTeeth):
 		return fmt.Errorf("pinion_teeth = %d: must be from %d to %d", m.PinionTeeth, fewest, most)
-	case len(m.DriveHz) > mostDriveLines || slices.ContainsFunc(m.DriveHz, func(hz float64) bool { return !(hz > 0 && hz < 1e6) }):
-		return fmt.Errorf("drive_hz = %.100v: list up to %d frequencies, above 0 and under 1 MHz", fmt.Sprint(m.DriveHz), mostDriveLines)
+	case len(m.DriveHz) > mostDriveLines || slices.ContainsFunc(m.DriveHz, impossible):
+		return fmt.Errorf("drive_hz = %.100v: list up to %d frequencies, above 0 and under 1 MHz",
+			fmt.Sprint(m.DriveHz), mostDriveLines)
 	}
 	return nil
 }
@@ -89,7 +93,8 @@ func (m Mechanics) At(rpm float64) Frequencies {
 	rotation, ratio := rpm/60, m.RollerMM/m.PitchMM*math.Cos(m.ContactAngleDeg*math.Pi/180)
 	pastOuter, pastInner := rotation/2*(1-ratio), rotation/2*(1+ratio)
 	f := Frequencies{
-		Rotation: rotation, Cage: pastOuter, OuterRace: float64(m.Rollers) * pastOuter, InnerRace: float64(m.Rollers) * pastInner,
+		Rotation: rotation, Cage: pastOuter,
+		OuterRace: float64(m.Rollers) * pastOuter, InnerRace: float64(m.Rollers) * pastInner,
 		Roller: rotation * m.PitchMM / m.RollerMM * (1 - ratio*ratio), Mesh: rotation * float64(m.GearTeeth),
 	}
 	if m.OuterRingTurns {
@@ -119,7 +124,8 @@ const (
 // and the pinion's rotation, for one bad tooth.
 func (f Frequencies) Lines() []Line {
 	all := []Line{
-		{Cage, FTF, f.Cage}, {Roller, TwiceBSF, f.Roller}, {OuterRace, BPFO, f.OuterRace}, {InnerRace, BPFI, f.InnerRace},
+		{Cage, FTF, f.Cage}, {Roller, TwiceBSF, f.Roller},
+		{OuterRace, BPFO, f.OuterRace}, {InnerRace, BPFI, f.InnerRace},
 		{Gear, GMF, f.Mesh}, {Gear, PinionTurn, f.Pinion},
 	}
 	return slices.DeleteFunc(all, func(l Line) bool { return l.Hz == 0 })

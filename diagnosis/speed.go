@@ -25,7 +25,8 @@ func (m Mechanics) RPMOf(heard []dsp.Line, binHz float64) float64 {
 		for _, line := range heard {
 			for _, hz := range known {
 				n := math.Round(line.Bin * binHz / (ratio * hz))
-				if want := n * hz; n >= 1 && n <= harmonics && math.Abs(line.Bin*binHz-ratio*want) <= 0.3*binHz+0.003*ratio*want {
+				want := n * hz
+				if n >= 1 && n <= harmonics && math.Abs(line.Bin*binHz-ratio*want) <= 0.3*binHz+0.003*ratio*want {
 					count, products, squares = count+1, products+line.Bin*binHz*want, squares+want*want
 					break
 				}

@@ -121,5 +121,6 @@ func (s *State) Evidence() string {
 	if s.Misses > 0 {
 		verb = "last repeated"
 	}
-	return fmt.Sprintf("impacts %s at %g Hz with %d harmonics, and its line is at %g Hz", verb, s.Hz, s.Harmonics, s.ExpectedHz)
+	return fmt.Sprintf("impacts %s at %g Hz with %d harmonics, and its line is at %g Hz",
+		verb, s.Hz, s.Harmonics, s.ExpectedHz)
 }

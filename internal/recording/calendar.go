@@ -113,14 +113,16 @@ func (c *calendar) firstDate(text string, sinceMidnight time.Duration) error {
 	}
 	for _, layout := range dateLayouts {
 		// With dots, the month never comes first.
-		if date, err := time.Parse(layout, dashes.Replace(text)); err == nil && (layout[0] != '1' || !strings.Contains(text, ".")) {
+		date, err := time.Parse(layout, dashes.Replace(text))
+		if err == nil && (layout[0] != '1' || !strings.Contains(text, ".")) {
 			c.readings = append(c.readings, dateReading{layout, date})
 		}
 	}
 	if len(c.readings) == 0 {
 		return errNoMoment
 	}
-	if date := c.readings[0].date; !slices.ContainsFunc(c.readings, func(r dateReading) bool { return !r.date.Equal(date) }) {
+	date := c.readings[0].date
+	if !slices.ContainsFunc(c.readings, func(r dateReading) bool { return !r.date.Equal(date) }) {
 		c.start = date.Add(sinceMidnight)
 	}
 	return nil

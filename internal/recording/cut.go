@@ -53,14 +53,18 @@ func (c *cutFiles) begin() (_ *acquire.Block, err error) {
 		if c.format.SnapshotFrames, err = c.fittingFrames(); err != nil {
 			return nil, err
 		}
-	} else if c.format.SnapshotFrames = int(frames); frames < minFrames || frames > float64(most) {
-		return nil, fmt.Errorf("--snapshot %s: that is %.0f samples at %g Hz, and must be %d to %d", c.opts.Snapshot, frames, c.format.RateHz, minFrames, most)
+	} else if frames >= minFrames && frames <= float64(most) {
+		c.format.SnapshotFrames = int(frames)
+	} else {
+		return nil, fmt.Errorf("--snapshot %s: that is %.0f samples at %g Hz, and must be %d to %d",
+			c.opts.Snapshot, frames, c.format.RateHz, minFrames, most)
 	}
 	quiet := *c.Recording
 	quiet.warnings = newWarnings(nil)
 	trial := cutFiles{Recording: &quiet, decoder: c.form.newDecoder(silent)}
 	defer trial.close()
-	if err = trial.fill(context.Background()); errors.Is(err, io.EOF) {
+	err = trial.fill(context.Background())
+	if errors.Is(err, io.EOF) {
 		err = fmt.Errorf("%s has no stretch that fills a snapshot of %s: give a shorter --snapshot, "+
 			"or look at one file as a whole with `edged analyze`", c.path, c.format.SnapshotLength())
 	}
@@ -102,7 +106,8 @@ func (c *cutFiles) fittingFrames() (int, error) {
 		case ended:
 			return min(covered+b.Frames(), usual), nil
 		}
-		if burst = 0; covered == 0 && b.Frames() >= minFrames && jump.frames >= b.Frames() {
+		burst = 0
+		if covered == 0 && b.Frames() >= minFrames && jump.frames >= b.Frames() {
 			burst = b.Frames()
 		}
 		covered += b.Frames() + jump.frames
@@ -183,7 +188,8 @@ func (c *cutFiles) gather() (covered int, err error) {
 			return covered, err
 		}
 		c.warn("%v (%s)", jump, c.length(int64(jump.frames)))
-		if missed = jump.frames; covered == 0 || covered+missed >= want {
+		missed = jump.frames
+		if covered == 0 || covered+missed >= want {
 			return covered, err
 		}
 	}
@@ -192,7 +198,8 @@ func (c *cutFiles) gather() (covered int, err error) {
 // placeFile times a file by its own dates, or else lets it follow the one before.
 func (c *cutFiles) placeFile() error {
 	follows := c.end.Add(c.unseen)
-	switch c.origin = c.decoder.start(); {
+	c.origin = c.decoder.start()
+	switch {
 	case c.file == 0 && c.origin.IsZero():
 		c.origin = time.Unix(0, 0).UTC()
 	case c.file == 0:
@@ -214,11 +221,14 @@ func (c *cutFiles) placeFile() error {
 func (c *cutFiles) settle(covered int, jump *gap, filled bool) (whole bool, err error) {
 	want, sampled, passed := c.format.SnapshotFrames, c.snapshot.Frames(), int64(covered)
 	if jump != nil {
-		if passed += int64(jump.frames); float64(c.position+passed)/c.format.RateHz > maxPause.Seconds() {
-			return false, fmt.Errorf("%w, which is over 20 years; if the clock was set meanwhile, give --ignore-time and --rate", jump)
+		passed += int64(jump.frames)
+		if float64(c.position+passed)/c.format.RateHz > maxPause.Seconds() {
+			return false, fmt.Errorf("%w, which is over 20 years; "+
+				"if the clock was set meanwhile, give --ignore-time and --rate", jump)
 		}
 	}
-	if whole = filled || jump != nil && float64(sampled) >= leastKept*float64(want); whole {
+	whole = filled || jump != nil && float64(sampled) >= leastKept*float64(want)
+	if whole {
 		if covered < want {
 			c.runs = append(c.runs, run{want - covered, sampled, sampled})
 		}
@@ -247,11 +257,13 @@ func (c *cutFiles) settle(covered int, jump *gap, filled bool) (whole bool, err 
 }
 
 func (c *cutFiles) stamp() {
-	stamp := acquire.Stamp{End: c.origin.Add(c.length(c.position + int64(c.format.SnapshotFrames))), Span: c.period(), Unobserved: c.unseen}
+	end := c.origin.Add(c.length(c.position + int64(c.format.SnapshotFrames)))
+	stamp := acquire.Stamp{End: end, Span: c.period(), Unobserved: c.unseen}
 	c.taken, c.end, c.unseen = c.taken+1, stamp.End, 0
 	// A period from the user overrides the spacing, as it does for dated files.
 	if c.opts.Period != 0 {
-		if stamp.Unobserved = 0; c.decoder.start().IsZero() {
+		stamp.Unobserved = 0
+		if c.decoder.start().IsZero() {
 			stamp.End = sinceEpoch(c.taken, c.opts.Period)
 		}
 	}

@@ -44,7 +44,8 @@ var dataSets = []*layout{
 		conditionRPM: map[string]float64{"1": 1800, "2": 1650, "3": 1500},
 	},
 	{
-		name: "IMS", fileName: regexp.MustCompile(`(?i)^(\d{4}(?:\.\d\d){5})(?:\.txt|\.csv)?$`), timeLayout: "2006.01.02.15.04.05",
+		name: "IMS", fileName: regexp.MustCompile(`(?i)^(\d{4}(?:\.\d\d){5})(?:\.txt|\.csv)?$`),
+		timeLayout: "2006.01.02.15.04.05",
 		// Documented as 20 kHz, but the defect lines fit the geometry only at 20.48 kHz.
 		rateHz: 20480, rows: 20480, period: 10 * time.Minute, bearings: 4,
 		mechanics: diagnosis.Mechanics{RPM: 2000, Rollers: 16, RollerMM: 8.4, PitchMM: 71.5, ContactAngleDeg: 15.17},
@@ -144,13 +145,15 @@ func single(path string, info fs.FileInfo) (*layout, []file) {
 
 var digits = regexp.MustCompile(`\d+`)
 
+func padNumber(number string) string { return fmt.Sprintf("%020s", number) }
+
 func recognise(dir string, entries []fs.DirEntry) (*layout, []file) {
 	for _, l := range append(slices.Clone(dataSets), plain) {
 		var files []file
 		for _, entry := range entries {
 			if m := l.fileName.FindStringSubmatch(entry.Name()); m != nil && !entry.IsDir() {
 				label := cmp.Or(m[1:]...)
-				padded := digits.ReplaceAllStringFunc(strings.ToLower(label), func(n string) string { return fmt.Sprintf("%020s", n) })
+				padded := digits.ReplaceAllStringFunc(strings.ToLower(label), padNumber)
 				files = append(files, file{path: filepath.Join(dir, entry.Name()), label: label, order: padded})
 			}
 		}

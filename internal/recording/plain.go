@@ -24,7 +24,8 @@ func (p plainRows) cell(row, column int) []byte {
 // parse reads a column's first numbers into dst, and returns how many there were.
 func (p plainRows) parse(dst []float64, column int) (count int) {
 	for ; count < len(dst); count++ {
-		if count += parseShort(dst[count:], p.text, p.stops[count*p.stride+column:], uint(p.stride)); count == len(dst) {
+		count += parseShort(dst[count:], p.text, p.stops[count*p.stride+column:], uint(p.stride))
+		if count == len(dst) {
 			break
 		}
 		var err error
@@ -49,7 +50,8 @@ func mapStops(stopMap, text []byte, separator byte) []byte {
 	const span = 4 * wordBytes
 	separators := uint64(separator) * eachByte
 	four := func(in *[span]byte) uint32 {
-		return stopsIn(in[0:], separators) | stopsIn(in[8:], separators)<<8 | stopsIn(in[16:], separators)<<16 | stopsIn(in[24:], separators)<<24
+		return stopsIn(in[0:], separators) | stopsIn(in[8:], separators)<<8 |
+			stopsIn(in[16:], separators)<<16 | stopsIn(in[24:], separators)<<24
 	}
 	for ; len(text) >= span; text = text[span:] {
 		stopMap = binary.LittleEndian.AppendUint32(stopMap, four((*[span]byte)(text)))
@@ -86,7 +88,8 @@ func (t *table) findPlain(text []byte) (added int) {
 		origin, ahead, ends := start, uint64(0), t.stops[added+1:added+1+t.columns]
 		for i := range ends {
 			if ahead == 0 {
-				if origin, ahead = start, binary.LittleEndian.Uint64(t.stopMap[start/8:start/8+wordBytes])>>(start%8); ahead == 0 {
+				origin, ahead = start, binary.LittleEndian.Uint64(t.stopMap[start/8:start/8+wordBytes])>>(start%8)
+				if ahead == 0 {
 					return added
 				}
 			}

@@ -19,10 +19,9 @@ const steadyRows = 8
 
 // Tektronix's TDS oscilloscopes write their settings beside the first rows, in
 // three columns of their own. Their values are volts.
-const (
-	besideOpening = "Record Length,"
-	besideColumns = 3
-)
+const besideColumns = 3
+
+var besideOpening = regexp.MustCompile(`^"?Record Length"?(?:,.*){4}`)
 
 // shape is how a line splits into values.
 type shape struct {
@@ -54,7 +53,7 @@ func (t *table) skipPreamble() error {
 			}
 			continue
 		}
-		if len(shapes) == 0 && bytes.HasPrefix(bytes.ReplaceAll(line, []byte(`"`), nil), []byte(besideOpening)) && bytes.Count(line, []byte(",")) > besideColumns {
+		if len(shapes) == 0 && besideOpening.Match(line) {
 			t.margin = besideColumns
 		}
 		s := t.shapeOf(line)
@@ -82,7 +81,8 @@ func (t *table) skipPreamble() error {
 		return fmt.Errorf("%s: no rows of numbers; the file is empty, cut off or not a table", t.file.Name())
 	case first < 0 || first > maxTextLines:
 		last := t.held[len(t.held)-1]
-		return fmt.Errorf("%s: no row of numbers in the first %d lines; line %d is %.40q", t.file.Name(), maxTextLines, last.number, last.text)
+		return fmt.Errorf("%s: no row of numbers in the first %d lines; line %d is %.40q",
+			t.file.Name(), maxTextLines, last.number, last.text)
 	}
 	t.separator = rows.separator
 	for first > 0 && t.isWreckedRow(t.held[first-1].text, t.held[first].text, rows) {
@@ -165,7 +165,8 @@ func firstRow(shapes []shape) (first int, rows shape) {
 			rows = s
 		}
 	}
-	if last := len(shapes) - steadyRows; last >= 0 && shapes[last].separator != 0 && len(slices.Compact(slices.Clone(shapes[last:]))) == 1 {
+	last := len(shapes) - steadyRows
+	if last >= 0 && shapes[last].separator != 0 && len(slices.Compact(slices.Clone(shapes[last:]))) == 1 {
 		rows = shapes[last]
 	}
 	if rows.separator == 0 {

@@ -42,7 +42,8 @@ func (w *wholeFiles) begin() (first *acquire.Block, err error) {
 	first = new(acquire.Block)
 	d, path := w.form.newDecoder(silent), w.files[0].path
 	// At another rate, the data set's own length says nothing.
-	if w.format.SnapshotFrames = w.layout.rows; w.format.RateHz != w.layout.rateHz {
+	w.format.SnapshotFrames = w.layout.rows
+	if w.format.RateHz != w.layout.rateHz {
 		first.Empty(len(w.format.Channels), 0)
 		most := maxSnapshotSamples / len(w.format.Channels)
 		// With a period, the user has said what each file stands for.
@@ -56,7 +57,8 @@ func (w *wholeFiles) begin() (first *acquire.Block, err error) {
 		} else if err != nil {
 			return nil, err
 		}
-		if w.format.SnapshotFrames = first.Frames(); first.Frames() < minFrames {
+		w.format.SnapshotFrames = first.Frames()
+		if first.Frames() < minFrames {
 			return nil, tooShort(path, first.Frames())
 		}
 	} else if err := w.readFile(d, path, first); err != nil {
@@ -121,7 +123,8 @@ func (w *wholeFiles) readFile(d decoder, path string, b *acquire.Block) error {
 	b.Empty(len(w.format.Channels), want+1)
 	err := readWhole(d, path, b, want, longer)
 	if err == nil && b.Frames() < want {
-		return fmt.Errorf("%s: only %d of %d rows; the file is cut off: copy it again or remove it%s", d.where(), b.Frames(), want, shorter)
+		return fmt.Errorf("%s: only %d of %d rows; the file is cut off: copy it again or remove it%s",
+			d.where(), b.Frames(), want, shorter)
 	}
 	return err
 }

@@ -142,8 +142,10 @@ func (r *Recording) findFiles() error {
 		r.snapshots = &cutFiles{Recording: r}
 	}
 	var strays []string
-	if r.files, strays = withoutStrays(r.files); len(strays) > 0 {
-		r.warnings.say(slog.LevelWarn, "Files that are not named like the other %d are left out: %.300s.", len(r.files), strings.Join(strays, ", "))
+	r.files, strays = withoutStrays(r.files)
+	if len(strays) > 0 {
+		r.warnings.say(slog.LevelWarn, "Files that are not named like the other %d are left out: %.300s.",
+			len(r.files), strings.Join(strays, ", "))
 	}
 	return nil
 }
@@ -225,7 +227,8 @@ func (r *Recording) chooseRate(stated float64) error {
 		return fmt.Errorf("%s states no sample rate, and has no time column in a known unit, such as \"Time (ms)\": "+
 			"give its sample rate with --rate", first)
 	case !(r.format.RateHz >= minRateHz && r.format.RateHz <= maxRateHz):
-		return fmt.Errorf("%s gives a rate of %g Hz, not one from %d to %.0f Hz: if that is wrong, give --rate", first, stated, minRateHz, maxRateHz)
+		return fmt.Errorf("%s gives a rate of %g Hz, not one from %d to %.0f Hz: if that is wrong, give --rate",
+			first, stated, minRateHz, maxRateHz)
 	case r.layout == plain && stated != 0 && math.Abs(r.format.RateHz/stated-1) > rateTolerance:
 		r.warnings.say(slog.LevelWarn, "--rate %g overrides the %g Hz that %s gives.", r.format.RateHz, stated, first)
 	}
@@ -261,7 +264,8 @@ func (r *Recording) chooseChannels(chosen []int) error {
 			r.path, listOf(r.contents.leftOut))
 	}
 	if len(channels) > maxChannels {
-		return fmt.Errorf("%s: %d channels, over the limit of %d: pick some with --channels", r.path, len(channels), maxChannels)
+		return fmt.Errorf("%s: %d channels, over the limit of %d: pick some with --channels",
+			r.path, len(channels), maxChannels)
 	}
 	r.format.Channels = channels
 	for _, group := range groups {

@@ -35,7 +35,8 @@ func (d *tableDecoder) open(path string) error {
 	if err := d.table.open(path); err != nil {
 		return err
 	}
-	if d.pending = false; d.form.time != nil {
+	d.pending = false
+	if d.form.time != nil {
 		d.time = *d.form.time
 	}
 	if err := d.checkHeader(); err != nil {
@@ -91,8 +92,10 @@ func (d *tableDecoder) read(b *acquire.Block, frames int) error {
 		}
 		for c, column := range d.form.chosen {
 			g, err := parseNumber(d.cells[column])
-			if g *= d.form.gPerUnit[c]; err != nil || !isAcceleration(g) {
-				return fmt.Errorf("%s: column %d holds %.40q, which is not an acceleration", d.where(), column+1, d.cells[column])
+			g *= d.form.gPerUnit[c]
+			if err != nil || !isAcceleration(g) {
+				return fmt.Errorf("%s: column %d holds %.40q, which is not an acceleration",
+					d.where(), column+1, d.cells[column])
 			}
 			b.Samples[c] = append(b.Samples[c], g)
 		}

@@ -165,7 +165,8 @@ func (t *table) nextCells() error {
 func (t *table) whyEnded() error {
 	switch err := t.lines.Err(); {
 	case errors.Is(err, bufio.ErrTooLong):
-		return fmt.Errorf("%s, line %d: longer than %d bytes; expected text with one sample a line", t.file.Name(), t.scanned+1, maxLineBytes)
+		return fmt.Errorf("%s, line %d: longer than %d bytes; expected text with one sample a line",
+			t.file.Name(), t.scanned+1, maxLineBytes)
 	case err != nil:
 		return err
 	}

@@ -43,7 +43,8 @@ func (c *timeColumn) read(cells [][]byte) (at float64, err error) {
 			return 0, fmt.Errorf("column %d holds %.40q, %w", c.column+1, cell, err)
 		}
 	} else {
-		if at, err = parseNumber(cell); err != nil || !(math.Abs(at) < maxNumber) {
+		at, err = parseNumber(cell)
+		if err != nil || !(math.Abs(at) < maxNumber) {
 			return 0, fmt.Errorf("column %d holds %.40q, which is not a time or an index", c.column+1, cell)
 		}
 		figures, place := precision(cell)
@@ -102,7 +103,8 @@ type pace struct {
 func measurePace(times []float64, resolution float64) (p pace) {
 	var steps, rises []float64
 	for i := 1; i < len(times); i++ {
-		if steps = append(steps, times[i]-times[i-1]); steps[i-1] > 0 {
+		steps = append(steps, times[i]-times[i-1])
+		if steps[i-1] > 0 {
 			rises = append(rises, steps[i-1])
 		}
 	}
@@ -207,7 +209,9 @@ func (t *timing) missedBefore(cells [][]byte) (int, error) {
 		t.anchor, t.rows = at, 0
 	}
 	if flaw != "" {
-		return 0, fmt.Errorf("the time in column %d %s, at %.40q; if the samples are evenly spaced all the same, give --ignore-time and --rate", t.column+1, flaw, cells[t.column])
+		return 0, fmt.Errorf("the time in column %d %s, at %.40q; "+
+			"if the samples are evenly spaced all the same, give --ignore-time and --rate",
+			t.column+1, flaw, cells[t.column])
 	}
 	return 0, nil
 }

@@ -85,11 +85,14 @@ func (d *wavDecoder) open(path string) (err error) {
 	if d.file, d.wavHeader, err = openWAV(path); err != nil {
 		return err
 	}
-	if d.done = 0; d.Channels != d.form.Channels || d.RateHz != d.form.RateHz {
+	d.done = 0
+	if d.Channels != d.form.Channels || d.RateHz != d.form.RateHz {
 		d.close()
-		return fmt.Errorf("%s has %d channels at %d Hz, but %s has %d at %d Hz", path, d.Channels, d.RateHz, d.form.path, d.form.Channels, d.form.RateHz)
+		return fmt.Errorf("%s has %d channels at %d Hz, but %s has %d at %d Hz",
+			path, d.Channels, d.RateHz, d.form.path, d.form.Channels, d.form.RateHz)
 	}
-	if d.fullScaleG = cmp.Or(d.form.givenG, d.notes.FullScaleG, 1); d.flaw != "" {
+	d.fullScaleG = cmp.Or(d.form.givenG, d.notes.FullScaleG, 1)
+	if d.flaw != "" {
 		d.warn("%s: %s", path, d.flaw)
 	}
 	return nil
@@ -112,7 +115,8 @@ func (d *wavDecoder) read(b *acquire.Block, frames int) error {
 		count := min(int64(frames-b.Frames()), measured-d.done, readBytes/size)
 		n, err := d.file.ReadAt(d.buffer[:count*size], d.dataAt+d.done*size)
 		if err == io.EOF {
-			return fmt.Errorf("%s: only %d of the %d samples that its header gives; the file is cut off", d.file.Name(), d.done+int64(n)/size, promised)
+			return fmt.Errorf("%s: only %d of the %d samples that its header gives; the file is cut off",
+				d.file.Name(), d.done+int64(n)/size, promised)
 		} else if err != nil {
 			return err
 		}

@@ -124,7 +124,8 @@ func (h *wavHeader) locate(at, size, riffEnd, fileEnd int64) {
 	case placeholder || size < 0 || size == 0 && riffEnd != fileEnd:
 		h.dataBytes, h.flaw = fileEnd-at, "its header gives no length, so it is read to its end"
 	case size <= fileEnd && fileEnd > max(riffEnd, at+size)+1:
-		h.flaw = fmt.Sprintf("%d bytes follow the end that its header gives, and are left out", fileEnd-max(riffEnd, at+size))
+		h.flaw = fmt.Sprintf("%d bytes follow the end that its header gives, and are left out",
+			fileEnd-max(riffEnd, at+size))
 	}
 }
 
@@ -148,7 +149,8 @@ func (f *wavFormat) parse(body []byte) error {
 	case f.Tag == tagPCM && (f.Bits < 8 || f.Bits > 32), f.Tag == tagFloat && f.Bits != 32 && f.Bits != 64:
 		return fmt.Errorf("its samples have %d bits: PCM may have 8 to 32, and floats 32 or 64", f.Bits)
 	case int(f.FrameBytes) != int(f.Channels)*f.sampleBytes():
-		return fmt.Errorf("its header is damaged: %d channels of %d bits do not make frames of %d bytes", f.Channels, f.Bits, f.FrameBytes)
+		return fmt.Errorf("its header is damaged: %d channels of %d bits do not make frames of %d bytes",
+			f.Channels, f.Bits, f.FrameBytes)
 	}
 	return nil
 }

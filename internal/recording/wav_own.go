@@ -83,11 +83,13 @@ func EncodeWAV(w Waveform, comment string) (size int64, write func(io.Writer) er
 	for _, g := range w.Gaps {
 		missed += g[1]
 	}
-	comment = fmt.Sprintf("%s Channels %v. Full scale is %g g. %d samples in %d gaps were not measured.", comment, w.Channels, scale, missed, len(w.Gaps))
+	comment = fmt.Sprintf("%s Channels %v. Full scale is %g g. %d samples in %d gaps were not measured.",
+		comment, w.Channels, scale, missed, len(w.Gaps))
 	notes, _ := json.Marshal(wavNotes{scale, w.Channels, w.Gaps}) // of finite numbers
 	rate := uint32(math.Round(w.RateHz))
 	format, _ := binary.Append(nil, le, wavFormat{ // of a fixed size
-		Tag: tagFloat, Channels: uint16(len(w.Samples)), RateHz: rate, BytesPerSecond: rate * uint32(frameBytes), FrameBytes: uint16(frameBytes), Bits: 8 * sampleBytes,
+		Tag: tagFloat, Channels: uint16(len(w.Samples)), Bits: 8 * sampleBytes,
+		RateHz: rate, BytesPerSecond: rate * uint32(frameBytes), FrameBytes: uint16(frameBytes),
 	})
 	const throughExtraBytes = 18
 	header := appendChunk([]byte("RIFF....WAVE"), "fmt ", format[:throughExtraBytes])

@@ -26,7 +26,9 @@ func (w File) Encode(channels ...[]float64) string {
 	}
 	frame, extension := len(channels)*width, []byte(nil)
 	if w.Extensible {
-		extension, _ = binary.Append(nil, le, []uint16{22, uint16(w.Bits), 0, 0, tag, 0, 0, 0x0010, 0x0080, 0xAA00, 0x3800, 0x719B})
+		extension, _ = binary.Append(nil, le, []uint16{
+			22, uint16(w.Bits), 0, 0, tag, 0, 0, 0x0010, 0x0080, 0xAA00, 0x3800, 0x719B,
+		})
 		tag = 0xFFFE
 	}
 	format := le.AppendUint16(le.AppendUint16(nil, tag), uint16(len(channels)))
