@@ -96,6 +96,20 @@ func TestEachPartIsNamedDespiteSlip(t *testing.T) {
 	}
 }
 
+func TestAResonanceFarBelowTheNyquistFrequencyIsHeard(t *testing.T) {
+	const rateHz, ringHz, ringSeconds = 96_000, 2000, 0.0005
+	hz, rng := motorEnd.At(motorEnd.RPM).OuterRace, rand.New(rand.NewPCG(1, 4))
+	samples := make([]float64, 2*rateHz)
+	for i := range samples {
+		since := math.Mod(float64(i)/rateHz, 1/hz)
+		samples[i] = rng.NormFloat64() + 1.5*math.Exp(-since/ringSeconds)*math.Sin(2*math.Pi*ringHz*since)
+	}
+	first := motorEnd.Detect(demodulate(motorEnd, rateHz, samples), motorEnd.RPM)[0]
+	if band := first.Found.Spectrum.Passband; !first.Damaged() || first.Part != OuterRace || band.FromHz < lowBandHz/2 {
+		t.Errorf("%s with a depth of %.2f in %+v", first.Part, first.Found.Depth(), band)
+	}
+}
+
 func TestSidebandsTellARollerFromARaceAtTheSameFrequency(t *testing.T) {
 	for race, rollers := range map[Part]int{InnerRace: 8, OuterRace: 12} {
 		m := Mechanics{RPM: 1700, Rollers: rollers, RollerMM: 8, PitchMM: 40}

@@ -44,9 +44,14 @@ func bands(rateHz float64) []dsp.Passband {
 	if topHz < 1.5*lowHz {
 		return low
 	}
-	high := []dsp.Passband{{FromHz: cutoff(rateHz), ToHz: topHz}, {FromHz: topHz / 2, ToHz: topHz, Whitened: true}}
-	if topHz > 4*lowHz {
-		high = append(high, dsp.Passband{FromHz: lowHz, ToHz: topHz / 2, Whitened: true})
+	high := []dsp.Passband{{FromHz: cutoff(rateHz), ToHz: topHz}}
+	// A resonance is lost in a band much wider than an octave.
+	toHz := topHz
+	for ; toHz == topHz || toHz > 4*lowHz; toHz /= 2 {
+		high = append(high, dsp.Passband{FromHz: toHz / 2, ToHz: toHz, Whitened: true})
+	}
+	if toHz > 2*lowHz {
+		high = append(high, dsp.Passband{FromHz: lowHz, ToHz: toHz, Whitened: true})
 	}
 	return append(high, low...)
 }
