@@ -67,7 +67,7 @@ func (f *wavForm) choose(channels []int, scale float64) (choice, error) {
 }
 
 func (f *wavForm) newDecoder(warn warner) decoder {
-	return &wavDecoder{form: f, warn: warn, buffer: make([]byte, readBytes)}
+	return &wavDecoder{form: f, warn: warn, buffer: make([]byte, readBytes+3)} // decode reads whole words
 }
 
 type wavDecoder struct {
@@ -85,11 +85,14 @@ func (d *wavDecoder) open(path string) (err error) {
 	if d.file, d.wavHeader, err = openWAV(path); err != nil {
 		return err
 	}
-	if d.done = 0; d.Channels != d.form.Channels || d.RateHz != d.form.RateHz {
+	d.done = 0
+	if d.Channels != d.form.Channels || d.RateHz != d.form.RateHz {
 		d.close()
-		return fmt.Errorf("%s has %d channels at %d Hz, but %s has %d at %d Hz", path, d.Channels, d.RateHz, d.form.path, d.form.Channels, d.form.RateHz)
+		return fmt.Errorf("%s has %d channels at %d Hz, but %s has %d at %d Hz",
+			path, d.Channels, d.RateHz, d.form.path, d.form.Channels, d.form.RateHz)
 	}
-	if d.fullScaleG = cmp.Or(d.form.givenG, d.notes.FullScaleG, 1); d.flaw != "" {
+	d.fullScaleG = cmp.Or(d.form.givenG, d.notes.FullScaleG, 1)
+	if d.flaw != "" {
 		d.warn("%s: %s", path, d.flaw)
 	}
 	return nil
@@ -112,7 +115,8 @@ func (d *wavDecoder) read(b *acquire.Block, frames int) error {
 		count := min(int64(frames-b.Frames()), measured-d.done, readBytes/size)
 		n, err := d.file.ReadAt(d.buffer[:count*size], d.dataAt+d.done*size)
 		if err == io.EOF {
-			return fmt.Errorf("%s: only %d of the %d samples that its header gives; the file is cut off", d.file.Name(), d.done+int64(n)/size, promised)
+			return fmt.Errorf("%s: only %d of the %d samples that its header gives; the file is cut off",
+				d.file.Name(), d.done+int64(n)/size, promised)
 		} else if err != nil {
 			return err
 		}
@@ -149,22 +153,14 @@ func (d *wavDecoder) decode(samples []float64, channel int) error {
 	codes := d.buffer[(channel-1)*width:]
 	// A loop for each encoding is twice as fast as a choice for each sample.
 	switch {
-	case width == 1: // alone in having no sign
-		for i := range samples {
-			samples[i] = (float64(codes[i*stride]) - (1 << 7)) / (1 << 7)
-		}
-	case width == 2:
-		for i := range samples {
-			samples[i] = float64(int16(le.Uint16(codes[i*stride:]))) / (1 << 15)
-		}
-	case width == 3:
-		for i := range samples {
-			code := codes[i*stride:][:3]
-			samples[i] = float64(int32(int8(code[2]))<<16|int32(le.Uint16(code))) / (1 << 23)
-		}
 	case d.Tag == tagPCM:
+		// Each code goes to the top of 32 bits, which pushes out the bytes after it.
+		shift, sign := (32-8*width)%32, uint32(0)
+		if width == 1 { // alone in having no sign
+			sign = 1 << 31
+		}
 		for i := range samples {
-			samples[i] = float64(int32(le.Uint32(codes[i*stride:]))) / (1 << 31)
+			samples[i] = float64(int32(le.Uint32(codes[i*stride:])<<shift^sign)) / (1 << 31)
 		}
 	case width == 4:
 		for i := range samples {
