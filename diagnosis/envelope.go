@@ -14,6 +14,8 @@ const (
 	segmentPeriods = 400
 	// Without a geometry, the spectra reach the defect frequencies of most machines.
 	unknownTopHz = 1500
+	// A bearing whose spectra end under this may slew. Room for its faster speeds then costs little.
+	slowTopHz = 150
 	// Only a real blow shakes a machine below this. Above it, a sound raceway's roughness is heard too.
 	lowBandHz = 1000
 	// A drive's own lines lie under an eighth of the sample rate, or under 2 kHz.
@@ -57,12 +59,18 @@ func bands(rateHz float64) []dsp.Passband {
 }
 
 // NewDemodulator returns one for a channel of this bearing, with snapshots of so many frames.
-func (m Mechanics) NewDemodulator(rateHz float64, frames int) *dsp.Demodulator {
+// reported says whether the machine publishes its speed.
+func (m Mechanics) NewDemodulator(rateHz float64, frames int, reported bool) *dsp.Demodulator {
 	opts := dsp.DemodulatorOpts{RateHz: rateHz, Frames: frames, Bands: bands(rateHz), TopHz: unknownTopHz}
 	if m.Diagnosable() {
 		f := m.At(m.RPM)
 		opts.TopHz = (1 + 2*slip) * max(harmonics*max(f.InnerRace, f.Roller), 2*f.Mesh)
 		opts.BinHz = f.OuterRace / segmentPeriods
+		opts.Tracks = opts.TopHz < slowTopHz
+		if opts.Tracks {
+			opts.TopHz = min(fastestRatio*opts.TopHz, slowTopHz)
+		}
 	}
+	opts.Tracks = opts.Tracks || m.HasLines() || m.TachoChannel > 0 || reported
 	return dsp.NewDemodulator(opts)
 }

@@ -6,49 +6,36 @@ import (
 	"edged/dsp"
 )
 
-// RPMOf returns the speed at which a PSD had these lines. The first speed that a
-// machine is heard at need not be its usual one, and a motor's line would then
-// pass for a race's. So it is the speed that puts the known lines of the drive and
-// the mesh on those heard, and the usual one if none clearly does.
+const (
+	// So many harmonics of a drive's line and of the mesh are listened for. Each counts less than the one before.
+	driveHarmonics, meshHarmonics = 8, 3
+	// A damaged bearing's harmonics can pass for a motor's, but hardly for the mesh's as well.
+	meshWeight = 1.5
+	// The speeds that are searched, against the usual one.
+	slowestRatio, fastestRatio = 1.0 / 6, 3.3
+	// Near the usual speed two lines are enough, and count for more. Elsewhere it takes three.
+	nearUsual, usualBonus = 0.04, 1.3
+)
+
+// HasLines reports whether the speed can be told from the lines of the drive or the mesh.
+func (m Mechanics) HasLines() bool { return len(m.DriveHz) > 0 || m.GearTeeth > 0 }
+
+// RPMOf returns the speed that puts the known lines on those heard in a PSD, or 0 if none clearly does.
 func (m Mechanics) RPMOf(heard []dsp.Line, binHz float64) float64 {
-	const (
-		harmonics, widestRatio = 3, 5
-		// Near the usual speed, two lines that fit are enough. Elsewhere it takes one more than fit there.
-		leastLines, near = 2, 0.04
-	)
-	known := append(make([]float64, 0, mostDriveLines+1), m.DriveHz...)
-	if m.GearTeeth > 0 {
-		known = append(known, m.RPM/60*float64(m.GearTeeth))
-	}
-	fit := func(ratio float64) (count, refined float64) {
-		var products, squares float64
-		for _, line := range heard {
-			for _, hz := range known {
-				n := math.Round(line.Bin * binHz / (ratio * hz))
-				want := n * hz
-				if n >= 1 && n <= harmonics && math.Abs(line.Bin*binHz-ratio*want) <= 0.3*binHz+0.003*ratio*want {
-					count, products, squares = count+1, products+line.Bin*binHz*want, squares+want*want
-					break
-				}
-			}
-		}
-		return count, products / squares
-	}
-	rpm, best := m.RPM, leastLines-0.5
-	for _, hz := range known {
-		for _, line := range heard {
-			ratio := line.Bin * binHz / hz
-			if ratio < 1.0/widestRatio || ratio > widestRatio {
-				continue
-			}
-			score, refined := fit(ratio)
-			if math.Abs(refined-1) > near {
-				score -= 0.75
-			}
-			if score > best {
-				rpm, best = m.RPM*refined, score
-			}
+	known := make([]dsp.Line, 0, mostDriveLines*driveHarmonics+meshHarmonics)
+	add := func(hz float64, harmonics int, weight float64) {
+		for n := 1.0; n <= float64(harmonics) && hz > 0; n++ {
+			known = append(known, dsp.Line{Bin: n * hz / binHz, Prominence: weight / math.Sqrt(n)})
 		}
 	}
-	return rpm
+	add(m.RPM/60*float64(m.GearTeeth), meshHarmonics, meshWeight)
+	for _, hz := range m.DriveHz {
+		// With many lines, harmonics would fit anything.
+		add(hz, max(driveHarmonics/len(m.DriveHz), 2), 1)
+	}
+	usual, best := dsp.MatchNear(known, heard, 1, nearUsual), dsp.BestMatch(known, heard, slowestRatio, fastestRatio)
+	if best.Found < 3 || usualBonus*usual.Share >= best.Share {
+		best = usual
+	}
+	return m.RPM * best.Ratio
 }

@@ -31,6 +31,8 @@ type DemodulatorOpts struct {
 	Bands  []Passband
 	// TopHz is how far the envelope spectra reach, and BinHz their finest resolution.
 	TopHz, BinHz float64
+	// Tracks keeps the envelopes for TakeByAngle.
+	Tracks bool
 }
 
 // Demodulator accumulates the squared envelope spectrum of several bands of one signal.
@@ -91,6 +93,10 @@ func NewDemodulator(o DemodulatorOpts) *Demodulator {
 	d.wanted = segment / 2 * halves
 	for _, b := range d.bands {
 		b.setSteps(fewest, segment)
+		b.finest = int(finest) * b.perStep
+		if o.Tracks {
+			b.history = make([]float32, 0, d.wanted*b.perStep)
+		}
 	}
 	return d
 }
@@ -176,10 +182,15 @@ func (d *Demodulator) Take() []*EnvelopeSpectrum {
 		d.finish()
 	}
 	spectra := slices.Clip(d.spectra)
+	d.Discard()
+	return spectra
+}
+
+// Discard starts the next snapshot.
+func (d *Demodulator) Discard() {
 	d.pending, d.start, d.unaligned, d.taken, d.spectra = d.pending[:0], 0, 0, 0, nil
 	d.whitener.reset()
 	for _, b := range d.bands {
 		b.reset()
 	}
-	return spectra
 }

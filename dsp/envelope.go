@@ -28,6 +28,9 @@ type bandEnvelope struct {
 	total, count float64
 	// unfilled counts the values of a gap before any was measured.
 	unfilled int
+	// history holds the snapshot's values, or is nil. finest is the longest segment that is worth having.
+	history []float32
+	finest  int
 }
 
 func newBandEnvelope(band Passband, block int, binHz, topHz float64) *bandEnvelope {
@@ -72,7 +75,14 @@ func (b *bandEnvelope) add(spectrum []complex128, gains []float64, steps int) {
 	}
 	b.count += float64(len(values))
 	b.fill(0)
+	b.keep(values)
+}
+
+func (b *bandEnvelope) keep(values []float64) {
 	b.welch.Add(values)
+	for i := 0; b.history != nil && i < len(values); i++ {
+		b.history = append(b.history, float32(values[i]))
+	}
 }
 
 // triangleHalves returns the sums of the squared magnitudes under a rising ramp and a falling one.
@@ -93,21 +103,25 @@ func (b *bandEnvelope) fill(steps int) {
 	}
 	mean := [1]float64{b.total / b.count}
 	for ; b.unfilled > 0; b.unfilled-- {
-		b.welch.Add(mean[:])
+		b.keep(mean[:])
 	}
 }
 
 // spectrum returns nil if there is none.
 func (b *bandEnvelope) spectrum(meanSquare float64) *EnvelopeSpectrum {
-	mean := b.total / b.count
-	if b.welch.Segments() == 0 || !(mean > 0 && mean < math.Inf(1)) {
+	return b.spectrumOf(b.welch, b.valueHz, b.total/b.count, meanSquare)
+}
+
+// spectrumOf takes an estimator of values that have a rate and a mean.
+func (b *bandEnvelope) spectrumOf(welch *Welch, rateHz, mean, meanSquare float64) *EnvelopeSpectrum {
+	if welch.Segments() == 0 || !(mean > 0 && mean < math.Inf(1)) {
 		return nil
 	}
-	power := make([]float64, b.welch.Bins())
-	b.welch.PSD(power)
+	power := make([]float64, welch.Bins())
+	welch.PSD(power)
 	s := &EnvelopeSpectrum{
 		Passband: b.Passband, RMS: math.Sqrt(meanSquare),
-		BinHz: b.valueHz / float64(2*(len(power)-1)), ResolutionHz: b.valueHz / float64(b.welch.length),
+		BinHz: rateHz / float64(2*(len(power)-1)), ResolutionHz: rateHz / float64(welch.length),
 	}
 	s.Power = power[:min(int(b.topHz/s.BinHz)+2, len(power))]
 	const hannBandwidth = 1.5
@@ -120,11 +134,11 @@ func (b *bandEnvelope) spectrum(meanSquare float64) *EnvelopeSpectrum {
 		s.Power[i] *= scale * droop * droop
 	}
 	s.Power[0] = 0
-	s.findFloor(b.welch.Segments())
+	s.findFloor(welch.Segments())
 	return s
 }
 
 func (b *bandEnvelope) reset() {
 	b.welch.Reset()
-	b.total, b.count, b.unfilled = 0, 0, 0
+	b.total, b.count, b.unfilled, b.history = 0, 0, 0, b.history[:0]
 }

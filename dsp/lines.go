@@ -22,18 +22,21 @@ type Line struct {
 }
 
 // Lines returns the most prominent lines of a PSD that starts at bin 1, strongest first.
-func Lines(psd []float64, most int) (lines []Line) {
+func Lines(psd []float64, most int) []Line { return AppendLines(nil, psd, most, LeastProminence) }
+
+// AppendLines is Lines for those over a multiple of the floor. It reuses the memory of an empty slice.
+func AppendLines(lines []Line, psd []float64, most int, multiple float64) []Line {
 	var sorted [floorBins]float64
 	for from := 0; from < len(psd); from += floorBins {
 		to := min(from+floorBins, len(psd))
 		block := sorted[:copy(sorted[:], psd[max(to-floorBins, 0):to])]
-		if !standsOut(block) {
+		if !standsOut(block, multiple) {
 			continue
 		}
 		slices.Sort(block)
 		floor := block[len(block)/2]
 		for i := max(from, 1); i < min(to, len(psd)-1); i++ {
-			if psd[i] > LeastProminence*floor && psd[i] > psd[i-1] && psd[i] >= psd[i+1] && min(psd[i-1], psd[i+1], floor) > 0 {
+			if psd[i] > multiple*floor && psd[i] > psd[i-1] && psd[i] >= psd[i+1] && min(psd[i-1], psd[i+1], floor) > 0 {
 				lines = append(lines, Line{float64(i+1) + PeakOffset(psd[i-1], psd[i], psd[i+1]), math.Log(psd[i] / floor)})
 			}
 		}
@@ -43,7 +46,7 @@ func Lines(psd []float64, most int) (lines []Line) {
 }
 
 // standsOut reports whether the highest value is prominent against the median, without a sort.
-func standsOut(block []float64) bool {
+func standsOut(block []float64, multiple float64) bool {
 	highest, lower := 0.0, 0
 	for _, power := range block {
 		if power > highest {
@@ -51,7 +54,7 @@ func standsOut(block []float64) bool {
 		}
 	}
 	for _, power := range block {
-		if LeastProminence*power < highest {
+		if multiple*power < highest {
 			lower++
 		}
 	}

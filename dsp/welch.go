@@ -27,15 +27,19 @@ func SegmentLength(n int) int {
 // without the factor 2 at 0 Hz and at the Nyquist frequency. These are the
 // defaults of scipy.signal.welch.
 type Welch struct {
+	// EachSegment may be set before the first Add. It gets each segment's own power, which a scale turns into
+	// a density, and the number of samples that the present Add has not yet read.
+	EachSegment func(power []float64, scale float64, unread int)
+
 	fft *FFT
 	// window is padded with zeros from length to the transform's.
-	window   []float64
-	length   int
-	scale    float64
-	pending  []float64 // the segment being filled
-	power    []float64
-	work     []complex128
-	segments int
+	window     []float64
+	length     int
+	scale      float64
+	pending    []float64 // the segment being filled
+	power, own []float64
+	work       []complex128
+	segments   int
 }
 
 // windows holds a window by its length and that of its transform, for all estimators to share.
@@ -69,11 +73,23 @@ func (w *Welch) Add(samples []float64) {
 		n := min(len(samples), w.length-len(w.pending))
 		w.pending, samples = append(w.pending, samples[:n]...), samples[n:]
 		if len(w.pending) == w.length {
-			w.fft.add(w.power, w.pending[:len(w.window)], w.window, floats.Sum(w.pending)/float64(w.length), w.work)
-			w.segments++
+			w.addSegment(len(samples))
 			w.pending = w.pending[:copy(w.pending, w.pending[w.length/2:])]
 		}
 	}
+}
+
+func (w *Welch) addSegment(unread int) {
+	w.segments++
+	segment, mean := w.pending[:len(w.window)], floats.Sum(w.pending)/float64(w.length)
+	if w.EachSegment == nil {
+		w.fft.add(w.power, segment, w.window, mean, w.work)
+		return
+	}
+	w.own = append(w.own[:0], make([]float64, len(w.power))...)
+	w.fft.add(w.own, segment, w.window, mean, w.work)
+	floats.Add(w.power, w.own)
+	w.EachSegment(w.own, w.scale, unread)
 }
 
 // Break drops the unfinished segment, so that none spans a gap in the signal.

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"edged/dsp"
+	"edged/motion"
 )
 
 const (
@@ -44,13 +45,19 @@ type drive struct {
 	Usual float64 `json:"usual"`
 	// RPM is the reported speed at a Speed of 1, or 0.
 	RPM float64 `json:"rpm"`
-	// Lines are placed as at a Speed of 1. They come from the longest stay at one speed, of Heard snapshots.
-	Lines []dsp.Line `json:"lines"`
-	Heard int        `json:"heard"`
+	// Lines are placed as at a Speed of 1. They come from the longest stay at one speed, of Heard
+	// snapshots among the first that were Listened to.
+	Lines    []dsp.Line `json:"lines"`
+	Heard    int        `json:"heard"`
+	Listened int        `json:"listened"`
 	// Stay is the one under way, until the lines are settled.
 	Stay stay `json:"stay,omitzero"`
 	// Powers holds each line's power when it was last found.
 	Powers []float64 `json:"powers"`
+	// Lost is true from a rest or a change of speed until the speed is next measured.
+	Lost bool `json:"lost"`
+	// Disputes counts the snapshots in a row in which its sources disagreed.
+	Disputes int `json:"disputes"`
 	// Remounted keeps Usual as it was.
 	Remounted bool `json:"remounted"`
 }
@@ -62,17 +69,27 @@ type stay struct {
 	Sum   []float64 `json:"sum"`
 }
 
-func (d *drive) report(rpm float64) {
-	d.RPM = cmp.Or(d.RPM, rpm/d.Speed)
-	d.Speed = rpm / d.RPM
+// take reports whether a source's speed is believed. A damaged bearing's harmonics can pass
+// for the drive's, so by its lines a machine cannot jump to another speed while they stay.
+func (d *drive) take(s motion.Speed, heard hearing) bool {
+	d.RPM = cmp.Or(d.RPM, s.RPM/d.Speed)
+	speed := s.RPM / d.RPM
+	jumped := math.Abs(speed/d.Speed-1) > 2*parameters.speedTolerance && !d.Lost && d.settled()
+	if s.Source == motion.FromLines && jumped && !d.departed(heard.psd) {
+		return false
+	}
+	d.Speed = speed
+	return true
 }
+
+func (d *drive) settled() bool { return d.Listened >= parameters.establishedAfter }
 
 // listen learns the lines, and notes their powers if the speed was measured.
 func (d *drive) listen(heard hearing, measured bool) {
 	if heard.psd == nil {
 		return
 	}
-	if d.Heard < parameters.establishedAfter {
+	if !d.settled() {
 		d.learn(heard.psd)
 	} else if !measured {
 		return
@@ -90,18 +107,22 @@ func (d *drive) learn(psd []float64) {
 	// Each counts alike, so that a knock does not bury the lines.
 	floats.AddScaled(d.Stay.Sum, 1/max(floats.Sum(psd), math.SmallestNonzeroFloat32), psd)
 	d.Stay.Count++
-	if d.Stay.Count <= d.Heard {
-		return
+	d.Listened++
+	if d.Stay.Count > d.Heard {
+		d.adopt()
 	}
+	if d.settled() {
+		d.Stay = stay{}
+	}
+}
+
+func (d *drive) adopt() {
 	d.Lines, d.Heard = dsp.Lines(d.Stay.Sum, driveLines), d.Stay.Count
 	for i := range d.Lines {
 		d.Lines[i].Bin /= d.Stay.Speed
 	}
 	if !d.Remounted {
 		d.Usual = d.Stay.Speed
-	}
-	if d.Heard == parameters.establishedAfter {
-		d.Stay = stay{}
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"edged/dsp"
+	"edged/motion"
 )
 
 // Condition says whether a snapshot can be judged. Its value is the published code.
@@ -42,8 +43,10 @@ const (
 type regime struct {
 	condition Condition
 	cause     string
-	// turned is true if the snapshot adds to the age.
-	turned bool
+	// turned is true if the snapshot adds to the age, and routine if its condition is part of the machine's duty.
+	turned, routine bool
+	// dispute says how the sources of the speed disagree.
+	dispute string
 	// measured is true if the drive's speed is this snapshot's, and not an earlier one's.
 	measured bool
 }
@@ -85,34 +88,44 @@ func (t *Tracker) regimeOf(s Snapshot, channels []analysed, faults []string, sto
 	if level < stoppedBelowG && v.faulty && v.usualRMS < stoppedBelowG {
 		return regime{condition: SensorFault}
 	}
+	if s.Motion.Brief {
+		t.Drive.Lost = true
+		return regime{condition: OffSpeed, turned: true, routine: t.Habit.slews(), cause: "the machine turned too briefly to be measured"}
+	}
 	heard := hear(s, faults)
 	if cause := t.whyStopped(s, heard, v, stoppedBelowG); cause != "" {
-		t.Unsteady = 0
-		return regime{condition: Stopped, cause: cause}
+		t.Unsteady, t.Drive.Lost = 0, true
+		return regime{condition: Stopped, cause: cause, routine: t.Habit.rest(s.Span)}
 	}
+	// A snapshot that is too short for frames may hold a start or a stop too.
 	quietest := v.loudest.QuietestRMS
 	atRest := min(max(stoppedBelowG, v.usualRMS/parameters.stoppedRatio), v.loudest.SteadyRMS/unsteadyRatio)
 	t.Unsteady = streak(t.Unsteady, quietest < atRest)
 	if t.Unsteady > 0 && t.Unsteady <= parameters.limitSnapshots {
 		const format = "the machine is starting or stopping: vibration ranged from %.2g to %.2g g RMS"
-		return regime{condition: OffSpeed, cause: fmt.Sprintf(format, quietest, level)}
+		t.Drive.Lost = true
+		return regime{condition: OffSpeed, routine: t.Habit.slews(), cause: fmt.Sprintf(format, quietest, level)}
 	}
 	return t.followSpeed(s, heard)
 }
 
 func (t *Tracker) whyStopped(s Snapshot, heard hearing, v vibration, stoppedBelowG float64) string {
 	level := v.loudest.steady()
-	reportedAtRest := s.RPM != nil && s.RPM.High == 0
+	speeds := s.Motion.Speeds
+	reportedAtRest := len(speeds) > 0 && speeds[0].RPM == 0
+	linesHeard := len(speeds) > 0 && speeds[len(speeds)-1].Source == motion.FromLines
+	broadbandG := v.floor * math.Sqrt(s.BinHz*float64(len(v.loudest.PSD)))
 	switch {
 	case level < stoppedBelowG:
 		return fmt.Sprintf("vibration is %.2g g RMS, under the %g g of a turning machine", level, stoppedBelowG)
-	case s.RPM != nil && !reportedAtRest:
+	case slices.ContainsFunc(speeds, func(s motion.Speed) bool { return s.RPM > 0 && s.Source != motion.FromLines }):
 	// Another machine can be as loud as this one, but it does not bring both this floor and these lines.
-	case reportedAtRest && !(v.usualFloor > 0 && v.floor > v.usualFloor/2 && t.Drive.audible(heard, true)):
+	case reportedAtRest && !(v.floor > v.usualFloor/2 && (linesHeard || v.usualFloor > 0 && t.Drive.audible(heard, true))):
 		return fmt.Sprintf("the reported speed is 0 rpm, and vibration is %.2g g RMS", level)
 	case level < v.usualRMS/parameters.stoppedRatio && !t.Drive.audible(heard, false):
 		return fmt.Sprintf("vibration is %.2g g RMS against the usual %.2g g, and the drive's lines are gone", level, v.usualRMS)
-	case v.floor < v.usualFloor/parameters.stoppedRatio && !t.Drive.audible(heard, false):
+	case v.floor < v.usualFloor/parameters.stoppedRatio && !t.Drive.audible(heard, false),
+		v.usualFloor == 0 && s.LinesKnown && !linesHeard && broadbandG < stoppedBelowG/unsteadyRatio:
 		return fmt.Sprintf("the %.2g g RMS of vibration is only tones from elsewhere: the rolling noise and the drive's lines are gone", level)
 	case v.usualRMS == 0 && level < humRatio*stoppedBelowG && onlyHum(heard.psd, s.BinHz):
 		return fmt.Sprintf("the %.2g g RMS of vibration is only mains hum", level)
@@ -131,57 +144,4 @@ func onlyHum(psd []float64, binHz float64) bool {
 		}
 	}
 	return false
-}
-
-// followSpeed takes the speed as it is reported, or else from the drive's lines.
-func (t *Tracker) followSpeed(s Snapshot, heard hearing) regime {
-	r := regime{turned: true}
-	switch {
-	case s.RPM == nil || s.RPM.High == 0:
-		r.measured = t.Drive.estimate(heard, t.learnedSpeeds())
-		if s.RPM != nil {
-			r.cause = "the reported speed is 0 rpm, but the vibration is that of a turning machine: check the speed's source"
-		}
-	case !s.RPM.Steady():
-		r.condition, r.turned = OffSpeed, s.RPM.Low > 0
-		r.cause = fmt.Sprintf("the speed is changing, between %.3g and %.3g rpm", s.RPM.Low, s.RPM.High)
-		if t.Drive.RPM > 0 {
-			t.Drive.Speed, r.measured = s.RPM.High/t.Drive.RPM, true
-		}
-		return r
-	default:
-		t.Drive.report(s.RPM.Middle())
-		r.measured = true
-	}
-	t.Drive.listen(heard, r.measured)
-	return r
-}
-
-// learnedSpeeds returns those of every established knot.
-func (t *Tracker) learnedSpeeds() (speeds []float64) {
-	for _, b := range t.Baselines {
-		for _, k := range b.Knots {
-			if k.established() {
-				speeds = append(speeds, math.Exp(k.LogSpeed))
-			}
-		}
-	}
-	return speeds
-}
-
-// whyOffSpeed explains a speed beyond the learned range.
-func (t *Tracker) whyOffSpeed(b *Baseline, l lesson) string {
-	speed, nearest := t.Drive.Speed, math.Exp(b.nearest(l.logSpeed, knot.known).LogSpeed)
-	cause := fmt.Sprintf("the speed is %.0f%% of the nearest one learned", 100*speed/nearest)
-	if rpm := t.Drive.RPM; rpm > 0 {
-		cause = fmt.Sprintf("the speed is %.3g rpm, and the nearest one learned is %.3g", speed*rpm, nearest*rpm)
-	}
-	if excess := b.unexplained(l); excess > parameters.unexplainedRatio {
-		return fmt.Sprintf("%s; vibration is %.1f times as strong or as impulsive as that explains, "+
-			"so this may be damage or drag, and is not learned", cause, excess)
-	}
-	if speed < nearest && t.Alarmed() {
-		return cause + "; unless that was intended, the worn bearing may be dragging"
-	}
-	return cause
 }

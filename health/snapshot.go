@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"gonum.org/v1/gonum/floats"
+
+	"edged/motion"
 )
 
 const (
@@ -79,18 +81,11 @@ type Snapshot struct {
 	Span time.Duration
 	// BinHz is the spacing of the PSD.
 	BinHz float64
-	// RPM is nil unless the machine reports its speed.
-	RPM *RPM
+	// Motion says how the bearing moved. If it rested, the Channels are of its moving frames.
+	Motion motion.Summary
+	// LinesKnown is true if the user has said where the drive's lines lie.
+	LinesKnown bool
 }
-
-// RPM is the range of the speeds that were reported during a snapshot, without their sign.
-type RPM struct{ Low, High float64 }
-
-// Steady reports whether the range is that of one speed.
-func (r RPM) Steady() bool { return r.Low > (1-2*parameters.speedTolerance)*r.High }
-
-// Middle returns the speed that a steady range stands for.
-func (r RPM) Middle() float64 { return (r.Low + r.High) / 2 }
 
 // resolvesLines reports whether a drive's lines can be told from resonances.
 func (s Snapshot) resolvesLines() bool { return s.BinHz > 0 && s.BinHz <= coarsestBinHz }

@@ -30,14 +30,14 @@ type tones struct {
 }
 
 func (t *tones) near(bin float64) int {
-	return slices.IndexFunc(t.Lines, func(known tone) bool {
-		return math.Abs(float64(known.Bin)-bin) <= 1+parameters.speedTolerance*bin/2
-	})
+	return slices.IndexFunc(t.Lines, func(known tone) bool { return sameLine(float64(known.Bin), bin) })
 }
 
-// follow takes a snapshot that is a multiple as fast as the one before.
-func (t *tones) follow(a analysed, multiple float64) {
-	steady := math.Abs(multiple-1) <= parameters.speedTolerance
+func sameLine(a, b float64) bool { return math.Abs(a-b) <= 1+parameters.speedTolerance*b/2 }
+
+// follow takes a snapshot that is a multiple as fast as the one before, and the bins of the drive's own lines.
+func (t *tones) follow(a analysed, own []float64, multiple float64, varied bool) {
+	steady := math.Abs(multiple-1) <= parameters.speedTolerance && !varied
 	broadband := a.measures.broadband(a.watched)
 	calm := t.Lines != nil && (!steady || broadband-t.Broadband < math.Log(steadyFloor))
 	// A line that was not listed may have been just too weak for that.
@@ -52,6 +52,9 @@ func (t *tones) follow(a analysed, multiple float64) {
 			was = t.Lines[stayed]
 		} else if t.near(line.Bin/multiple) >= 0 {
 			was.Prominence = float32(line.Prominence)
+		}
+		if was.Lasted == 0 && slices.ContainsFunc(own, func(bin float64) bool { return sameLine(bin, line.Bin) }) {
+			was = tone{Prominence: float32(line.Prominence)}
 		}
 		sudden := calm && line.Prominence-float64(was.Prominence) > math.Log(suddenGain)
 		next[i] = tone{float32(line.Bin), float32(line.Prominence), was.Foreign || sudden, 0}

@@ -37,6 +37,9 @@ type Tracker struct {
 	// Watched is the length of all snapshots in which the machine turned, and MountedAt that at the last remount.
 	Watched   time.Duration `json:"watched_ns"`
 	MountedAt time.Duration `json:"mounted_at_ns"`
+	// Turned is the time for which it did.
+	Turned time.Duration `json:"turned_ns"`
+	Habit  habit         `json:"habit"`
 	// BandTopHz is the top of the band in which the usual levels were measured.
 	BandTopHz float64    `json:"band_top_hz"`
 	Unsteady  int        `json:"unsteady"`
@@ -62,8 +65,12 @@ type Verdict struct {
 	Condition Condition
 	// Cause explains a condition other than Running, and names each faulty channel.
 	Cause string
-	// Turned is true if the snapshot adds to the age.
-	Turned bool
+	// Routine is true if the condition is part of the machine's duty, such as an ordinary rest.
+	Routine bool
+	// Dispute says how the sources of the speed disagree, or is "".
+	Dispute string
+	// Turning is what the snapshot adds to the age.
+	Turning time.Duration
 	// Faults has a sentence for each channel that was left out, and "" for the others.
 	Faults []string
 	// RMS is in g, over the channels without a fault, and Kurtosis is their largest.
@@ -106,22 +113,21 @@ func (t *Tracker) Assess(s Snapshot, settings Settings) Verdict {
 	l := t.levelsOf(s, channels, v.Faults)
 	v.LevelRatio, v.AddedPower = l.multiple(), math.Pow(l.rms.root(), 2)-math.Pow(l.usual.root(), 2)
 
-	if r.turned {
-		t.Watched += s.Span
-	}
 	usable := t.checkMountings(s, channels, &r, v.Faults)
+	if r.turned {
+		v.Turning = s.Span - time.Duration(s.Motion.RestShare*float64(s.Span))
+		t.Watched, t.Turned = t.Watched+s.Span, t.Turned+v.Turning
+		t.Habit.turn(s.Span, s.Motion.RestShare > 0)
+	}
 	t.Limits.add(l, r.condition == Running, t.severeRatio(), settings, &v.Evidence)
 	if r.condition == Running {
-		for _, i := range usable {
-			channels[i].measureLines(s.Channels[i].PSD, t.Drive.strongest(loadLines))
-			t.Channels[i].Tones.follow(channels[i], t.Drive.Speed/speedBefore)
-		}
+		t.followLines(s, channels, usable, speedBefore)
 		t.judge(s, channels, usable, settings.WarmUp, &r, &v)
 	}
 	t.followLearning(s.Span, settings.WarmUp)
 	v.Evidence.Learned = t.whatWasLearned(l.usual.root())
 	v.Evidence.Growth.Gone = t.growthGone(v.Faults)
-	v.Condition, v.Turned, v.Cause = r.condition, r.turned, t.explain(s, v.Faults, r)
+	v.Condition, v.Routine, v.Dispute, v.Cause = r.condition, r.routine, r.dispute, t.explain(s, v.Faults, r)
 	t.describe(s, &v)
 	return v
 }
@@ -144,8 +150,10 @@ func (t *Tracker) severeRatio() float64 {
 // levelsOf also counts a channel that clips, so that a failure cannot silence its own alarm.
 func (t *Tracker) levelsOf(s Snapshot, channels []analysed, faults []string) (l levels) {
 	for i, c := range s.Channels {
+		u := t.Baselines[i].at(t.logSpeed())
+		u.known = u.known && !s.Motion.Brief // its speed is unknown, and its shocks are in it
 		if faults[i] == "" || t.Limits.trusts(c) {
-			l.add(c, channels[i], t.Baselines[i].at(t.logSpeed()))
+			l.add(c, channels[i], u)
 		}
 	}
 	return l
@@ -171,11 +179,22 @@ func (t *Tracker) checkMountings(s Snapshot, channels []analysed, r *regime, fau
 	return usable
 }
 
+func (t *Tracker) followLines(s Snapshot, channels []analysed, usable []int, speedBefore float64) {
+	for _, i := range usable {
+		a := &channels[i]
+		a.measureLines(s.Channels[i].PSD, t.Drive.strongest(loadLines))
+		if u := t.Baselines[i].at(t.logSpeed()); s.Motion.Varied && u.known {
+			copy(a.measures[firstLine:], u.measures[firstLine:]) // they are smeared
+		}
+		t.Channels[i].Tones.follow(*a, t.Drive.strongest(driveLines), t.Drive.Speed/speedBefore, s.Motion.Varied)
+	}
+}
+
 // judge sets a running snapshot against the baselines, and then lets them and the HI learn from it.
 func (t *Tracker) judge(s Snapshot, channels []analysed, usable []int, warmUp time.Duration, r *regime, v *Verdict) {
 	wait, logSpeed := persistence(t.Watched, warmUp), t.logSpeed()
 	spectra, ordinary := make([][]float64, len(s.Channels)), true
-	offSpeed, inRange := "", false
+	offSpeed, routine, inRange := "", false, false
 	for _, i := range usable {
 		b, w, heard := &t.Baselines[i], &t.Channels[i], channels[i].measures
 		u := b.at(logSpeed)
@@ -191,14 +210,14 @@ func (t *Tracker) judge(s Snapshot, channels []analysed, usable []int, warmUp ti
 		l := t.lessonFor(w, heard, s.Span)
 		l.inService = wait > 0
 		if u.known && !u.inRange {
-			offSpeed = t.whyOffSpeed(b, l)
+			offSpeed, routine = t.whyOffSpeed(b, l)
 		} else {
-			spectra[i], inRange = t.spectrumForHI(i, s.Channels[i].PSD, channels[i]), true
+			spectra[i], inRange = t.spectrumForHI(s, i, channels[i]), true
 		}
 		ordinary = b.learn(l) && ordinary
 	}
 	if offSpeed != "" && !inRange {
-		r.condition, r.cause = OffSpeed, offSpeed
+		r.condition, r.cause, r.routine = OffSpeed, offSpeed, routine
 		return
 	}
 	v.Changes = t.HI.measure(spectra, s.Span, wait)
@@ -221,12 +240,13 @@ func (t *Tracker) lessonFor(w *watch, heard measures, span time.Duration) lesson
 
 // spectrumForHI leaves out foreign tones. At another speed than the HI's own, it leaves out
 // the drive's lines too, and takes away what the speed does to the floor.
-func (t *Tracker) spectrumForHI(channel int, psd []float64, a analysed) []float64 {
-	if t.HI.Speed == 0 || math.Abs(t.Drive.Speed/t.HI.Speed-1) <= parameters.speedTolerance {
-		return dsp.WithoutLines(psd, t.Channels[channel].Tones.foreign(a.lines))
+func (t *Tracker) spectrumForHI(s Snapshot, channel int, a analysed) []float64 {
+	own := cmp.Or(t.HI.Speed, t.Drive.Speed)
+	if math.Abs(t.Drive.Speed/own-1) <= parameters.speedTolerance && !s.Motion.Varied {
+		return dsp.WithoutLines(s.Channels[channel].PSD, t.Channels[channel].Tones.foreign(a.lines))
 	}
 	b := &t.Baselines[channel]
-	return referred(a.floor, b.at(t.logSpeed()).measures, b.at(math.Log(t.HI.Speed)).measures)
+	return referred(a.floor, b.at(t.logSpeed()).measures, b.at(math.Log(own)).measures)
 }
 
 func (t *Tracker) growthGone(faults []string) bool {
@@ -243,7 +263,7 @@ func (t *Tracker) explain(s Snapshot, faults []string, r regime) string {
 		return r.cause
 	}
 	causes := append(slices.Clone(faults), r.cause)
-	if r.condition == Stopped && t.Alarmed() {
+	if r.condition == Stopped && !r.routine && t.Alarmed() {
 		causes = append(causes, fmt.Sprintf("the bearing is %s, so unless the stop was intended, it may be a seizure", t.Stage))
 	}
 	return strings.Join(slices.DeleteFunc(causes, func(cause string) bool { return cause == "" }), "; ")

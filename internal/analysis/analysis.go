@@ -108,7 +108,7 @@ func Analyze(signal *recording.Signal, m diagnosis.Mechanics) (*Result, error) {
 		r.RPM = new(dsp.FourDigits(m.RPM))
 	}
 	if m.Diagnosable() {
-		r.RPM = new(m.RPMOf(dsp.Lines(joint, driveLines), binHz))
+		r.RPM = new(cmp.Or(m.RPMOf(dsp.Lines(joint, driveLines), binHz), m.RPM))
 		r.test(m.Detect(envelopes, *r.RPM))
 	}
 	for _, series := range diagnosis.Repetitions(envelopes, mostRepetitions) {

@@ -42,7 +42,7 @@ func measure(signal *recording.Signal, m diagnosis.Mechanics) []Channel {
 		c := &all[i]
 		c.Name = samples.Name
 		work.Go(func() error {
-			demodulator := m.NewDemodulator(signal.RateHz, len(samples.G))
+			demodulator := m.NewDemodulator(signal.RateHz, len(samples.G), false)
 			feed(samples.G, demodulator.Add)
 			c.Envelopes = demodulator.Take()
 			return nil

@@ -14,7 +14,7 @@ import (
 func (g *Gateway) setUpDelivery() {
 	snapshot := g.opts.Source.Format().SnapshotLength()
 	standsFor := max(speedStandsFor, 2*snapshot)
-	g.speeds = tachometer{log: g.opts.Log, standsFor: standsFor, topics: map[string]*reports{}}
+	g.speeds = tachometer{log: g.opts.Log, standsFor: standsFor, topics: map[string][]report{}}
 	if !g.opts.Broker.IsSet() {
 		return
 	}

@@ -23,6 +23,7 @@ var guidances = map[string]guidance{
 	health.Stopped.String():   {slog.LevelInfo, " Age and HI are on hold until it turns again."},
 	health.OffSpeed.String():  {slog.LevelInfo, " The HI is on hold, and the alarm on the level goes on."},
 	monitor.TonePresent:       {systemd.LevelNotice, " Look for a machine nearby, or for mains hum on the cable."},
+	monitor.Disputed:          {slog.LevelWarn, " Check that source, and rpm, drive_hz and tacho_pulses_per_turn in the config."},
 	monitor.Stuck:             {slog.LevelWarn, " If the machine has been working, check stopped_below_g and the speed's source."},
 	health.SensorFault.String(): {slog.LevelError,
 		" The bearing is not being watched: check the sensors, their cables and the converter, and that the machine is not shaking hard."},
@@ -110,7 +111,7 @@ func tellEvent(log *slog.Logger, e monitor.Event) {
 		}
 		say(log.With(systemd.Subject(who+" fault")), g.level, "%s: at %.1f running hours, %s.%s", who, e.RunningHours, e.Reason, g.advice)
 		return
-	case monitor.ToneChanged, monitor.LearningChanged:
+	case monitor.ToneChanged, monitor.LearningChanged, monitor.SpeedChanged:
 		say(log.With(systemd.Subject(who+" "+e.Changed)), g.level, "%s: %s.%s", who, e.Reason, g.advice)
 		return
 	case monitor.Acknowledged, monitor.WasReset:

@@ -4,18 +4,17 @@ import (
 	"encoding/json"
 	"log/slog"
 	"math"
-	"slices"
 	"sync"
 	"time"
 
-	"edged/health"
+	"edged/motion"
 	"edged/systemd"
 )
 
 const (
 	// A speed stands for this long, or for two snapshots. Then the drive's lines take over.
 	speedStandsFor = 2 * time.Minute
-	// mostReports of a snapshot are kept, and the rest take their places in turn.
+	// mostReports of a snapshot are kept. Then every other one goes.
 	mostReports = 4096
 	fastestRPM  = 1e6
 )
@@ -25,16 +24,15 @@ type tachometer struct {
 	log       *slog.Logger
 	standsFor time.Duration
 
-	mu     sync.Mutex // guards topics
-	topics map[string]*reports
+	mu      sync.Mutex // guards the rest
+	topics  map[string][]report
+	takenAt time.Time
 }
 
-// reports are one topic's since the last snapshot, after the one that stood then.
-type reports struct {
-	rpms   []float64
-	count  int
-	newest float64
-	at     time.Time
+// report is a speed with the time that it came.
+type report struct {
+	rpm float64
+	at  time.Time
 }
 
 // parseRPM reads a number, or an object with one as "rpm". A reversal is the same speed.
@@ -60,34 +58,34 @@ func (t *tachometer) hear(topic string, payload []byte, now time.Time) {
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	r := t.topics[topic]
-	if r == nil {
-		r = new(reports)
-		t.topics[topic] = r
+	reports := t.topics[topic]
+	if len(reports) == mostReports {
+		for i := range mostReports / 2 {
+			reports[i] = reports[2*i]
+		}
+		reports = reports[:mostReports/2]
 	}
-	if len(r.rpms) < mostReports {
-		r.rpms = append(r.rpms, rpm)
-	} else {
-		r.rpms[r.count%mostReports] = rpm
-	}
-	r.count, r.newest, r.at = r.count+1, rpm, now
+	t.topics[topic] = append(reports, report{rpm, now})
 }
 
-// take returns each topic's range since the last call. It leaves out the highest
-// and the lowest tenth, where a noisy sensor's slips lie.
-func (t *tachometer) take(now time.Time) map[string]*health.RPM {
+// take returns each topic's reports since the last call, after the one that stood then.
+func (t *tachometer) take(now time.Time) map[string][]motion.Report {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	ranges := map[string]*health.RPM{}
-	for topic, r := range t.topics {
-		if now.Sub(r.at) > t.standsFor {
+	all := map[string][]motion.Report{}
+	for topic, reports := range t.topics {
+		newest := reports[len(reports)-1]
+		if now.Sub(newest.at) > t.standsFor {
 			delete(t.topics, topic)
 			continue
 		}
-		slices.Sort(r.rpms)
-		tenth := len(r.rpms) / 10
-		ranges[topic] = &health.RPM{Low: r.rpms[tenth], High: r.rpms[len(r.rpms)-1-tenth]}
-		r.rpms = append(r.rpms[:0], r.newest)
+		for _, r := range reports {
+			// Before the first snapshot there is no telling, and all count as at its end.
+			share := 1 - float64(now.Sub(r.at))/float64(max(now.Sub(t.takenAt), 1))
+			all[topic] = append(all[topic], motion.Report{At: share, RPM: r.rpm})
+		}
+		t.topics[topic] = append(reports[:0], newest)
 	}
-	return ranges
+	t.takenAt = now
+	return all
 }

@@ -21,7 +21,7 @@ func TestSpeedPayloads(t *testing.T) {
 }
 
 func TestASpeedStandsUntilItIsStale(t *testing.T) {
-	speeds, now := tachometer{log: slog.New(slog.DiscardHandler), standsFor: time.Minute, topics: map[string]*reports{}}, time.Now()
+	speeds, now := tachometer{log: slog.New(slog.DiscardHandler), standsFor: time.Minute, topics: map[string][]report{}}, time.Now()
 	for i := range 3 * mostReports {
 		rpm := 30
 		if i%50 == 0 {

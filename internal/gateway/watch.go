@@ -83,6 +83,7 @@ func (g *Gateway) watchRecording(ctx context.Context) error {
 // extract gives take each snapshot's features.
 func (g *Gateway) extract(ctx context.Context, take func(*monitor.Features) error) error {
 	extractor := monitor.NewExtractor(g.opts.Source.Format(), take, g.opts.Bearings...)
+	extractor.Reports = g.speeds.take
 	if g.recorder != nil {
 		extractor.Tap = g.recorder
 	}
@@ -134,7 +135,7 @@ func (g *Gateway) exclusively(ctx context.Context, work func() error) error {
 
 func (g *Gateway) take(f *monitor.Features) error {
 	g.narrator.tell(f)
-	if f.RPMs = g.speeds.take(f.Arrived); g.narrator.format.Kind != acquire.Recorded {
+	if g.narrator.format.Kind != acquire.Recorded {
 		f.ClockSynced = systemd.ClockSynced()
 	}
 	monitors, entries := make([]*monitor.Bearing, len(g.bearings)), make([]store.Entry, len(g.bearings))

@@ -97,7 +97,7 @@ func (b *Bearing) Apply(a Action, now time.Time, last *Reset) ([]Event, error) {
 		reason = fmt.Sprintf("the reset as %s is taken back, and life %d goes on with its baseline", last.Kind, s.Life)
 	default:
 		reason = fmt.Sprintf("life %d ended after %.1f running hours, and life %d begins at %g", s.Life, s.Age.Hours(), s.Lives+1, a.Hours)
-		*s = State{Seq: s.Seq, Life: s.Lives + 1, Lives: s.Lives + 1, Age: time.Duration(a.Hours * float64(time.Hour)), Condition: s.Condition, Faulty: s.Faulty}
+		*s = State{Seq: s.Seq, Life: s.Lives + 1, Lives: s.Lives + 1, Age: time.Duration(a.Hours * float64(time.Hour)), Condition: s.Condition, Announced: s.Announced, Faulty: s.Faulty}
 	}
 	s.dateOnset()
 
@@ -122,12 +122,13 @@ func (s *State) undo(reset Reset) {
 	if reset.Kind.NewLife() {
 		*s = before
 		s.Seq, s.Lives, s.Condition, s.Faulty = since.Seq, since.Lives, since.Condition, since.Faulty
-		s.Age, s.Unobserved = s.Age+since.Health.Watched, s.Unobserved+since.Unobserved
-		s.Health.Watched += since.Health.Watched
+		s.Age, s.Unobserved = s.Age+since.Health.Turned, s.Unobserved+since.Unobserved
+		s.Announced, s.Revolutions = since.Announced, s.Revolutions+since.Revolutions
+		s.Health.Watched, s.Health.Turned = s.Health.Watched+since.Health.Watched, s.Health.Turned+since.Health.Turned
 	} else {
 		s.Health, s.Memory.Carried = before.Health, before.Memory.Carried
 		s.Diagnosis.MeshDepth, s.Diagnosis.MeshCount = before.Diagnosis.MeshDepth, before.Diagnosis.MeshCount
-		s.Health.Watched = since.Health.Watched
+		s.Health.Watched, s.Health.Turned = since.Health.Watched, since.Health.Turned
 	}
 	if since.Health.Stage > max(s.Health.Stage, health.Healthy) {
 		s.Health.Standing, s.Health.Acknowledged = since.Health.Standing, false

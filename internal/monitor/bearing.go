@@ -1,6 +1,8 @@
 package monitor
 
 import (
+	"cmp"
+	"math"
 	"slices"
 	"time"
 
@@ -41,11 +43,15 @@ type State struct {
 	Seq  int64 `json:"seq"`
 	Life int   `json:"life"`
 	// Lives is the highest Life so far, which after an undo is not the present one.
-	Lives      int              `json:"lives"`
-	Age        time.Duration    `json:"age_ns"`
-	Unobserved time.Duration    `json:"unobserved_ns"`
-	OnsetHours *float64         `json:"onset_hours"`
-	Condition  health.Condition `json:"condition"`
+	Lives      int           `json:"lives"`
+	Age        time.Duration `json:"age_ns"`
+	Unobserved time.Duration `json:"unobserved_ns"`
+	// Revolutions counts those at a known speed.
+	Revolutions float64          `json:"revolutions"`
+	OnsetHours  *float64         `json:"onset_hours"`
+	Condition   health.Condition `json:"condition"`
+	// Announced is the condition that the last event told of. Ordinary rests make none.
+	Announced health.Condition `json:"announced"`
 	// Faulty lists the channels that were out when the bearing was last watched.
 	Faulty []int `json:"faulty_channels"`
 	// Tones counts the foreign ones that the last event told of.
@@ -111,7 +117,8 @@ func (b *Bearing) assess(f *Features, all []*Bearing) Outcome {
 	if s.Condition != health.SensorFault {
 		out.BandSpectra, out.Spectra = modelinput.BandSpectra(snapshot, verdict), b.spectra(f, snapshot, verdict)
 	}
-	rpm := b.rpm(snapshot, verdict)
+	rpm := b.rpm(verdict)
+	s.countTurns(f.Motions[b.Settings.Name].Turns, verdict, s.Health.RPM(b.Settings.Mechanics.RPM))
 	defects := b.diagnose(f, &out, rpm, verdict.RMS, all)
 	verdict.Evidence.Defect = s.defect(defects)
 	stageReason := s.Health.Restage(verdict)
@@ -123,7 +130,7 @@ func (b *Bearing) assess(f *Features, all []*Bearing) Outcome {
 		out.ModelErr = b.Forecaster.Latest.Err
 	}
 	out.Reading, out.Diagnosis = b.reading(f, verdict), s.Diagnosis
-	out.Reading.Defects = defects
+	out.Reading.Defects, out.Reading.RPM = defects, known(dsp.FourDigits(rpm))
 	out.Reading.ChannelFigures = b.measureChannels(f, snapshot, verdict)
 	out.Reading.ISOZone = b.zone(out.Reading.ChannelFigures, snapshot, rpm)
 	out.Events = b.events(out, verdict, stageReason, before)
@@ -139,11 +146,16 @@ func (s *State) count(f *Features, verdict health.Verdict) {
 	if s.Condition == health.SensorFault {
 		s.Unobserved += f.Span
 	}
-	if verdict.Turned {
-		s.Age += f.Span
-	}
+	s.Age += verdict.Turning
 	if verdict.LevelRatio > 0 && s.Condition != health.Stopped {
 		s.AddedPower += (max(verdict.AddedPower, 0) - s.AddedPower) / addedSnapshots
+	}
+}
+
+// countTurns takes those that were counted, or else goes by the last speed.
+func (s *State) countTurns(turns float64, verdict health.Verdict, rpm float64) {
+	if verdict.Turning > 0 {
+		s.Revolutions += cmp.Or(turns, rpm*verdict.Turning.Minutes())
 	}
 }
 
@@ -199,6 +211,7 @@ func (b *Bearing) reading(f *Features, verdict health.Verdict) Reading {
 	if verdict.HIKnown {
 		r.HI, r.HIEncoder = &verdict.HI, forecast.HIEncoder
 	}
+	r.Revolutions = known(math.Round(100*s.Revolutions) / 100)
 	r.HIThreshold, r.LearningProgress = known(s.Health.HI.ThresholdValue()), dsp.FourDigits(s.Health.Learning.Progress)
 	if s.Condition == health.SensorFault {
 		return r

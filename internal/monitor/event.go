@@ -20,6 +20,7 @@ const (
 	FaultChanged     = "fault"
 	ToneChanged      = "tone"
 	LearningChanged  = "learning"
+	SpeedChanged     = "speed"
 	Acknowledged     = "ack"
 	WasReset         = "reset"
 )
@@ -27,10 +28,11 @@ const (
 // ChannelOK is the state of a channel that is not in sensor_fault.
 const ChannelOK = "ok"
 
-// What the events of tones and of learning go from and to.
+// What the events of tones, of learning and of the speed go from and to.
 const (
 	NoTone, TonePresent = "none", "present"
 	Progressing, Stuck  = "progressing", "stuck"
+	Agreed, Disputed    = "agreed", "disputed"
 )
 
 // Event reports a change. Its Header and Figures are those of the reading which
@@ -55,25 +57,25 @@ func (r Reading) event(changed, from, to, reason string) Event {
 
 // told is the part of a state whose changes are events.
 type told struct {
-	stage     health.Stage
-	condition health.Condition
-	fault     diagnosis.Part
-	stuck     bool
+	stage           health.Stage
+	fault           diagnosis.Part
+	stuck, disputed bool
 }
 
 func (s *State) told() told {
-	return told{s.Health.Stage, s.Condition, s.Diagnosis.Fault, s.Health.Stuck()}
+	return told{s.Health.Stage, s.Diagnosis.Fault, s.Health.Stuck(), s.Health.SpeedDisputed()}
 }
 
 // events reports what a snapshot has changed.
 func (b *Bearing) events(out Outcome, v health.Verdict, stageReason string, before told) (events []Event) {
 	r, now := out.Reading, b.State.told()
-	if now.condition != before.condition {
+	if v.Condition != b.State.Announced && !v.Routine {
 		reason := v.Cause
 		if v.Condition == health.Running {
 			reason = fmt.Sprintf("vibration is %.3g g RMS", v.RMS)
 		}
-		events = append(events, r.event(ConditionChanged, before.condition.String(), r.Condition, reason))
+		events = append(events, r.event(ConditionChanged, b.State.Announced.String(), r.Condition, reason))
+		b.State.Announced = v.Condition
 	}
 	if v.Condition != health.SensorFault {
 		events = append(events, b.channelEvents(r, out.Channels)...)
@@ -90,6 +92,11 @@ func (b *Bearing) events(out Outcome, v health.Verdict, stageReason string, befo
 	}
 	if now.stuck != before.stuck {
 		events = append(events, b.learningEvent(r, v))
+	}
+	if now.disputed && !before.disputed {
+		events = append(events, r.event(SpeedChanged, Agreed, Disputed, v.Dispute))
+	} else if before.disputed && !now.disputed {
+		events = append(events, r.event(SpeedChanged, Disputed, Agreed, "the sources of the speed agree again"))
 	}
 	if v.Condition == health.Running {
 		events = append(events, b.toneEvents(r, v.TonesHz)...)

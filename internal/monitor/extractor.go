@@ -11,6 +11,7 @@ import (
 	"edged/acquire"
 	"edged/dsp"
 	"edged/health"
+	"edged/motion"
 )
 
 // Features is what a snapshot showed on every channel of a source.
@@ -26,8 +27,8 @@ type Features struct {
 	PeakG map[int]float64
 	// Envelopes has those of the bearings whose geometry the Extractor was given.
 	Envelopes map[Listener][]*dsp.EnvelopeSpectrum
-	// RPMs holds what each speed topic has reported, where it has.
-	RPMs map[string]*health.RPM
+	// Motions holds how each of those that it was given moved.
+	Motions map[string]Motion
 	// ClockSynced says whether End can be trusted, and is nil for a recording.
 	ClockSynced *bool
 	// Arrived is when the snapshot's last sample was at hand.
@@ -41,12 +42,24 @@ type Listener struct {
 	Channel int
 }
 
+// Motion is one bearing's within a snapshot.
+type Motion struct {
+	motion.Summary
+	// Turns counts its revolutions, and is 0 without a speed.
+	Turns float64
+	// EnvelopeRPM is the speed that its envelopes were resampled to, or 0.
+	EnvelopeRPM float64
+	// Channels and PeakG are of the moving frames, and nil if the whole snapshot is measured.
+	Channels []health.Channel
+	PeakG    map[int]float64
+}
+
 // of returns the part of the snapshot that is about one bearing.
 func (f *Features) of(bearing Settings) health.Snapshot {
-	s := f.Snapshot
-	s.Channels, s.RPM = nil, f.RPMs[bearing.SpeedTopic]
+	s, m := f.Snapshot, f.Motions[bearing.Name]
+	s.Channels, s.Motion, s.LinesKnown = m.Channels, m.Summary, bearing.Mechanics.HasLines()
 	for _, c := range f.Channels {
-		if slices.Contains(bearing.Channels, c.Number) {
+		if m.Channels == nil && slices.Contains(bearing.Channels, c.Number) {
 			s.Channels = append(s.Channels, c)
 		}
 	}
@@ -64,11 +77,14 @@ type Tap interface {
 type Extractor struct {
 	// Tap may be nil.
 	Tap Tap
+	// Reports returns what each speed topic has reported since the last call. It may be nil.
+	Reports func(now time.Time) map[string][]motion.Report
 
-	format   acquire.Format
-	take     func(*Features) error
-	channels []channel
-	segments int // in a snapshot without gaps
+	format    acquire.Format
+	take      func(*Features) error
+	channels  []channel
+	followers []follower
+	segments  int // in a snapshot without gaps
 	// unbroken is true while the newest frames are samples, and not a long gap.
 	unbroken bool
 	heard    [][]float64
@@ -86,35 +102,34 @@ type tally struct {
 type channel struct {
 	bridge    dsp.Bridge
 	equaliser *dsp.FIR // nil if there is no droop
-	welch     *dsp.Welch
-	level     dsp.Level
-	envelopes []envelope
+	// A channel has either a sensor or a tachometer.
+	sensor       *motion.Channel
+	tachometer   *motion.Tachometer
+	demodulators []*dsp.Demodulator
 	// check sums up the snapshot under way; its Clipped counts frames.
 	check          acquire.Check
 	gap, equalised []float64
 }
 
-type envelope struct {
-	Listener
-	*dsp.Demodulator
-}
-
 // NewExtractor returns an Extractor that gives each snapshot to take, to keep.
-// Only the bearings that it is given can be diagnosed.
+// Only the bearings that it is given can be diagnosed, and followed through their slews.
 func NewExtractor(format acquire.Format, take func(*Features) error, bearings ...Settings) *Extractor {
 	segment := dsp.SegmentLength(format.SnapshotFrames)
 	e := &Extractor{format: format, take: take, segments: 2*format.SnapshotFrames/segment - 1, heard: make([][]float64, len(format.Channels))}
 	for _, number := range format.Channels {
-		c := channel{welch: dsp.NewWelch(segment, format.RateHz), level: dsp.NewLevel(format.SnapshotFrames), gap: make([]float64, dsp.MaxBridged)}
-		if format.Equaliser != nil {
+		c := channel{gap: make([]float64, dsp.MaxBridged)}
+		if slices.Contains(format.Tachos, number) {
+			c.tachometer = new(motion.Tachometer)
+		} else {
+			c.sensor = motion.NewChannel(format.SnapshotFrames, format.RateHz)
+		}
+		if format.Equaliser != nil && c.sensor != nil {
 			c.equaliser = dsp.NewFIR(format.Equaliser)
 		}
-		for _, b := range bearings {
-			if b.Mechanics.Diagnosable() && slices.Contains(b.Channels, number) {
-				c.envelopes = append(c.envelopes, envelope{Listener{b.Name, number}, b.Mechanics.NewDemodulator(format.RateHz, format.SnapshotFrames)})
-			}
-		}
 		e.channels = append(e.channels, c)
+	}
+	for _, b := range bearings {
+		e.follow(b)
 	}
 	return e
 }
@@ -133,6 +148,9 @@ func (e *Extractor) Add(b *acquire.Block) error {
 			e.heard[i] = c.add(b.Samples[i][from:to])
 			c.note(b.Checks[i], to-from)
 		}
+		for _, f := range e.followers {
+			f.Advance()
+		}
 		e.tap(e.heard, to-from, true)
 		e.sampled, e.gap, e.unbroken = e.sampled+to-from, 0, true
 	})
@@ -145,8 +163,6 @@ func (e *Extractor) addGap(b *acquire.Block) error {
 	for i := range e.channels {
 		if c := &e.channels[i]; e.unbroken {
 			c.bridge.Fill(c.gap[:b.Missed], b.Samples[i])
-		} else {
-			c.welch.Break()
 		}
 	}
 	return e.advance(b, b.Missed, func(from, to int) {
@@ -195,17 +211,25 @@ func (c *channel) add(samples []float64) []float64 {
 		c.equalised = c.equaliser.Filter(c.equalised[:0], samples)
 		samples = c.equalised
 	}
-	c.welch.Add(samples)
-	c.level.Add(samples)
-	for _, e := range c.envelopes {
-		e.Add(samples)
+	if c.tachometer != nil {
+		c.tachometer.Add(samples)
+		return samples
+	}
+	c.sensor.Add(samples)
+	for _, d := range c.demodulators {
+		d.Add(samples)
 	}
 	return samples
 }
 
 func (c *channel) skip(frames int) {
-	for _, e := range c.envelopes {
-		e.Skip(frames)
+	if c.tachometer != nil {
+		c.tachometer.Skip(frames)
+		return
+	}
+	c.sensor.Skip(frames)
+	for _, d := range c.demodulators {
+		d.Skip(frames)
 	}
 }
 
@@ -225,7 +249,6 @@ func (e *Extractor) finish(b *acquire.Block) *Features {
 	}
 	f.BinHz = e.format.RateHz / float64(dsp.SegmentLength(e.format.SnapshotFrames))
 	sampled := float64(e.sampled) / float64(e.frames)
-	f.Coverage = min(sampled, float64(e.channels[0].welch.Segments())/float64(e.segments))
 	f.Bridged, f.Outage = float64(e.bridged)/float64(e.frames), e.outage
 	f.Sampling = Sampling{
 		MissedSamples: e.frames - e.sampled, LongestGapMS: 1000 * float64(e.longestGap) / e.format.RateHz,
@@ -236,23 +259,39 @@ func (e *Extractor) finish(b *acquire.Block) *Features {
 	}
 	for i, number := range e.format.Channels {
 		c := &e.channels[i]
-		psd := make([]float64, c.welch.Bins())
-		c.welch.PSD(psd)
-		quietest, steady := c.level.Spread()
-		f.Channels = append(f.Channels, health.Channel{
-			Number: number, PSD: psd[1:], RMS: c.level.RMS(), QuietestRMS: quietest, SteadyRMS: steady, Kurtosis: c.level.Kurtosis(),
-			Clipped: c.check.Clipped / float64(max(e.sampled, 1)),
-			Fault:   c.check.Fault, SilentBelowG: e.format.Sensors[number].SilentBelowG,
-		})
-		if f.PeakG[number] = c.level.Peak(); c.check.HasBias {
+		if c.sensor == nil {
+			continue
+		}
+		f.Coverage = min(sampled, float64(c.sensor.Welch.Segments())/float64(e.segments))
+		whole := c.sensor.Whole()
+		f.Channels = append(f.Channels, withFigures(health.Channel{
+			Number: number, Clipped: c.check.Clipped / float64(max(e.sampled, 1)),
+			Fault: c.check.Fault, SilentBelowG: e.format.Sensors[number].SilentBelowG,
+		}, whole))
+		f.PeakG[number] = whole.Peak
+		if c.check.HasBias {
 			f.BiasV[number] = c.check.BiasV
 		}
-		for _, e := range c.envelopes {
-			f.Envelopes[e.Listener] = e.Take()
+	}
+	e.addMotions(f)
+	e.reset()
+	return f
+}
+
+func withFigures(c health.Channel, f motion.Figures) health.Channel {
+	c.PSD, c.RMS, c.QuietestRMS, c.SteadyRMS, c.Kurtosis = f.PSD, f.RMS, f.QuietestRMS, f.SteadyRMS, f.Kurtosis
+	return c
+}
+
+func (e *Extractor) reset() {
+	for i := range e.channels {
+		c := &e.channels[i]
+		c.check = acquire.Check{}
+		if c.sensor != nil {
+			c.sensor.Reset()
+		} else {
+			c.tachometer.Reset()
 		}
-		c.welch.Reset()
-		c.level, c.check = dsp.NewLevel(e.format.SnapshotFrames), acquire.Check{}
 	}
 	e.tally = tally{}
-	return f
 }

@@ -1,6 +1,7 @@
 package monitor
 
 import (
+	"cmp"
 	"slices"
 
 	"edged/diagnosis"
@@ -14,21 +15,12 @@ const NoFault = "none"
 // echoMultiple is how much louder a neighbour must hear impacts for them to be the neighbour's.
 const echoMultiple = 2
 
-// rpm returns the bearing's speed, or 0 unless that is known and it turned steadily.
-func (b *Bearing) rpm(snapshot health.Snapshot, v health.Verdict) float64 {
-	tracker, m := &b.State.Health, b.Settings.Mechanics
-	switch reported := snapshot.RPM; {
-	case m.RPM == 0 || !v.Turned || v.Condition != health.Running && v.SpeedRatio == 0:
+// rpm returns the bearing's speed, or 0 unless that is known and it turned.
+func (b *Bearing) rpm(v health.Verdict) float64 {
+	if v.Turning == 0 || v.Condition != health.Running && v.SpeedRatio == 0 {
 		return 0
-	case reported == nil || reported.High == 0:
-		if tracker.Drive.RPM > 0 {
-			return tracker.Drive.Speed * tracker.Drive.RPM
-		}
-		return tracker.Drive.Speed * m.RPMOf(tracker.Drive.Lines, snapshot.BinHz)
-	case reported.Steady():
-		return reported.Middle()
 	}
-	return 0
+	return b.State.Health.RPM(b.Settings.Mechanics.RPM)
 }
 
 // envelopes returns the spectra of the bearing's channels that work.
@@ -48,6 +40,7 @@ func (b *Bearing) diagnose(f *Features, out *Outcome, rpm, rms float64, all []*B
 	if !m.Diagnosable() || rpm == 0 {
 		return amplitudes
 	}
+	rpm = cmp.Or(f.Motions[b.Settings.Name].EnvelopeRPM, rpm)
 	lines := m.At(rpm)
 	out.Spectra.Lines = append(out.Spectra.Lines, Line{"rotation", lines.Rotation})
 	for _, line := range lines.Lines() {
@@ -66,6 +59,11 @@ func (b *Bearing) diagnose(f *Features, out *Outcome, rpm, rms float64, all []*B
 		if d.Surprise > 0 && b.isEcho(d, f, all) {
 			detections[i].Lookalike = "a neighbour"
 		}
+	}
+	// A slew that is too short to show any part is no sign that all are sound.
+	if !slices.ContainsFunc(detections, func(d diagnosis.Detection) bool { return d.Name == diagnosis.BPFO && d.Found.Testable() }) &&
+		f.Motions[b.Settings.Name].RestShare > 0 {
+		return amplitudes
 	}
 	s.Diagnosis.Add(detections, rms, s.Health.Alarmed())
 	return amplitudes

@@ -1,6 +1,7 @@
 package monitor
 
 import (
+	"cmp"
 	"encoding/json/jsontext"
 	"encoding/json/v2"
 	"slices"
@@ -38,7 +39,7 @@ func (b *Bearing) measureChannels(f *Features, snapshot health.Snapshot, verdict
 		if all[i].Number = c.Number; verdict.Condition == health.SensorFault || verdict.Faults[i] != "" {
 			continue
 		}
-		all[i] = MeasureChannel(c, f.PeakG[c.Number], f.BinHz, b.Settings.Mechanics)
+		all[i] = MeasureChannel(c, cmp.Or(f.Motions[b.Settings.Name].PeakG[c.Number], f.PeakG[c.Number]), f.BinHz, b.Settings.Mechanics)
 	}
 	return all
 }

@@ -58,6 +58,8 @@ type Reading struct {
 	Cause        *string `json:"cause"`
 	// LearningProgress is from 0 to 1.
 	LearningProgress float64  `json:"learning_progress"`
+	RPM              *float64 `json:"rpm"`
+	Revolutions      *float64 `json:"revolutions"`
 	ForeignToneHz    *float64 `json:"foreign_tone_hz"`
 	Figures
 	Model          *string  `json:"model"`

@@ -1,0 +1,124 @@
+package motion
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// Source says where a speed comes from.
+type Source string
+
+// The sources, the most trusted first.
+const (
+	FromTachometer Source = "the tachometer"
+	FromReports    Source = "speed_topic"
+	FromLines      Source = "the drive's lines"
+)
+
+// Report is a speed that the machine published.
+type Report struct {
+	// At is the share of the snapshot that had passed.
+	At, RPM float64
+}
+
+// track is what one source says of each frame's speed, in rpm. NaN is unknown.
+type track struct {
+	source Source
+	rpms   []float64
+}
+
+func unknownSpeeds(frames int) []float64 { return slices.Repeat([]float64{math.NaN()}, frames) }
+
+func known(rpm float64) bool { return rpm > 0 }
+
+// reportedTrack gives each frame the median of its reports, or else the last one before it.
+func reportedTrack(g grid, reports []Report) track {
+	t, held := track{FromReports, make([]float64, g.count)}, reports[0].RPM
+	for k := range t.rpms {
+		var own []float64
+		end := float64(g.start(k+1)) / float64(g.samples)
+		for ; len(reports) > 0 && (reports[0].At < end || k == g.count-1); reports = reports[1:] {
+			own = append(own, reports[0].RPM)
+		}
+		t.rpms[k] = held
+		if own != nil {
+			held = own[len(own)-1]
+			slices.Sort(own)
+			t.rpms[k] = own[len(own)/2]
+		}
+	}
+	return t
+}
+
+// between returns the edges from one sample up to another.
+func (t *Tachometer) between(from, to int) []float64 {
+	first, _ := slices.BinarySearch(t.edges, float64(from))
+	end, _ := slices.BinarySearch(t.edges, float64(to))
+	return t.edges[first:end]
+}
+
+// track gives each frame of a slew the speed between the pulses about it. No interval reaches across a rest.
+func (t *Tachometer) track(g grid, slews []stretch, pulsesPerTurn float64) track {
+	rpms := unknownSpeeds(g.count)
+	for _, s := range slews {
+		edges := t.between(g.start(s.from), g.start(s.to))
+		for k := s.from; k < s.to && len(edges) > 1; k++ {
+			first, _ := slices.BinarySearch(edges, float64(g.start(k)))
+			last, _ := slices.BinarySearch(edges, float64(g.start(k+1)))
+			first = min(max(first-1, 0), len(edges)-2)
+			last = max(min(last, len(edges)-1), first+1)
+			rpms[k] = 60 * g.rateHz / t.interval(edges[first:last+1]) / pulsesPerTurn
+		}
+	}
+	return track{FromTachometer, rpms}
+}
+
+// interval returns the mean one between edges, or the median if a gap may have swallowed some.
+func (t *Tachometer) interval(edges []float64) float64 {
+	if !t.gapped {
+		return (edges[len(edges)-1] - edges[0]) / float64(len(edges)-1)
+	}
+	var intervals []float64
+	for i := range edges[1:] {
+		intervals = append(intervals, edges[i+1]-edges[i])
+	}
+	slices.Sort(intervals)
+	return intervals[(len(intervals)-1)/2]
+}
+
+// smooth drops each speed of a slew that neither neighbour bears out, and bridges the unknown ones between the rest.
+func (t track) smooth(s stretch) {
+	// No drive changes its speed by more in a frame, outside a start or a stop.
+	const mostChange = 0.15
+	rpms := t.rpms[s.from:s.to]
+	var kept []int
+	for k, rpm := range rpms {
+		agrees := func(other int) bool {
+			return other >= 0 && other < len(rpms) && math.Abs(rpms[other]/rpm-1) < mostChange
+		}
+		if known(rpm) && (len(rpms) == 1 || agrees(k-1) || agrees(k+1)) {
+			kept = append(kept, k)
+		}
+	}
+	smoothed := unknownSpeeds(len(rpms))
+	// A few frames in a long slew fit by chance.
+	for i := 0; i < len(kept) && 3*len(kept) >= len(rpms); i++ {
+		from, to := kept[i], kept[min(i+1, len(kept)-1)]
+		for k := from; k <= to; k++ {
+			smoothed[k] = rpms[from] + (rpms[to]-rpms[from])*float64(k-from)/float64(max(to-from, 1))
+		}
+	}
+	copy(rpms, smoothed)
+}
+
+// over returns the root mean square of the known speeds among some frames, or 0. Vibration grows about with the speed.
+func (t track) over(frames []int) float64 {
+	var squares, count float64
+	for _, k := range frames {
+		if known(t.rpms[k]) {
+			squares, count = squares+t.rpms[k]*t.rpms[k], count+1
+		}
+	}
+	return math.Sqrt(squares / cmp.Or(count, 1))
+}
