@@ -1,6 +1,9 @@
 package simrig
 
-import "math"
+import (
+	"math"
+	"math/rand/v2"
+)
 
 // Fault is the part that wears out.
 type Fault string
@@ -26,6 +29,12 @@ type defect struct {
 	jitter float64
 	// force returns the share of the full force that impact n has.
 	force func(n float64) float64
+}
+
+// strike draws an impact's delay in periods, and a factor on its force. Rollers slip, so neither repeats exactly.
+func (d defect) strike(rng *rand.Rand) (slip, force float64) {
+	slip = d.jitter * rng.NormFloat64()
+	return slip, 0.7 + 0.6*rng.Float64()
 }
 
 var defects = map[Fault]defect{

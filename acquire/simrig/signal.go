@@ -45,6 +45,10 @@ var (
 const (
 	sensorNoiseG = 0.0005
 	ringSeconds  = 0.006
+	ringFrames   = 10 * ringSeconds * RateHz
+	// frameHz is the resonance of the frame, which knocks ring.
+	frameHz = 280
+	mainsHz = 50
 )
 
 // synth makes the signal. Each block depends only on the seed and its place,
@@ -54,10 +58,12 @@ type synth struct {
 	defect defect
 	random rand.PCG
 	wave   [blockFrames]float64
+	// angle, in turns, and speed follow the shaft through a block of a slew.
+	angle, speed [blockFrames]float64
 }
 
 // fill writes the block that starts at the given second of the life.
-func (s *synth) fill(samples [][]float64, second int64, lifeShare float64, d duty) {
+func (s *synth) fill(samples [][]float64, second int64, lifeShare float64, d operation) {
 	s.random.Seed(s.seed, uint64(second))
 	rng := rand.New(&s.random)
 	seized, w, start := lifeShare >= 1, wearAt(lifeShare), float64(second)
@@ -81,10 +87,7 @@ func (s *synth) fill(samples [][]float64, second int64, lifeShare float64, d dut
 	}
 	for _, line := range lines {
 		oscillate(s.wave[:], complex(0, 2*math.Pi*line.hz*d.speed), start)
-		gain := d.speed * d.load
-		if d.reversed && line.hz >= gearMeshHz {
-			gain *= 1.4 // the teeth meet on their other flanks
-		}
+		gain := d.speed * d.load * flankGain(line.hz, d.reversed)
 		for c, channel := range samples {
 			floats.AddScaled(channel, gain*line.g[c], s.wave[:])
 		}
@@ -95,9 +98,24 @@ func (s *synth) fill(samples [][]float64, second int64, lifeShare float64, d dut
 	}
 }
 
+// flankGain makes the mesh louder in reverse, where the teeth meet on their other flanks.
+func flankGain(lineHz float64, reversed bool) float64 {
+	if reversed && lineHz >= gearMeshHz {
+		return 1.4
+	}
+	return 1
+}
+
+func (s *synth) addTone(samples [][]float64, start, hz, peakG float64) {
+	oscillate(s.wave[:], complex(0, 2*math.Pi*hz), start)
+	for _, channel := range samples {
+		floats.AddScaled(channel, peakG, s.wave[:])
+	}
+}
+
 // addSurroundings colours the noise that the samples hold, and adds hum and any knock.
-func (s *synth) addSurroundings(samples [][]float64, start float64, d duty) {
-	const frameHz, frameDamping, mainsHz, humG = 280, 0.9, 50, 0.002
+func (s *synth) addSurroundings(samples [][]float64, start float64, d operation) {
+	const frameDamping, humG = 0.9, 0.002
 	a, b := 2*frameDamping*math.Cos(2*math.Pi*frameHz/RateHz), frameDamping*frameDamping
 	oscillate(s.wave[:], complex(0, 2*math.Pi*mainsHz), start)
 	for _, channel := range samples {
@@ -117,25 +135,25 @@ func (s *synth) addSurroundings(samples [][]float64, start float64, d duty) {
 
 // addImpacts rings the resonance each time the defect strikes.
 func (s *synth) addImpacts(samples [][]float64, start float64, w wear, passingHz float64) {
-	const ringFrames = 10 * ringSeconds * RateHz
-	pole := complex(-1/ringSeconds, 2*math.Pi*w.resonanceHz)
 	// The impact before the block may still be ringing.
 	for n := math.Floor(start*passingHz) - 1; n < (start+1)*passingHz+1; n++ {
 		s.random.Seed(^s.seed, uint64(n+1))
-		rng := rand.New(&s.random)
-		// Rollers slip, so neither the moment nor the force repeats exactly.
-		at := (n+s.defect.jitter*rng.NormFloat64())/passingHz - start
-		peak := w.impactG * (0.7 + 0.6*rng.Float64()) * s.defect.force(n)
-		first := int(math.Ceil(at * RateHz))
-		from, to := max(first, 0), min(first+ringFrames, blockFrames)
-		if from >= to {
-			continue
-		}
-		ring := s.wave[from:to]
-		oscillate(ring, pole, float64(from)/RateHz-at)
-		for c, channel := range samples {
-			floats.AddScaled(channel[from:to], peak*impactShare[c], ring)
-		}
+		slip, force := s.defect.strike(rand.New(&s.random))
+		s.ring(samples, w.pole(), ringFrames, (n+slip)/passingHz-start, w.impactG*force*s.defect.force(n))
+	}
+}
+
+// ring adds what the block holds of a resonance that is struck at a time from the block's start.
+func (s *synth) ring(samples [][]float64, pole complex128, frames int, at, peakG float64) {
+	first := int(math.Ceil(at * RateHz))
+	from, to := max(first, 0), min(first+frames, blockFrames)
+	if from >= to {
+		return
+	}
+	wave := s.wave[from:to]
+	oscillate(wave, pole, float64(from)/RateHz-at)
+	for c, channel := range samples {
+		floats.AddScaled(channel[from:to], peakG*impactShare[c], wave)
 	}
 }
 

@@ -21,6 +21,8 @@ type wear struct {
 	noiseGain   float64 // noise floor, as a multiple of a new bearing's
 }
 
+func (w wear) pole() complex128 { return complex(-1/ringSeconds, 2*math.Pi*w.resonanceHz) }
+
 func wearAt(lifeShare float64) wear {
 	damage := max(lifeShare-OnsetShare, 0) / (1 - OnsetShare)
 	// Rollers hammer a spall's sharp edges flat, and it is quieter for a while.

@@ -22,11 +22,13 @@ const (
 )
 
 type simulated struct {
-	Seed      uint64       `toml:"seed"`
-	Life      string       `toml:"life"`
-	Speedup   float64      `toml:"speedup"`
-	InService bool         `toml:"in_service"`
-	Fault     simrig.Fault `toml:"fault"`
+	Seed        uint64       `toml:"seed"`
+	Life        string       `toml:"life"`
+	Speedup     float64      `toml:"speedup"`
+	InService   bool         `toml:"in_service"`
+	Fault       simrig.Fault `toml:"fault"`
+	Duty        simrig.Duty  `toml:"duty"`
+	PartialArcs bool         `toml:"partial_arcs"`
 }
 
 type emulation struct {
@@ -51,13 +53,26 @@ var faultAmounts = map[emulator.Kind][2]float64{
 
 func (s simulated) rig(snapshot time.Duration) (simrig.Opts, error) {
 	life, err := wholeSeconds("source.simulated.life", s.Life, snapshot, longestLife)
-	if err == nil && !(s.Speedup >= 1) {
-		err = fmt.Errorf("source.simulated.speedup = %g: must be 1 or more, or inf", s.Speedup)
+	return simrig.Opts{
+		Seed: s.Seed, Life: life, Snapshot: snapshot, Speedup: s.Speedup,
+		Fault: s.Fault, InService: s.InService, Duty: s.Duty, PartialArcs: s.PartialArcs,
+	}, cmp.Or(err, s.check())
+}
+
+func (s simulated) check() error {
+	switch {
+	case !(s.Speedup >= 1):
+		return fmt.Errorf("source.simulated.speedup = %g: must be 1 or more, or inf", s.Speedup)
+	case s.Fault != "" && !slices.Contains(simrig.Faults, s.Fault):
+		return fmt.Errorf("source.simulated.fault = %q: must be one of %q", s.Fault, simrig.Faults)
+	case s.Duty != "" && !slices.Contains(simrig.Duties, s.Duty):
+		return fmt.Errorf("source.simulated.duty = %q: must be one of %q", s.Duty, simrig.Duties)
+	case s.Duty != "" && s.InService:
+		return fmt.Errorf("source.simulated.duty = %q: in_service is another way to run the rig, so set only one", s.Duty)
+	case s.Duty == "" && s.PartialArcs:
+		return errors.New("source.simulated.partial_arcs = true: this needs source.simulated.duty")
 	}
-	if err == nil && s.Fault != "" && !slices.Contains(simrig.Faults, s.Fault) {
-		err = fmt.Errorf("source.simulated.fault = %q: must be one of %q", s.Fault, simrig.Faults)
-	}
-	return simrig.Opts{Fault: s.Fault, Seed: s.Seed, Life: life, Snapshot: snapshot, Speedup: s.Speedup, InService: s.InService}, err
+	return nil
 }
 
 // useRig gives c the simulated rig, with no converter in between, and its bearings.
@@ -72,6 +87,7 @@ func (f file) useRig(c *Config, snapshot time.Duration) error {
 	if err != nil {
 		return err
 	}
+	opts.Tacho = slices.ContainsFunc(f.Bearings, func(b bearing) bool { return b.TachoChannel == simrig.TachoChannel })
 	c.Source = simrig.New(opts)
 	c.Bearings, err = f.bearings(simrig.Channels)
 	return err
