@@ -14,8 +14,8 @@ const (
 	segmentPeriods = 400
 	// Without a geometry, the spectra reach the defect frequencies of most machines.
 	unknownTopHz = 1500
-	// A bearing whose spectra end under this may slew. Room for its faster speeds then costs little.
-	slowTopHz = 150
+	// A bearing whose spectra end under this may slew. Room for so many times its speed then costs little.
+	slowTopHz, slewingRatio = 100, 2.5
 	// Only a real blow shakes a machine below this. Above it, a sound raceway's roughness is heard too.
 	lowBandHz = 1000
 	// A drive's own lines lie under an eighth of the sample rate, or under 2 kHz.
@@ -58,9 +58,9 @@ func bands(rateHz float64) []dsp.Passband {
 	return append(high, low...)
 }
 
-// NewDemodulator returns one for a channel of this bearing, with snapshots of so many frames.
+// Demodulation returns that of a channel of this bearing, with snapshots of so many frames.
 // reported says whether the machine publishes its speed.
-func (m Mechanics) NewDemodulator(rateHz float64, frames int, reported bool) *dsp.Demodulator {
+func (m Mechanics) Demodulation(rateHz float64, frames int, reported bool) dsp.DemodulatorOpts {
 	opts := dsp.DemodulatorOpts{RateHz: rateHz, Frames: frames, Bands: bands(rateHz), TopHz: unknownTopHz}
 	if m.Diagnosable() {
 		f := m.At(m.RPM)
@@ -68,9 +68,9 @@ func (m Mechanics) NewDemodulator(rateHz float64, frames int, reported bool) *ds
 		opts.BinHz = f.OuterRace / segmentPeriods
 		opts.Tracks = opts.TopHz < slowTopHz
 		if opts.Tracks {
-			opts.TopHz = min(fastestRatio*opts.TopHz, slowTopHz)
+			opts.TopHz = max(opts.TopHz, min(slewingRatio*harmonics*f.InnerRace, slowTopHz))
 		}
 	}
 	opts.Tracks = opts.Tracks || m.HasLines() || m.TachoChannel > 0 || reported
-	return dsp.NewDemodulator(opts)
+	return opts
 }

@@ -31,8 +31,10 @@ type DemodulatorOpts struct {
 	Bands  []Passband
 	// TopHz is how far the envelope spectra reach, and BinHz their finest resolution.
 	TopHz, BinHz float64
-	// Tracks keeps the envelopes for TakeByAngle.
+	// Tracks keeps the envelopes for SpectraByAngle.
 	Tracks bool
+	// QuietRMS is the level under which a block is passed over like a gap.
+	QuietRMS float64
 }
 
 // Demodulator accumulates the squared envelope spectrum of several bands of one signal.
@@ -50,6 +52,7 @@ type Demodulator struct {
 	pending   []float64
 	tapered   []float64
 	spectrum  []complex128
+	quietRMS  float64
 	block     int
 	step      int // samples for each value of the slowest envelope
 	start     int // of pending, in samples of the snapshot
@@ -67,7 +70,7 @@ func NewDemodulator(o DemodulatorOpts) *Demodulator {
 	edge, binHz := block/edgeParts, o.RateHz/float64(block)
 	topHz := min(o.TopHz, o.RateHz/envelopeOversampling)
 	d := &Demodulator{
-		whitener: newWhitener(block/2, binHz), fft: NewFFT(block), block: block,
+		whitener: newWhitener(block/2, binHz), fft: NewFFT(block), block: block, quietRMS: o.QuietRMS,
 		pending: make([]float64, 0, block), tapered: make([]float64, block), spectrum: make([]complex128, block/2),
 	}
 	fewest, most := block, 0
@@ -138,6 +141,9 @@ func (d *Demodulator) demodulate() {
 	clear(d.tapered[copy(d.tapered, d.pending):])
 	samples := d.tapered[:len(d.pending)]
 	floats.AddConst(-floats.Sum(samples)/float64(len(samples)), samples)
+	if floats.Dot(samples, samples) < d.quietRMS*d.quietRMS*float64(len(samples)) {
+		return
+	}
 	for i, weight := range d.ramp {
 		samples[i] *= weight
 		samples[len(samples)-1-i] *= weight
@@ -174,20 +180,18 @@ func (d *Demodulator) finish() {
 	}
 }
 
-// Take returns the snapshot's spectra, to keep, and starts the next. It leaves out
+// Spectra returns the snapshot's, to keep. It leaves out
 // a band that held no power, or samples that were not finite.
-func (d *Demodulator) Take() []*EnvelopeSpectrum {
+func (d *Demodulator) Spectra() []*EnvelopeSpectrum {
 	d.demodulate()
 	if d.spectra == nil {
 		d.finish()
 	}
-	spectra := slices.Clip(d.spectra)
-	d.Discard()
-	return spectra
+	return slices.Clip(d.spectra)
 }
 
-// Discard starts the next snapshot.
-func (d *Demodulator) Discard() {
+// Reset starts the next snapshot.
+func (d *Demodulator) Reset() {
 	d.pending, d.start, d.unaligned, d.taken, d.spectra = d.pending[:0], 0, 0, 0, nil
 	d.whitener.reset()
 	for _, b := range d.bands {

@@ -9,13 +9,13 @@ import (
 // Mark gives a shaft's angle, in any unit, at a sample of a snapshot.
 type Mark struct{ Sample, Angle float64 }
 
-// CanTrack reports whether it keeps what TakeByAngle needs.
+// CanTrack reports whether it keeps what SpectraByAngle needs.
 func (d *Demodulator) CanTrack() bool { return d.bands[0].history != nil }
 
-// TakeByAngle is Take for the stretch from the first mark to the last, with order tracking: the envelopes
+// SpectraByAngle is Spectra for the stretch from the first mark to the last, with order tracking: the envelopes
 // are resampled at equal angles, so that their spectra are those of a shaft that kept its mean speed.
 // Swings of the level that are slower than trendSeconds are taken out.
-func (d *Demodulator) TakeByAngle(marks []Mark, trendSeconds float64) (spectra []*EnvelopeSpectrum) {
+func (d *Demodulator) SpectraByAngle(marks []Mark, trendSeconds float64) (spectra []*EnvelopeSpectrum) {
 	d.demodulate()
 	for _, b := range d.bands {
 		perSample := float64(len(b.values)) / float64(d.block)
@@ -28,7 +28,6 @@ func (d *Demodulator) TakeByAngle(marks []Mark, trendSeconds float64) (spectra [
 			spectra = append(spectra, s)
 		}
 	}
-	d.Discard()
 	return spectra
 }
 

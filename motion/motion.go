@@ -130,24 +130,23 @@ func (m *Motion) Partial() bool {
 	return m.count > 1 && len(m.measured) >= fewestMeasured && (m.RestShare > 0 || m.Varied)
 }
 
-// Envelopes returns a demodulator's spectra for this snapshot, and starts its next. Unless the bearing turned
+// Envelopes returns a demodulator's spectra for this snapshot. Unless the bearing turned
 // steadily, they are of its longest slew, resampled by angle as if that had been at one speed. The rpm is
 // that speed, or 0 where it is the snapshot's own.
 func (m *Motion) Envelopes(d *dsp.Demodulator, mechanics diagnosis.Mechanics) (spectra []*dsp.EnvelopeSpectrum, rpm float64) {
 	if m.Brief || m.RestShare == 1 {
-		d.Discard()
 		return nil, 0
 	}
 	steady := m.RestShare == 0 && m.spread() <= steadySpread && m.edges == nil
 	if steady || m.measured == nil || !d.CanTrack() {
-		return d.Take(), 0
+		return d.Spectra(), 0
 	}
 	marks, rpm := m.marks()
 	trend := float64(trendSeconds)
 	if mechanics.Diagnosable() {
 		trend = max(trend, trendPeriods/mechanics.At(cmp.Or(rpm, mechanics.RPM)).OuterRace)
 	}
-	return d.TakeByAngle(marks, trend), rpm
+	return d.SpectraByAngle(marks, trend), rpm
 }
 
 // marks returns samples of the longest stretch with the angle at each, and the mean speed between the first and the last.

@@ -42,9 +42,9 @@ func measure(signal *recording.Signal, m diagnosis.Mechanics) []Channel {
 		c := &all[i]
 		c.Name = samples.Name
 		work.Go(func() error {
-			demodulator := m.NewDemodulator(signal.RateHz, len(samples.G), false)
+			demodulator := dsp.NewDemodulator(m.Demodulation(signal.RateHz, len(samples.G), false))
 			feed(samples.G, demodulator.Add)
-			c.Envelopes = demodulator.Take()
+			c.Envelopes = demodulator.Spectra()
 			return nil
 		})
 		work.Go(func() error {

@@ -105,7 +105,7 @@ type channel struct {
 	// A channel has either a sensor or a tachometer.
 	sensor       *motion.Channel
 	tachometer   *motion.Tachometer
-	demodulators []*dsp.Demodulator
+	demodulators []demodulator
 	// check sums up the snapshot under way; its Clipped counts frames.
 	check          acquire.Check
 	gap, equalised []float64
@@ -287,6 +287,9 @@ func (e *Extractor) reset() {
 	for i := range e.channels {
 		c := &e.channels[i]
 		c.check = acquire.Check{}
+		for _, d := range c.demodulators {
+			d.Reset()
+		}
 		if c.sensor != nil {
 			c.sensor.Reset()
 		} else {

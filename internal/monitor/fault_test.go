@@ -173,7 +173,7 @@ func TestFigureASoundRigIsNeverNamed(t *testing.T) {
 		out := b.Assess(f)
 		if lines := out.Spectra.Lines; len(lines) > 0 {
 			detections := slewingRig.Mechanics.Detect(b.envelopes(f, nil), 60*lines[0].Hz)
-			alarmed.Add(detections, true)
+			alarmed.Add(detections, *out.Reading.RMSG, true)
 			snapshots++
 			if detections[0].Damaged() {
 				detected++
@@ -229,19 +229,6 @@ func TestDiagnosisResumesAndChangesNothingElse(t *testing.T) {
 	testkit.WantText(t, last.Reading.Summary(), "learning", "the likely part is the outer race")
 	if lines := last.Spectra.Lines; len(lines) != 7 || lines[3].Part != "outer_race" || math.Abs(lines[3].Hz-14.7) > 0.05 || last.Spectra.Channels[1].Envelopes == nil {
 		t.Errorf("want an envelope with its lines, got %v", lines)
-	}
-}
-
-func TestDiagnosisGoesByTheReportedSpeed(t *testing.T) {
-	settings := slewingRig
-	settings.SpeedTopic, settings.Mechanics.RPM, settings.Mechanics.DriveHz = "rpm", 27.9, nil // its inner race would be at 14.7 Hz
-	b := NewBearing(Identity{}, settings, nil)
-	wornRig(t, settings, func(f *Features) {
-		f.RPMs = map[string]*health.RPM{"rpm": {Low: 29.9, High: 30.1}}
-		b.Assess(f)
-	})
-	if got := b.State.Diagnosis.Fault; got != diagnosis.OuterRace {
-		t.Errorf("%q, want the outer race", got)
 	}
 }
 

@@ -2,12 +2,16 @@ package monitor
 
 import (
 	"cmp"
+	"reflect"
 	"slices"
 
 	"edged/dsp"
 	"edged/health"
 	"edged/motion"
 )
+
+// A channel may hear this many times less than the one that says that the bearing turns.
+const quietShare = 3
 
 // follower is the part of an Extractor that belongs to one bearing.
 type follower struct {
@@ -31,12 +35,29 @@ func (e *Extractor) follow(b Settings) {
 		}
 		opts.Channels, f.settings.Channels = append(opts.Channels, c.sensor), append(f.settings.Channels, number)
 		if b.Mechanics.Diagnosable() {
-			d := b.Mechanics.NewDemodulator(e.format.RateHz, e.format.SnapshotFrames, b.SpeedTopic != "")
-			c.demodulators, f.demodulators = append(c.demodulators, d), append(f.demodulators, d)
+			demodulation := b.Mechanics.Demodulation(e.format.RateHz, e.format.SnapshotFrames, b.SpeedTopic != "")
+			demodulation.QuietRMS = opts.StoppedBelowG / quietShare
+			f.demodulators = append(f.demodulators, c.demodulator(demodulation))
 		}
 	}
 	f.Follower = motion.NewFollower(opts)
 	e.followers = append(e.followers, f)
+}
+
+// demodulator returns the channel's with these options. Bearings of one kind share it.
+func (c *channel) demodulator(opts dsp.DemodulatorOpts) *dsp.Demodulator {
+	for _, d := range c.demodulators {
+		if reflect.DeepEqual(d.opts, opts) {
+			return d.Demodulator
+		}
+	}
+	c.demodulators = append(c.demodulators, demodulator{dsp.NewDemodulator(opts), opts})
+	return c.demodulators[len(c.demodulators)-1].Demodulator
+}
+
+type demodulator struct {
+	*dsp.Demodulator
+	opts dsp.DemodulatorOpts
 }
 
 // addMotions gives features that have their channels each bearing's motion and envelopes.
