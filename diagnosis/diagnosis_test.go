@@ -67,16 +67,19 @@ func hear(m Mechanics, seed uint64, trains ...train) []*dsp.EnvelopeSpectrum {
 }
 
 func demodulate(m Mechanics, rateHz float64, samples []float64) []*dsp.EnvelopeSpectrum {
-	d := m.NewDemodulator(rateHz, len(samples))
+	d := dsp.NewDemodulator(m.Demodulation(rateHz, len(samples), false))
 	d.Add(samples)
-	return d.Take()
+	return d.Spectra()
 }
+
+// quietG is an RMS against which any defect is loud.
+const quietG = 1e-9
 
 // name returns the fault after snapshots of the trains, during an alarm.
 func name(m Mechanics, seed uint64, trains ...train) Part {
 	var s State
 	for i := range uint64(10) {
-		s.Add(m.Detect(hear(m, 100*seed+i, trains...), m.RPM), true)
+		s.Add(m.Detect(hear(m, 100*seed+i, trains...), m.RPM), quietG, true)
 	}
 	return s.Fault
 }
@@ -180,7 +183,7 @@ func TestADepthNearTheLimitIsSeldomNamed(t *testing.T) {
 // detection has a depth, in a low band, and a surprise.
 func detection(line Line, depth, surprise float64) []Detection {
 	found := Series{Spectrum: &dsp.EnvelopeSpectrum{}, Hz: 10, Depths: [harmonics]float64{depth}}
-	return []Detection{{Line: line, Found: found, Surprise: surprise, weight: depth}}
+	return []Detection{{Line: line, Found: found, Surprise: surprise, G: depth, weight: depth}}
 }
 
 func TestNamesNeedPersistenceAndDoNotFlicker(t *testing.T) {
@@ -189,7 +192,7 @@ func TestNamesNeedPersistenceAndDoNotFlicker(t *testing.T) {
 	after := func(what string, snapshots int, alarmed bool, want Part, cycle ...[]Detection) {
 		t.Helper()
 		for i := range snapshots {
-			s.Add(cycle[i%len(cycle)], alarmed)
+			s.Add(cycle[i%len(cycle)], quietG, alarmed)
 		}
 		if s.Fault != want {
 			t.Fatalf("%s: %+v, want %q", what, s, want)
@@ -217,6 +220,19 @@ func TestNamesNeedPersistenceAndDoNotFlicker(t *testing.T) {
 	}
 	if s.Rebase(ims); s.Fault != "" {
 		t.Error("another geometry must drop the name")
+	}
+}
+
+func TestAFaintDefectMustBeHeardMoreOftenThanNot(t *testing.T) {
+	for rms, want := range map[float64]Part{0.5: OuterRace, 5: ""} {
+		var s State
+		heard := detection(Line{OuterRace, BPFO, 10}, 0.3, 50)
+		for i := range 300 {
+			s.Add([][]Detection{heard, heard, nil, nil, nil}[i%5], rms, false)
+		}
+		if s.Fault != want {
+			t.Errorf("%q against %g g RMS, want %q", s.Fault, rms, want)
+		}
 	}
 }
 
@@ -269,20 +285,20 @@ func TestSpeedIsFoundFromTheDrivesLines(t *testing.T) {
 	const binHz = 0.488
 	rapid.Check(t, func(t *rapid.T) {
 		ratio := rapid.Float64Range(0.3, 3).Draw(t, "ratio")
-		heard := []dsp.Line{{Bin: 50 / binHz}}
+		heard := []dsp.Line{{Bin: 50 / binHz, Prominence: 3}}
 		for _, hz := range []float64{17, 34, 39, 51, 78, 14.7, 4.87} {
-			heard = append(heard, dsp.Line{Bin: ratio * hz / binHz})
+			heard = append(heard, dsp.Line{Bin: ratio * hz / binHz, Prominence: 3})
 		}
 		if got := slewing.RPMOf(heard, binHz); math.Abs(got/(30*ratio)-1) > 0.005 {
 			t.Fatalf("%g rpm, want %g", got, 30*ratio)
 		}
-		if slewing.RPMOf(heard[1:2], binHz) != 30 || ims.RPMOf(heard, binHz) != 2000 {
-			t.Fatal("without enough known lines, want the usual speed")
+		if slewing.RPMOf(heard[1:2], binHz) != 0 || ims.RPMOf(heard, binHz) != 0 {
+			t.Fatal("without enough known lines, want no speed")
 		}
 	})
 	// Not at any speed: at 2.25 times, say, the two fall on the mesh and the motor's third harmonic.
 	for _, ratio := range []float64{0.3, 0.5, 0.7, 0.9, 1.2, 2, 3} {
-		if got := slewing.RPMOf([]dsp.Line{{Bin: 50 / binHz}, {Bin: ratio * 17 / binHz}}, binHz); got != 30 {
+		if got := slewing.RPMOf([]dsp.Line{{Bin: 50 / binHz, Prominence: 3}, {Bin: ratio * 17 / binHz, Prominence: 3}}, binHz); got != 0 {
 			t.Errorf("hum and the motor at %g times give %g rpm", ratio, got)
 		}
 	}

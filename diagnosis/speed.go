@@ -13,8 +13,8 @@ const (
 	meshWeight = 1.5
 	// The speeds that are searched, against the usual one.
 	slowestRatio, fastestRatio = 1.0 / 6, 3.3
-	// Near the usual speed two lines are enough, and count for more. Elsewhere it takes three.
-	nearUsual, usualBonus = 0.04, 1.3
+	// Near the usual speed two lines are enough. Elsewhere it takes three.
+	nearUsual = 0.04
 )
 
 // HasLines reports whether the speed can be told from the lines of the drive or the mesh.
@@ -34,7 +34,7 @@ func (m Mechanics) RPMOf(heard []dsp.Line, binHz float64) float64 {
 		add(hz, max(driveHarmonics/len(m.DriveHz), 2), 1)
 	}
 	usual, best := dsp.MatchNear(known, heard, 1, nearUsual), dsp.BestMatch(known, heard, slowestRatio, fastestRatio)
-	if best.Found < 3 || usualBonus*usual.Share >= best.Share {
+	if best.Found < 3 || usual.Share >= best.Share {
 		best = usual
 	}
 	return m.RPM * best.Ratio

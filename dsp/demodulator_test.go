@@ -44,7 +44,7 @@ func TestEnvelopeResolvesTheRigsLinesAcrossGaps(t *testing.T) {
 			}
 			d.Add(part[missed:])
 		}
-		s := d.Take()[0]
+		s := d.Spectra()[0]
 		for _, hz := range []float64{14.7, 15.8, 17, 49} {
 			// The RMS swings by 0.1/√2. A line between two bins loses up to 7%, and the gaps take their share.
 			if got := s.Amplitude(peakNear(s, hz)) * math.Sqrt2; got < 0.088 || got > 0.101 {
@@ -73,7 +73,7 @@ func TestWhiteningUncoversImpactsBesideATone(t *testing.T) {
 	for whitened, want := range map[bool][2]float64{false: {0, 0.02}, true: {0.75, 0.9}} {
 		d := demodulator(len(samples), 50, whitened)
 		d.Add(samples)
-		if depth := math.Sqrt(peakNear(d.Take()[0], 15)); depth < want[0] || depth > want[1] {
+		if depth := math.Sqrt(peakNear(d.Spectra()[0], 15)); depth < want[0] || depth > want[1] {
 			t.Errorf("whitened %v: a depth of %.3f, want %v", whitened, depth, want)
 		}
 	}
@@ -87,11 +87,11 @@ func TestEnvelopeDoesNotDependOnBlocksOrThePast(t *testing.T) {
 		whole.Add(samples[:frames])
 		cut.Add(samples[:rapid.IntRange(0, frames).Draw(t, "past")])
 		cut.Skip(rapid.IntRange(0, 99).Draw(t, "gap"))
-		cut.Take()
+		cut.Reset()
 		for part := range slices.Chunk(samples[:frames], rapid.IntRange(1, frames).Draw(t, "block")) {
 			cut.Add(part)
 		}
-		if got, want := cut.Take(), whole.Take(); len(want) != 1 || !reflect.DeepEqual(got, want) {
+		if got, want := cut.Spectra(), whole.Spectra(); len(want) != 1 || !reflect.DeepEqual(got, want) {
 			t.Fatalf("%d and %d spectra, which differ", len(got), len(want))
 		}
 	})
@@ -101,11 +101,11 @@ func TestAFlatLineOrAGapHasNoEnvelope(t *testing.T) {
 	d := demodulator(4000, 50, true)
 	for _, value := range []float64{5, math.NaN(), math.Inf(1)} {
 		d.Add(slices.Repeat([]float64{value}, 4000))
-		if spectra := d.Take(); len(spectra) > 0 {
+		if spectra := d.Spectra(); len(spectra) > 0 {
 			t.Errorf("%g has %+v", value, spectra[0])
 		}
 	}
-	if d.Skip(4000); len(d.Take()) > 0 {
+	if d.Skip(4000); len(d.Spectra()) > 0 {
 		t.Error("a gap has a spectrum")
 	}
 }
@@ -133,6 +133,7 @@ func BenchmarkDemodulator(b *testing.B) {
 	d := demodulator(len(samples), 80, true)
 	for b.Loop() {
 		d.Add(samples)
-		d.Take()
+		d.Spectra()
+		d.Reset()
 	}
 }

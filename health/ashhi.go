@@ -57,7 +57,8 @@ func (h *ASHHI) learn(spectra [][]float64, maskLines bool) {
 }
 
 // measure takes each channel's spectrum, or nil, and returns the changes of those that have been learned.
-func (h *ASHHI) measure(spectra [][]float64, span, persistence time.Duration) (changes []Change) {
+// referred is true if they are from another speed.
+func (h *ASHHI) measure(spectra [][]float64, referred bool, span, persistence time.Duration) (changes []Change) {
 	if h.OnsetReached {
 		persistence = 0
 	}
@@ -70,7 +71,7 @@ func (h *ASHHI) measure(spectra [][]float64, span, persistence time.Duration) (c
 			others = append(others, c)
 			continue
 		}
-		change := c.Indicator.Reference.compare(psd)
+		change := c.Indicator.Reference.compare(psd, referred)
 		if c.Indicator.skips(change) {
 			// A knock is no change of the bearing's, but the models must not wait for a burst's end.
 			if others = append(others, c); c.Indicator.Skipped >= parameters.limitSnapshots {

@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 	"time"
+
+	"gonum.org/v1/gonum/floats"
 )
 
 const (
@@ -100,7 +102,7 @@ func (b *Baseline) establishedAt(logSpeed float64) bool {
 
 // lesson is one snapshot for a baseline to learn from.
 type lesson struct {
-	heard    measures
+	analysed
 	logSpeed float64
 	span     time.Duration
 	// carried is the rise that damage has brought, which is no part of the usual.
@@ -116,11 +118,11 @@ func (b *Baseline) healthy(l lesson) measures {
 	for i, rise := range l.carried {
 		// If the rise went with the old mounting, it was no damage.
 		if b.Former != nil {
-			rise = min(rise, l.heard[i]-b.Former.Mean.louder(l.logSpeed - b.Former.LogSpeed)[i])
+			rise = min(rise, l.measures[i]-b.Former.Mean.louder(l.logSpeed - b.Former.LogSpeed)[i])
 		}
-		l.heard[i] -= max(rise, 0)
+		l.measures[i] -= max(rise, 0)
 	}
-	return l.heard
+	return l.measures
 }
 
 // unexplained returns how many times stronger or more impulsive a snapshot is than
@@ -131,6 +133,7 @@ func (b *Baseline) unexplained(l lesson) float64 {
 		return 1
 	}
 	excess := b.healthy(l).minus(k.ceiling(l.logSpeed))
+	clear(excess.floors()[:l.crowded])
 	return math.Exp(slices.Max(excess[:firstLine]))
 }
 
@@ -157,6 +160,10 @@ func (b *Baseline) learn(l lesson) (ordinary bool) {
 		return false
 	}
 	if k.Count > 0 {
+		if l.hasLines {
+			// What the load explains is allowed for apart.
+			floats.AddConst(-floats.Sum(change[firstLine:])/loadLines, change.floors())
+		}
 		b.addResidual(change)
 	}
 	k.add(l, heard)

@@ -51,7 +51,9 @@ func (g *growth) add(d departure, variance measures, bands int, span, persistenc
 		}
 		highest = max(highest, excess)
 	}
-	g.Quiet = streak(g.Quiet, highest < parameters.releaseShare)
+	if quiet := highest < parameters.releaseShare; !quiet || !d.least {
+		g.Quiet = streak(g.Quiet, quiet)
+	}
 	return grown
 }
 

@@ -68,6 +68,8 @@ type analysed struct {
 	bandHz   float64
 	watched  int
 	hasLines bool
+	// crowded counts the lowest bands, in which a drive's lines can lie too close for a floor to show.
+	crowded int
 }
 
 // departure is one channel's snapshot against its baseline.
@@ -77,10 +79,14 @@ type departure struct {
 	broadband float64
 	// load is the rise that all the drive's lines share, or 0.
 	load float64
+	// least is true beyond the learned speeds, where the true rise may be higher.
+	least bool
 }
 
 func (a analysed) against(u usual) departure {
 	d := departure{rise: a.measures.minus(u.measures), broadband: a.measures.broadband(a.watched) - u.broadband(a.watched)}
+	d.least = !u.inRange
+	clear(d.rise.floors()[:a.crowded])
 	if a.hasLines {
 		d.load = max(slices.Min(d.rise[firstLine:]), 0)
 	}
@@ -106,7 +112,7 @@ func analyse(s Snapshot, c Channel, bandTopHz float64) analysed {
 	a := analysed{bandHz: s.BinHz * float64(len(c.PSD)) / floorBands}
 	a.watched = int(min(math.Ceil(bandTopHz/a.bandHz), floorBands))
 	if s.resolvesLines() {
-		a.lines = dsp.Lines(c.PSD, mostLines)
+		a.lines, a.crowded = dsp.Lines(c.PSD, mostLines), 1
 	}
 	for a.strong < len(a.lines) && isStrong(a.lines[a.strong]) {
 		a.strong++
@@ -132,8 +138,8 @@ func analyse(s Snapshot, c Channel, bandTopHz float64) analysed {
 
 func isStrong(line dsp.Line) bool { return line.Prominence >= math.Log(parameters.lineProminence) }
 
-// referred returns a PSD as it would be with other floors.
-func referred(psd []float64, from, to measures) []float64 {
+// refer returns a PSD as it would be with other floors.
+func refer(psd []float64, from, to measures) []float64 {
 	psd = slices.Clone(psd)
 	for i := range floorBands {
 		floats.Scale(math.Exp(2*(to.floors()[i]-from.floors()[i])), dsp.Band(psd, i, floorBands))

@@ -18,7 +18,7 @@ type mounting struct {
 // add takes a turning machine's rise above the usual.
 func (m *mounting) add(rise measures) {
 	floors := rise.floors()
-	high := slices.Max(floors[floorBands/2:])
+	high := slices.Max(floors[floorBands*5/8:])
 	tilt := high - floors[0]
 	m.Dull = streak(m.Dull, high < math.Log(parameters.looseRatio) && tilt < math.Log(parameters.looseTilt))
 	m.Kept = 0

@@ -71,7 +71,7 @@ var parameters = struct {
 	firstShift: 8 * time.Hour, longestPersistence: 24 * time.Hour,
 	violentRatio: 3, channelRatio: 3.5, wholeBandRatio: 5, clippingRatio: 1.5,
 	severeRatio: 2.25, wornSevereRatio: 1.5, impactsRatio: 2, limitSnapshots: 3, tonalSnapshots: 16, releaseShare: 0.8,
-	looseRatio: 0.3, looseTilt: 0.22,
+	looseRatio: 0.3, looseTilt: 0.4,
 	lastingSnapshots: 10, stuckAfter: 6 * time.Hour,
 }
 

@@ -109,13 +109,21 @@ func (r *reference) segment(dst, spectrum []float64) (power float64) {
 	return normalise(dst)
 }
 
-// compare returns a spectrum's change against the reference.
-func (r *reference) compare(spectrum []float64) Change {
+// compare returns a spectrum's change against the reference. In one that is referred from another
+// speed, the lowest band may hold lines that could not be removed, so it follows the typical segment.
+func (r *reference) compare(spectrum []float64, referred bool) Change {
 	c := Change{Segments: make([]float64, len(r.Shares)), HealthyPower: r.Power}
-	c.Power = r.segment(c.Segments, spectrum)
+	power := r.segment(c.Segments, spectrum)
 	for i, share := range c.Segments {
-		c.Segments[i] = (share + leastShare) / (r.Shares[i] + leastShare) * c.Power / r.Power
+		c.Segments[i] = (share + leastShare) / (r.Shares[i] + leastShare) * power / r.Power
 	}
+	if referred {
+		typical := slices.Sorted(slices.Values(c.Segments))[len(c.Segments)/2]
+		for i := 0; i < len(r.filters) && r.filters[i].from < len(spectrum)/floorBands; i++ {
+			c.Segments[i] = typical
+		}
+	}
+	c.Power = r.Power * floats.Dot(c.Segments, r.Shares)
 	return c
 }
 

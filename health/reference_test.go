@@ -20,7 +20,7 @@ func TestFiltersMaskSmoothAndCutAsTheStepsDo(t *testing.T) {
 			}
 			return psd
 		}
-		r, later := newReference(baseline{Mean: spectrum(), Power: 1}, rapid.Bool().Draw(t, "masked")), spectrum()
+		r, later := newReference(average{Mean: spectrum(), Power: 1}, rapid.Bool().Draw(t, "masked")), spectrum()
 		got, want, kept := make([]float64, len(r.Shares)), make([]float64, len(r.Shares)), r.mask(later)
 		smoothed := make([]float64, len(kept))
 		dsp.MovingAverage(smoothed, kept, r.Smoothing)

@@ -49,6 +49,8 @@ type regime struct {
 	dispute string
 	// measured is true if the drive's speed is this snapshot's, and not an earlier one's.
 	measured bool
+	// doubtful is true if it is not, and the drive's lines have left the last one.
+	doubtful bool
 }
 
 // vibration is the strongest of the channels that work, against the least that is usual for them.

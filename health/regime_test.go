@@ -32,7 +32,7 @@ func TestGate(t *testing.T) {
 	} {
 		c.first.Number, c.second.Number = 3, 7
 		c.sampling.Channels = []Channel{c.first, c.second}
-		v := new(Tracker).Add(c.sampling, Settings{})
+		v := new(Tracker).Assess(c.sampling, Settings{})
 		if v.Condition != c.want || !strings.HasPrefix(v.Cause, c.cause) || (v.Cause == "") != (c.cause == "") {
 			t.Errorf("got %s (%s), want %s (%s)", v.Condition, v.Cause, c.want, c.cause)
 		}
@@ -40,14 +40,14 @@ func TestGate(t *testing.T) {
 }
 
 // runPair feeds two channels, the second ten times as loud unless it is unplugged.
-func (m *machine) runPair(count int, fault, gain float64, unplugged bool) (last Verdict) {
+func (m *machine) runPair(count int, fault, gain float64, unplugged bool) (last outcome) {
 	for range count {
 		s := m.snapshot(fault, gain)
 		s.Channels = append(s.Channels, m.snapshot(fault, 10*gain).Channels...)
 		if unplugged {
 			s.Channels[1] = Channel{Number: 2, PSD: make([]float64, testBins)}
 		}
-		last = m.tracker.Add(s, Settings{})
+		last = step(&m.tracker, s, Settings{}, false)
 	}
 	return last
 }
@@ -69,14 +69,14 @@ func TestASurvivingChannelKeepsWatch(t *testing.T) {
 	if back := one.runPair(200, 5, 1, false).HI; math.Abs(got/want-1) > 0.1 || back < got || back > 1.1*want {
 		t.Errorf("HI %g with both channels, %g with one, and %g once the other is back", want, got, back)
 	}
-	one.runPair(alarmPersistence, 5, 4, true)
+	one.runPair(parameters.limitSnapshots, 5, 4, true)
 	one.wantStage(t, Critical)
 }
 
 func TestAChannelCanJoinLate(t *testing.T) {
 	m := newMachine(7)
 	m.runPair(300, 0, 1, true)
-	if v := m.runPair(300, 0, 1, false); v.Uses[1] != Measured {
+	if v := m.runPair(300, 0, 1, false); len(v.Changes) != 2 {
 		t.Errorf("the second channel is not measured: %+v", v)
 	}
 	m.wantStage(t, Healthy)
@@ -88,7 +88,7 @@ func TestHeavyClippingIsOnlyAFaultUnlessItFollowsARise(t *testing.T) {
 		for range count {
 			s := m.snapshot(0, 20)
 			s.Channels[0].Clipped = 0.6
-			if v := m.tracker.Add(s, Settings{}); v.Condition != SensorFault {
+			if v := step(&m.tracker, s, Settings{}, false); v.Condition != SensorFault {
 				t.Fatalf("clipping reads %s", v.Condition)
 			}
 		}
@@ -97,7 +97,7 @@ func TestHeavyClippingIsOnlyAFaultUnlessItFollowsARise(t *testing.T) {
 	clip(50)
 	m.wantStage(t, Healthy)
 	m.run(1, 0, 4)
-	clip(alarmPersistence - 1)
+	clip(parameters.limitSnapshots - 1)
 	m.wantStage(t, Critical)
 }
 
@@ -127,10 +127,10 @@ func TestAMachineAtRestIsNeverLearned(t *testing.T) {
 
 func TestRunUpsDoNotCountUnlessTheyAreTheDuty(t *testing.T) {
 	r := newRig(t).learned()
-	for i := range 2 * mostUnsteady {
+	for i := range 2 * parameters.limitSnapshots {
 		s := r.snapshot(running{})
 		s.Channels[0].QuietestRMS = 0.001
-		if v, counts := r.add(s), i >= mostUnsteady; v.Turned != counts || v.HIKnown != counts || (v.Condition == Running) != counts {
+		if v, counts := r.add(s), i >= parameters.limitSnapshots; (v.Turning > 0) != counts || v.HIKnown != counts || (v.Condition == Running) != counts {
 			t.Errorf("snapshot %d: %+v", i+1, v)
 		}
 	}
@@ -139,7 +139,7 @@ func TestRunUpsDoNotCountUnlessTheyAreTheDuty(t *testing.T) {
 func TestLearningOutlastsTheWarmUp(t *testing.T) {
 	r := newRig(t)
 	r.settings.WarmUp = time.Hour
-	if v := r.run(72, running{wear: 10}); v.Uses[0] != Ignored || !v.Turned {
+	if v := r.run(72, running{wear: 10}); r.tracker.HI.progress() > 0 || v.Turning == 0 {
 		t.Errorf("while cold: %+v", v)
 	}
 	r.want(r.run(LeastLearningSnapshots-1, running{}), Running, Learning)
@@ -165,4 +165,81 @@ func TestAKnockAtTheVeryStartIsNotTheUsualLevel(t *testing.T) {
 		t.Errorf("%+v", v)
 	}
 	m.wantStage(t, Healthy)
+}
+
+func TestAMachineAtRestBesideAnotherIsStopped(t *testing.T) {
+	r := newRig(t).learned()
+	age := r.tracker.Turned
+	r.want(r.run(50, running{louder: -0.97, rough: -0.5, slower: 0.999, hum: 3e-4}), Stopped, Healthy, "only tones from elsewhere")
+	if r.tracker.Turned != age {
+		t.Errorf("it has aged by %s", r.tracker.Turned-age)
+	}
+}
+
+func TestALooseSensorIsAFaultAndLeavesNoMark(t *testing.T) {
+	r := newRig(t).learned()
+	before := r.run(1, running{})
+	r.want(r.run(parameters.lastingSnapshots-1, running{dull: true}), Running, Healthy)
+	r.want(r.run(300, running{dull: true}), SensorFault, Healthy, "channel 1 has lost its high frequencies")
+	if v := r.run(50, running{}); v.Condition != Running || v.HI > before.HI+0.001 {
+		t.Errorf("from HI %g to %+v", before.HI, v)
+	}
+}
+
+func TestAForeignToneIsNoticedAndLeavesNoMark(t *testing.T) {
+	r := newRig(t).learned()
+	before, v := r.run(1, running{}), r.run(500, running{hum: 3e-4})
+	r.want(v, Running, Healthy)
+	if len(v.TonesHz) != 1 || math.Abs(v.TonesHz[0]-230) > 1 || v.HI > before.HI+0.001 || r.tracker.HI.OnsetReached {
+		t.Errorf("from HI %g to %+v", before.HI, v)
+	}
+	if v := r.run(1, running{}); v.TonesHz != nil {
+		t.Errorf("it has gone, and is still at %v Hz", v.TonesHz)
+	}
+}
+
+func TestADefectsHarmonicsAreNoForeignTones(t *testing.T) {
+	r := newRig(t).learned()
+	var v outcome
+	for defect := 1e-8; defect < 2e-5; defect *= 1.03 {
+		v = r.run(1, running{defect: defect})
+	}
+	if v.TonesHz != nil || v.HI < 0.02 {
+		t.Errorf("%+v", v)
+	}
+}
+
+func TestOrdinaryRestsAreRoutineAndALongOneIsNot(t *testing.T) {
+	r := newRig(t).worn()
+	r.want(r.stop(1), Stopped, Degrading, "may be a seizure")
+	for range keptRests {
+		r.run(1, running{wear: 10})
+		r.stop(3)
+	}
+	r.run(1, running{wear: 10})
+	if v := r.stop(7); !v.Routine || strings.Contains(v.Cause, "seizure") {
+		t.Errorf("at twice the usual rest: %+v", v)
+	}
+	r.want(r.stop(1), Stopped, Degrading, "may be a seizure")
+	r.run(100, running{wear: 10})
+	if v := r.stop(1); v.Routine {
+		t.Error("after an hour without a rest, a stop is no habit")
+	}
+}
+
+func TestLearningShowsItsProgressAndWhenItIsStuck(t *testing.T) {
+	r := newRig(t)
+	r.settings.WarmUp = time.Hour
+	r.run(146, running{})
+	hours := int(time.Hour / (50 * time.Second))
+	if r.stop(5 * hours); math.Abs(r.tracker.Learning.Progress-0.5) > 0.04 || r.tracker.Stuck() {
+		t.Errorf("half way: %+v", r.tracker.Learning)
+	}
+	if r.stop(hours); !r.tracker.Stuck() {
+		t.Error("six hours without progress is stuck")
+	}
+	r.learned().stop(24 * hours)
+	if r.tracker.Learning.Progress != 1 || r.tracker.Stuck() {
+		t.Errorf("once learned: %+v", r.tracker.Learning)
+	}
 }

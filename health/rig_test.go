@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"gonum.org/v1/gonum/floats"
+
+	"edged/motion"
 )
 
 // running says how a rig runs. The zero value is sound, at its usual speed and load.
@@ -18,7 +20,14 @@ type running struct {
 	wear, defect float64
 	// impulsive is added to the kurtosis.
 	impulsive float64
-	rpm       *RPM
+	// hum is the power of a foreign tone, and dull takes the high frequencies away.
+	hum  float64
+	dull bool
+	// rough is how much the floor's RMS has grown while the drive's lines stay, as a share.
+	rough float64
+	// heard is true while the caller finds a defect frequency.
+	heard  bool
+	motion motion.Summary
 }
 
 // rig makes the spectra of a drive, in bins of 1 Hz, for snapshots of 50 s.
@@ -46,7 +55,7 @@ func snapshotOf(psd []float64, kurtosis float64) Snapshot {
 func (r *rig) snapshot(how running) Snapshot {
 	psd, speed := make([]float64, 512), 1-how.slower
 	for i := range psd {
-		psd[i] = 1e-7 * (1 + how.wear*math.Exp(-math.Pow(float64(i-400)/40, 2))) * math.Exp(0.15*r.rng.NormFloat64())
+		psd[i] = 1e-7 * math.Pow(1+how.rough, 2) * (1 + how.wear*math.Exp(-math.Pow(float64(i-400)/40, 2))) * math.Exp(0.15*r.rng.NormFloat64())
 	}
 	for i, hz := range []float64{17, 39, 34, 78, 51} {
 		addLine(psd, hz*speed, 3e-4/float64(1+2*i))
@@ -56,21 +65,44 @@ func (r *rig) snapshot(how running) Snapshot {
 	}
 	gain := speed * (1 + how.louder)
 	floats.Scale(gain*gain, psd)
+	addLine(psd, 230, how.hum)
+	for i := 0; how.dull && i < len(psd); i++ {
+		psd[i] /= 1 + math.Pow(float64(i)/60, 4)
+	}
 	s := snapshotOf(psd, 3+how.impulsive)
-	s.RPM = how.rpm
+	s.Motion = how.motion
 	return s
 }
 
-func (r *rig) add(s Snapshot) Verdict { return r.tracker.Add(s, r.settings) }
+// outcome is a verdict with the reason for any change of stage.
+type outcome struct {
+	Verdict
+	reason string
+}
 
-func (r *rig) run(count int, how running) (last Verdict) {
+func step(t *Tracker, s Snapshot, settings Settings, defect bool) outcome {
+	v := t.Assess(s, settings)
+	v.Evidence.Defect = Finding{Gone: !defect}
+	if defect {
+		v.Evidence.Defect.Reason = "a defect frequency"
+	}
+	return outcome{v, t.Restage(v)}
+}
+
+func reported(rpm float64) motion.Summary {
+	return motion.Summary{Speeds: []motion.Speed{{Source: motion.FromReports, RPM: rpm}}}
+}
+
+func (r *rig) add(s Snapshot) outcome { return step(&r.tracker, s, r.settings, false) }
+
+func (r *rig) run(count int, how running) (last outcome) {
 	for range count {
-		last = r.add(r.snapshot(how))
+		last = step(&r.tracker, r.snapshot(how), r.settings, how.heard)
 	}
 	return last
 }
 
-func (r *rig) stop(count int) Verdict { return r.run(count, running{louder: -0.99}) }
+func (r *rig) stop(count int) outcome { return r.run(count, running{louder: -0.99}) }
 
 // learned runs a sound rig until it is healthy.
 func (r *rig) learned() *rig {
@@ -86,13 +118,13 @@ func (r *rig) worn() *rig {
 	return r
 }
 
-func (r *rig) want(v Verdict, condition Condition, stage Stage, words ...string) {
+func (r *rig) want(v outcome, condition Condition, stage Stage, words ...string) {
 	r.Helper()
 	if v.Condition != condition || r.tracker.Stage != stage {
-		r.Fatalf("%s and %s (%s), want %s and %s", v.Condition, r.tracker.Stage, v.Cause, condition, stage)
+		r.Fatalf("%s and %s (%s), want %s and %s", v.Condition, r.tracker.Stage, v.Cause+v.reason, condition, stage)
 	}
 	for _, word := range words {
-		if text := v.Cause + v.StageReason; !strings.Contains(text, word) {
+		if text := v.Cause + v.reason; !strings.Contains(text, word) {
 			r.Errorf("want %q in %q", word, text)
 		}
 	}

@@ -23,7 +23,7 @@ func (t *Tracker) followSpeed(s Snapshot, heard hearing) regime {
 		r.measured = d.estimate(heard, learned)
 	}
 	d.Disputes, r.cause = streak(d.Disputes, r.dispute != ""), r.dispute
-	d.Lost = d.Lost && !r.measured
+	d.Lost, r.doubtful = d.Lost && !r.measured, !r.measured && d.departed(heard.psd)
 	// After a rest, a machine of one speed is back at it. One that has a range can be anywhere in that.
 	if d.Lost && t.Habit.slews() && learned != nil && slices.Max(learned) > 2*slices.Min(learned) {
 		d.Speed = slices.Max(learned)

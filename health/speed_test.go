@@ -5,27 +5,35 @@ import (
 	"math"
 	"reflect"
 	"testing"
-	"time"
 
 	"pgregory.net/rapid"
 )
 
-func TestASpeedIsHeldAndThenLearnedOnItsThirdVisit(t *testing.T) {
-	for _, slower := range []float64{0.5, 0.3, 0.08, -0.25, -1} {
+func TestASpeedBeyondTheRangeIsHeldAndThenLearned(t *testing.T) {
+	for _, slower := range []float64{0.5, 0.3, -0.25, -1} {
 		r := newRig(t).learned()
-		for range visitsToLearn - 1 {
-			v := r.run(50, running{slower: slower})
-			r.want(v, OffSpeed, Healthy, "of the nearest one learned")
-			if v.HIKnown || !v.Turned || math.Abs(v.SpeedRatio/(1-slower)-1) > 0.01 {
-				t.Errorf("at %g of the speed: %+v", 1-slower, v)
-			}
-			r.want(r.run(1, running{}), Running, Healthy)
+		v := r.run(parameters.knownAfter, running{slower: slower})
+		r.want(v, OffSpeed, Healthy, "of the nearest one learned")
+		if v.HIKnown || v.Turning == 0 || math.Abs(v.SpeedRatio/(1-slower)-1) > 0.01 {
+			t.Errorf("at %g of the speed: %+v", 1-slower, v)
 		}
-		v := r.run(400, running{slower: slower})
+		v = r.run(200, running{slower: slower})
 		if r.want(v, Running, Healthy); v.HI > 0.01 {
 			t.Errorf("HI %g at a second speed", v.HI)
 		}
-		r.want(r.run(300, running{slower: slower, wear: 10}), Running, Degrading)
+		r.want(r.run(30, running{slower: slower, wear: 10}), Running, Degrading)
+	}
+}
+
+func TestEverySpeedWithinTheRangeHasAnHI(t *testing.T) {
+	r := newRig(t).learned()
+	r.run(30, running{slower: 0.5})
+	r.run(30, running{slower: -1})
+	for range 300 {
+		v := r.run(1, running{slower: 0.5 - 1.5*r.rng.Float64()})
+		if r.want(v, Running, Healthy); !v.HIKnown || v.HI > 0.01 || math.Abs(v.LevelRatio-1) > 0.15 {
+			t.Fatalf("%+v", v)
+		}
 	}
 }
 
@@ -39,17 +47,21 @@ func TestSlipAndLoadAreTheSameSpeedAndNoWear(t *testing.T) {
 	}
 }
 
-func TestASpeedThatStaysIsLearnedAfterADay(t *testing.T) {
-	r, day := newRig(t).learned(), int(stayToLearn/(50*time.Second))
-	r.want(r.run(day-1, running{slower: 0.2}), OffSpeed, Healthy)
-	r.want(r.run(1, running{slower: 0.2}), Running, Healthy)
+func TestASpeedThatCannotBeToldIsNotLearned(t *testing.T) {
+	r := newRig(t).learned()
+	if v := r.run(300, running{slower: 0.6}); v.SpeedRatio != 0 || v.HI > 0.01 {
+		t.Errorf("%+v", v)
+	}
+	if v := r.run(100, running{}); math.Abs(v.LevelRatio-1) > 0.02 || r.tracker.Stage != Healthy {
+		t.Errorf("%s: %+v", r.tracker.Stage, v)
+	}
 }
 
-func TestAFirstCrawlIsNotTheBaseline(t *testing.T) {
+func TestAFirstCrawlIsNotTheUsualSpeed(t *testing.T) {
 	r := newRig(t)
 	r.run(4, running{slower: 0.5})
-	if r.learned(); len(r.tracker.Baselines()) != 1 {
-		t.Errorf("%d baselines", len(r.tracker.Baselines()))
+	if v := r.learned().run(1, running{}); math.Abs(v.SpeedRatio-1) > 0.01 || v.HI > 0.01 {
+		t.Errorf("%+v", v)
 	}
 }
 
@@ -66,15 +78,20 @@ func TestADefectsLinesAreNoNewSpeed(t *testing.T) {
 
 func TestDragIsNotLearnedAway(t *testing.T) {
 	r := newRig(t).learned()
-	dragging := running{slower: 0.1, louder: 1}
-	for range 2 * visitsToLearn {
+	dragging := running{slower: 0.2, louder: 1.2}
+	for range 3 {
 		r.run(10, running{})
-		r.want(r.run(2000, dragging), OffSpeed, Healthy, "may be damage or drag")
+		r.want(r.run(500, dragging), OffSpeed, Healthy, "may be damage or drag")
 	}
-	dragging.louder = 3
-	r.want(r.run(alarmPersistence, dragging), OffSpeed, Critical, "times as much")
+	dragging.louder = 3.2
+	r.want(r.run(parameters.limitSnapshots, dragging), OffSpeed, Critical, "times")
 	r = newRig(t).worn()
-	r.want(r.run(1, running{slower: 0.1, wear: 10}), OffSpeed, Degrading, "may be dragging")
+	r.want(r.run(1, running{slower: 0.2, wear: 10}), OffSpeed, Degrading, "may be dragging")
+}
+
+func TestDamageThatComesWithANewSpeedIsNotLearned(t *testing.T) {
+	r := newRig(t).learned()
+	r.want(r.run(50, running{slower: 0.3, wear: 30}), OffSpeed, Degrading)
 }
 
 func TestANewSpeedAfterTheOnsetCarriesTheWearOver(t *testing.T) {
@@ -82,10 +99,6 @@ func TestANewSpeedAfterTheOnsetCarriesTheWearOver(t *testing.T) {
 	loud := running{wear: 10, louder: 0.7}
 	slow, before := loud, r.run(200, loud)
 	slow.slower = 0.3
-	for range visitsToLearn {
-		r.run(1, loud)
-		r.run(10, slow)
-	}
 	v := r.run(300, slow)
 	if r.want(v, Running, Degrading); v.HI < before.HI || v.HI > 1.3*before.HI || math.Abs(v.LevelRatio/before.LevelRatio-1) > 0.05 {
 		t.Errorf("from %+v\nto %+v", before, v)
@@ -95,17 +108,24 @@ func TestANewSpeedAfterTheOnsetCarriesTheWearOver(t *testing.T) {
 		t.Errorf("more wear took HI from %g only to %g", v.HI, grown.HI)
 	}
 	slow.louder = 1.3
-	r.want(r.run(alarmPersistence, slow), Running, Critical)
+	r.want(r.run(parameters.limitSnapshots, slow), Running, Critical)
 }
 
 func TestAReportedSpeedOverridesTheLines(t *testing.T) {
-	r, at := newRig(t), func(low, high float64) running { return running{rpm: &RPM{low, high}} }
-	r.want(r.run(300, at(29.8, 30.2)), Running, Healthy)
-	r.want(r.run(1, at(20, 20)), OffSpeed, Healthy, "the speed is 20 rpm, and the nearest one learned is 30")
-	r.want(r.run(1, at(20, 30)), OffSpeed, Healthy, "changing")
-	r.want(r.run(1, at(0, 0)), Stopped, Healthy, "0 rpm")
-	r.want(r.run(1, at(30.5, 30.5)), Running, Healthy)
+	r := newRig(t)
+	r.want(r.run(300, running{motion: reported(30)}), Running, Healthy)
+	r.want(r.run(1, running{motion: reported(20)}), OffSpeed, Healthy, "the speed is 20 rpm, and the nearest one learned is 30")
+	r.want(r.run(1, running{motion: reported(30.5)}), Running, Healthy)
 	r.want(r.run(1, running{slower: 0.5}), OffSpeed, Healthy, "15 rpm")
+}
+
+func TestVibrationOutranksASpeedOfZero(t *testing.T) {
+	r := newRig(t).learned()
+	r.want(r.run(1, running{motion: reported(0), slower: 0.999, rough: 900, hum: 3e-4}), Stopped, Healthy, "0 rpm")
+	r.want(r.run(30, running{motion: reported(0), wear: 10}), Running, Degrading, "speed_topic gives 0 rpm")
+	if !r.tracker.SpeedDisputed() {
+		t.Error("the sources must be in dispute")
+	}
 }
 
 func TestAnyCourseOfEventsSurvivesARestart(t *testing.T) {
@@ -118,11 +138,12 @@ func TestAnyCourseOfEventsSurvivesARestart(t *testing.T) {
 				wear: pick("wear", 0, 10), defect: pick("defect", 0, 0, 1e-4), impulsive: pick("impulsive", 0, 0, 30),
 			}
 			if rpm := pick("rpm", -1, -1, -1, 0, 30, 12); rpm >= 0 {
-				how.rpm = &RPM{rpm * pick("steadiness", 1, 1, 0), rpm}
+				how.motion = reported(rpm)
 			}
+			how.motion.RestShare, how.hum, how.dull = pick("rest", 0, 0, 0.5), pick("hum", 0, 0, 1e-3), pick("dull", 0, 0, 0, 1) > 0
 			for range int(pick("length", 1, 6, 45)) {
 				s, stage := r.snapshot(how), r.tracker.Stage
-				want, got := r.add(s), restarted.Add(s, Settings{})
+				want, got := r.add(s), step(&restarted, s, Settings{}, false)
 				if !reflect.DeepEqual(got, want) || got.HIKnown && !(got.HI >= highest && got.HI <= 1) || r.tracker.Stage < stage && stage < Degrading {
 					pt.Fatalf("got %+v after HI %g, want %+v", got, highest, want)
 				}

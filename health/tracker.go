@@ -194,9 +194,10 @@ func (t *Tracker) followLines(s Snapshot, channels []analysed, usable []int, spe
 func (t *Tracker) judge(s Snapshot, channels []analysed, usable []int, warmUp time.Duration, r *regime, v *Verdict) {
 	wait, logSpeed := persistence(t.Watched, warmUp), t.logSpeed()
 	spectra, ordinary := make([][]float64, len(s.Channels)), true
+	referred := r.doubtful || !t.atHISpeed(s)
 	offSpeed, routine, inRange := "", false, false
 	for _, i := range usable {
-		b, w, heard := &t.Baselines[i], &t.Channels[i], channels[i].measures
+		b, w := &t.Baselines[i], &t.Channels[i]
 		u := b.at(logSpeed)
 		if u.known {
 			d := channels[i].against(u)
@@ -207,20 +208,21 @@ func (t *Tracker) judge(s Snapshot, channels []analysed, usable []int, warmUp ti
 				w.Rise = w.Rise.toward(d.rise, 1.0/riseSnapshots)
 			}
 		}
-		l := t.lessonFor(w, heard, s.Span)
-		l.inService = wait > 0
+		l := t.lessonFor(w, channels[i], s.Span, wait)
 		if u.known && !u.inRange {
 			offSpeed, routine = t.whyOffSpeed(b, l)
 		} else {
-			spectra[i], inRange = t.spectrumForHI(s, i, channels[i]), true
+			spectra[i], inRange = t.spectrumForHI(i, s.Channels[i].PSD, channels[i], referred), true
 		}
-		ordinary = b.learn(l) && ordinary
+		if !r.doubtful || !u.known {
+			ordinary = b.learn(l) && ordinary
+		}
 	}
 	if offSpeed != "" && !inRange {
 		r.condition, r.cause, r.routine = OffSpeed, offSpeed, routine
 		return
 	}
-	v.Changes = t.HI.measure(spectra, s.Span, wait)
+	v.Changes = t.HI.measure(spectra, referred, s.Span, wait)
 	if warm := t.Watched-t.MountedAt > warmUp || warmUp == 0; warm && ordinary {
 		t.HI.Speed = cmp.Or(t.HI.Speed, t.Drive.Speed)
 		t.HI.learn(spectra, s.resolvesLines())
@@ -229,8 +231,8 @@ func (t *Tracker) judge(s Snapshot, channels []analysed, usable []int, warmUp ti
 	v.Sound = wait > 0 && !t.Alarmed() && !t.HI.OnsetReached && t.growthGone(v.Faults)
 }
 
-func (t *Tracker) lessonFor(w *watch, heard measures, span time.Duration) lesson {
-	l := lesson{heard: heard, logSpeed: t.logSpeed(), span: span}
+func (t *Tracker) lessonFor(w *watch, a analysed, span, persistence time.Duration) lesson {
+	l := lesson{analysed: a, logSpeed: t.logSpeed(), span: span, inService: persistence > 0}
 	l.sound = !t.Alarmed() && !w.Growth.suspect() && t.Limits.Tonal.Over == 0 && t.Limits.Violent.Over == 0
 	if t.Alarmed() || w.Growth.suspect() {
 		l.carried = w.Rise
@@ -238,15 +240,18 @@ func (t *Tracker) lessonFor(w *watch, heard measures, span time.Duration) lesson
 	return l
 }
 
+func (t *Tracker) atHISpeed(s Snapshot) bool {
+	return (t.HI.Speed == 0 || math.Abs(t.Drive.Speed/t.HI.Speed-1) <= parameters.speedTolerance) && !s.Motion.Varied
+}
+
 // spectrumForHI leaves out foreign tones. At another speed than the HI's own, it leaves out
 // the drive's lines too, and takes away what the speed does to the floor.
-func (t *Tracker) spectrumForHI(s Snapshot, channel int, a analysed) []float64 {
-	own := cmp.Or(t.HI.Speed, t.Drive.Speed)
-	if math.Abs(t.Drive.Speed/own-1) <= parameters.speedTolerance && !s.Motion.Varied {
-		return dsp.WithoutLines(s.Channels[channel].PSD, t.Channels[channel].Tones.foreign(a.lines))
+func (t *Tracker) spectrumForHI(channel int, psd []float64, a analysed, referred bool) []float64 {
+	if !referred {
+		return dsp.WithoutLines(psd, t.Channels[channel].Tones.foreign(a.lines))
 	}
 	b := &t.Baselines[channel]
-	return referred(a.floor, b.at(t.logSpeed()).measures, b.at(math.Log(own)).measures)
+	return refer(a.floor, b.at(t.logSpeed()).measures, b.at(math.Log(cmp.Or(t.HI.Speed, t.Drive.Speed))).measures)
 }
 
 func (t *Tracker) growthGone(faults []string) bool {

@@ -15,6 +15,9 @@ const NoFault = "none"
 // echoMultiple is how much louder a neighbour must hear impacts for them to be the neighbour's.
 const echoMultiple = 2
 
+// A slew with fewer periods of the outer race can show a defect, but is no sign that there is none.
+const telltalePeriods = 50
+
 // rpm returns the bearing's speed, or 0 unless that is known and it turned.
 func (b *Bearing) rpm(v health.Verdict) float64 {
 	if v.Turning == 0 || v.Condition != health.Running && v.SpeedRatio == 0 {
@@ -60,9 +63,7 @@ func (b *Bearing) diagnose(f *Features, out *Outcome, rpm, rms float64, all []*B
 			detections[i].Lookalike = "a neighbour"
 		}
 	}
-	// A slew that is too short to show any part is no sign that all are sound.
-	if !slices.ContainsFunc(detections, func(d diagnosis.Detection) bool { return d.Name == diagnosis.BPFO && d.Found.Testable() }) &&
-		f.Motions[b.Settings.Name].RestShare > 0 {
+	if f.Motions[b.Settings.Name].RestShare > 0 && !detections[0].Damaged() && lines.OuterRace < telltalePeriods*own[0].ResolutionHz {
 		return amplitudes
 	}
 	s.Diagnosis.Add(detections, rms, s.Health.Alarmed())

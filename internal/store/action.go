@@ -56,7 +56,7 @@ func (s *Store) LastReset(bearing string) (*Reset, error) {
 		if err != nil {
 			return nil, err
 		}
-		reset.Before, err = decodeState(bearing, text, nil)
+		reset.Before, err = decodeState(bearing, reset.Setup, text, nil)
 		return &reset, err
 	})
 }

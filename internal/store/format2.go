@@ -38,11 +38,15 @@ var snapshotSamples = regexp.MustCompile(`in snapshots of (\d+) samples`)
 
 // withSegment adds the segment length of format 1, whatever dsp chooses today.
 func withSegment(setup string) string {
+	return snapshotSamples.ReplaceAllString(setup, fmt.Sprintf("$0 and segments of %d", segmentOf(setup)))
+}
+
+// segmentOf returns the one that format 1 had with a setup, or 0 if that names no snapshot.
+func segmentOf(setup string) int {
 	match := snapshotSamples.FindStringSubmatch(setup)
 	if match == nil {
-		return setup
+		return 0
 	}
 	samples, _ := strconv.Atoi(match[1]) // they are digits
-	segment := min(4096, 1<<bits.Len(uint(samples/4))/2)
-	return snapshotSamples.ReplaceAllString(setup, fmt.Sprintf("$0 and segments of %d", segment))
+	return min(4096, 1<<bits.Len(uint(samples/4))/2)
 }

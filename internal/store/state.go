@@ -106,7 +106,7 @@ func (s *Store) load(bearing string) (*Saved, error) {
 	if err := errors.Join(stateErr, dormantErr); err != nil {
 		return nil, fmt.Errorf("%w: the state of %s: %w", errDamaged, bearing, err)
 	}
-	saved.State, err = decodeState(bearing, state, dormant)
+	saved.State, err = decodeState(bearing, saved.Setup, state, dormant)
 	return &saved, err
 }
 

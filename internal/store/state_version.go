@@ -16,7 +16,7 @@ const stateVersion = len(stateMigrations) + 1
 // stateMigrations[n] takes a state from version n+1 to n+2. Each works on plain JSON
 // with constants of its own, so that once released it never changes. A state is
 // migrated whenever it is read, so those of spares, backups and resets are too.
-var stateMigrations = [...]func(state object){toVersion2}
+var stateMigrations = [...]func(state object, setup string) error{toVersion2}
 
 // storedState is a state with its version. Version 1 did not have the key.
 type storedState struct {
@@ -27,9 +27,9 @@ type storedState struct {
 func versioned(s *monitor.State) storedState { return storedState{stateVersion, s} }
 
 // decodeState reads a state of any version up to this program's. dormant may be nil.
-func decodeState(bearing string, active, dormant []byte) (monitor.State, error) {
+func decodeState(bearing, setup string, active, dormant []byte) (monitor.State, error) {
 	var state monitor.State
-	text, err := upgradeState(active, dormant)
+	text, err := upgradeState(setup, active, dormant)
 	if err == nil {
 		err = decodeStrictly(text, &storedState{State: &state})
 	}
@@ -39,7 +39,7 @@ func decodeState(bearing string, active, dormant []byte) (monitor.State, error) 
 	return state, nil
 }
 
-func upgradeState(active, dormant []byte) ([]byte, error) {
+func upgradeState(setup string, active, dormant []byte) ([]byte, error) {
 	var header struct{ Version int }
 	if err := json.Unmarshal(active, &header); err != nil {
 		return nil, err
@@ -58,7 +58,9 @@ func upgradeState(active, dormant []byte) ([]byte, error) {
 	}
 	joinDormant(state, rest)
 	for _, migrate := range stateMigrations[version-1:] {
-		migrate(state)
+		if err := migrate(state, setup); err != nil {
+			return nil, err
+		}
 	}
 	return json.Marshal(state)
 }
@@ -87,7 +89,7 @@ func joinDormant(state, dormant object) {
 	}
 }
 
-// object is a JSON object, whose numbers are json.Number.
+// object is a JSON object, whose numbers are json.Number or float64.
 type object = map[string]any
 
 // child returns the object at a key, or nil.
@@ -114,7 +116,22 @@ func objectsAt(value any, path ...string) (found []object) {
 
 // number returns the number at a key, or 0.
 func number(parent object, key string) float64 {
-	text, _ := parent[key].(json.Number)
-	value, _ := text.Float64() // the decoder has checked it
-	return value
+	return toFloat(parent[key])
+}
+
+func toFloat(value any) float64 {
+	if text, isText := value.(json.Number); isText {
+		value, _ = text.Float64() // the decoder has checked it
+	}
+	number, _ := value.(float64)
+	return number
+}
+
+// numbers returns those of a list.
+func numbers(list any) (all []float64) {
+	items, _ := list.([]any)
+	for _, item := range items {
+		all = append(all, toFloat(item))
+	}
+	return all
 }

@@ -4,7 +4,7 @@ import "math"
 
 // toVersion2 writes down what version 1 left to the constants of its program: the
 // bins that each baseline masks, the band of its levels, and the steps of the pace.
-func toVersion2(state object) {
+func toVersion2(state object, setup string) error {
 	for _, diagnosis := range objectsAt(state, "diagnosis") {
 		votesToSums(diagnosis)
 	}
@@ -15,14 +15,12 @@ func toVersion2(state object) {
 		line["from"] = max(math.Round(bin-reach)-1, 0)
 		line["to"] = math.Round(bin+reach+1) - 1
 	}
-	for _, health := range objectsAt(state, "health") {
-		health["band_top_hz"] = 6000
-	}
 	for name, step := range map[string]float64{"hi": 0.005, "level": 0.025} {
 		for _, climb := range objectsAt(state, "model_memory", "pace", name) {
 			climb["step"] = step
 		}
 	}
+	return healthToVersion2(state, segmentOf(setup)/2)
 }
 
 // votesToSums keeps the named part, and the evidence for the next. The usual depths

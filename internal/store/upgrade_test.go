@@ -31,6 +31,10 @@ func shape(path string, t reflect.Type) (lines []string) {
 	case reflect.Struct:
 		for field := range t.Fields() {
 			key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+			if field.Anonymous && key == "" {
+				lines = append(lines, shape(path, field.Type)...)
+				continue
+			}
 			if key == "" {
 				key = field.Name
 			}
