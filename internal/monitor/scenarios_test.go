@@ -51,6 +51,13 @@ type watched struct {
 	motions []Motion
 }
 
+// add takes a snapshot, and keeps the motion of the bearing with a name.
+func (w *watched) add(f *Features, name string) {
+	out := w.Assess(f)
+	w.readings, w.events = append(w.readings, out.Reading), append(w.events, out.Events...)
+	w.motions = append(w.motions, Motion{Summary: f.Motions[name].Summary})
+}
+
 func (w *watched) hours(seq int64) float64 { return float64(seq) * w.snapshot.Hours() }
 
 // first returns the hour of the first event that went to something, or +Inf.
@@ -118,10 +125,8 @@ func watchScenario(t *testing.T, scenario, seed string, slews bool, shared *watc
 		format.SnapshotFrames, all = int(snapshot.Seconds()*format.RateHz), append(all, these...)
 		extractors = append(extractors, NewExtractor(format, func(f *Features) error {
 			for _, w := range these {
-				out, m := w.Assess(f), f.Motions[settings.Name]
-				w.readings, w.events = append(w.readings, out.Reading), append(w.events, out.Events...)
-				w.motions = append(w.motions, Motion{Summary: m.Summary})
-				if shared != nil && w.hours(out.Reading.Seq) == sharedHours {
+				w.add(f, settings.Name)
+				if shared != nil && w.hours(w.last().Seq) == sharedHours {
 					*shared = w.clone(t)
 				}
 			}
