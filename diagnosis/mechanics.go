@@ -116,8 +116,12 @@ type Line struct {
 
 // The names of the lines.
 const (
-	BPFO, BPFI, TwiceBSF, FTF = "BPFO", "BPFI", "2×BSF", "FTF"
-	GMF, PinionTurn           = "GMF", "pinion"
+	BPFO       = "BPFO"
+	BPFI       = "BPFI"
+	TwiceBSF   = "2×BSF"
+	FTF        = "FTF"
+	GMF        = "GMF"
+	PinionTurn = "pinion"
 )
 
 // Lines returns each part's. A gear has two: the mesh, for wear of all its teeth,

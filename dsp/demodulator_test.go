@@ -97,6 +97,28 @@ func TestEnvelopeDoesNotDependOnBlocksOrThePast(t *testing.T) {
 	})
 }
 
+// The blocks are long enough for the bands to run side by side, and the narrow band keeps fewer values.
+func TestABandIsTheSameAloneAsAmongOthers(t *testing.T) {
+	const rateHz = 20_000
+	samples := swelling(15)
+	demodulate := func(bands ...Passband) []*EnvelopeSpectrum {
+		d := NewDemodulator(DemodulatorOpts{RateHz: rateHz, Frames: len(samples), Bands: bands, TopHz: 2000, BinHz: 1})
+		d.Add(samples[:40_000])
+		d.Skip(1000)
+		d.Add(samples[41_000:])
+		return d.Take()
+	}
+	bands := []Passband{{2500, 9500, false}, {5700, 6300, false}}
+	for i, among := range demodulate(bands...) {
+		// At ten times the rate, the tone swings by a tenth at 150 Hz.
+		for _, s := range []*EnvelopeSpectrum{among, demodulate(bands[i])[0]} {
+			if depth := math.Sqrt(peakNear(s, 150)); math.Abs(depth-0.19) > 0.015 {
+				t.Errorf("%+v: a depth of %.3f, want nearly 0.2", s.Passband, depth)
+			}
+		}
+	}
+}
+
 func TestAFlatLineOrAGapHasNoEnvelope(t *testing.T) {
 	d := demodulator(4000, 50, true)
 	for _, value := range []float64{5, math.NaN(), math.Inf(1)} {
@@ -121,7 +143,8 @@ func TestTransformsAgreeWithGonums(t *testing.T) {
 		got := make([]complex128, n)
 		NewFFT(n).Real(got[:n/2], samples)
 		NewFFT(n).Complex(got[n/2:], pairs)
-		want := append(fourier.NewFFT(n).Coefficients(nil, samples)[:n/2], fourier.NewCmplxFFT(n/2).Coefficients(nil, pairs)...)
+		want := fourier.NewFFT(n).Coefficients(nil, samples)[:n/2]
+		want = append(want, fourier.NewCmplxFFT(n/2).Coefficients(nil, pairs)...)
 		if !slices.EqualFunc(got, want, func(a, b complex128) bool { return cmplx.Abs(a-b) < 1e-10 }) {
 			t.Errorf("%d samples: %v, want %v", n, got[:4], want[:4])
 		}

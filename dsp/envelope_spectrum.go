@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mathext"
 )
 
@@ -54,9 +55,8 @@ func (s *EnvelopeSpectrum) findFloor(segments int) {
 	// The cube root of a gamma variable is about normal, with a deviation of 1/(3√shape).
 	spread /= float64(len(s.floors))
 	s.averages = max(min(overlapWorth*float64(segments), 1/(9*spread*spread)), 1)
-	for i := range s.floors {
-		s.floors[i] /= math.Pow(1-1/(9*s.averages), 3)
-	}
+	root := 1 - 1/(9*s.averages) // of the median, against the mean
+	floats.Scale(1/(root*root*root), s.floors)
 }
 
 // TopHz returns the highest frequency that the spectrum reaches.
