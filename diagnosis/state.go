@@ -16,6 +16,8 @@ const (
 	// fainter, and comes and goes, so a faint defect must be heard more often than not.
 	loudShare      = 0.25
 	evidenceToName = 18
+	// A slew without a detection counts this much of a steady snapshot.
+	slewShare = 0.25
 	// Another part takes the name over with this much more evidence.
 	takeOverMultiple = 2
 	// A name outside an alarm is withdrawn after this many snapshots without a detection.
@@ -56,9 +58,18 @@ func (s *State) Rebase(m Mechanics) {
 // Remount drops what was usual for the old mounting. The name stands.
 func (s *State) Remount() { s.MeshDepth, s.MeshCount = 0, 0 }
 
-// Add takes the detections of a snapshot of a turning machine, with its RMS. During
-// an alarm a name stands even without them: spreading damage buries its own harmonics.
-func (s *State) Add(detections []Detection, rms float64, alarmed bool) {
+// Hearing is how a snapshot's detections came about.
+type Hearing struct {
+	RMS float64
+	// Slewing is true if the machine rested too. A slew is short, and need not pass the defect.
+	Slewing bool
+	// Alarmed lets a name stand without detections: spreading damage buries its own harmonics.
+	Alarmed bool
+}
+
+// Add takes the detections of a snapshot in which the machine turned.
+func (s *State) Add(detections []Detection, h Hearing) {
+	alarmed := h.Alarmed
 	var defects []Detection
 	for _, d := range detections {
 		if d.Name == GMF {
@@ -76,7 +87,7 @@ func (s *State) Add(detections []Detection, rms float64, alarmed bool) {
 			defects = defects[i:]
 		}
 	}
-	s.gather(defects, rms)
+	s.gather(defects, h)
 	if s.Fault == "" || s.Misses == missesToWithdraw && !alarmed {
 		s.Fault, s.Hz, s.ExpectedHz, s.Harmonics, s.Misses = "", 0, 0, 0, 0
 	}
@@ -95,19 +106,21 @@ func (s *State) severe(d Detection, alarmed bool) bool {
 }
 
 // gather counts the first of a snapshot's defects for its part, and against the others.
-func (s *State) gather(defects []Detection, rms float64) {
+func (s *State) gather(defects []Detection, h Hearing) {
 	needed := float32(evidenceToName)
 	if s.Fault != "" {
 		needed *= takeOverMultiple
 	}
 	for i, part := range Parts {
 		switch {
+		case len(defects) == 0 && h.Slewing:
+			s.Sums[i] = max(s.Sums[i]-mostLost*slewShare, 0)
 		case len(defects) == 0:
 			s.Sums[i] = max(s.Sums[i]-mostLost, 0)
 		case defects[0].Part != part:
 			s.Sums[i] = max(s.Sums[i]-mostGained, 0)
 		case part != s.Fault:
-			loudness := defects[0].G / (loudShare * rms)
+			loudness := defects[0].G / (loudShare * h.RMS)
 			s.Sums[i] += float32(min(defects[0].Surprise-allowance, max(mostGained*loudness*loudness, mostLost), mostGained))
 		}
 		if s.Sums[i] >= needed {

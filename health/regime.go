@@ -126,8 +126,8 @@ func (t *Tracker) whyStopped(s Snapshot, heard hearing, v vibration, stoppedBelo
 		return fmt.Sprintf("the reported speed is 0 rpm, and vibration is %.2g g RMS", level)
 	case level < v.usualRMS/parameters.stoppedRatio && !t.Drive.audible(heard, false):
 		return fmt.Sprintf("vibration is %.2g g RMS against the usual %.2g g, and the drive's lines are gone", level, v.usualRMS)
-	case v.floor < v.usualFloor/parameters.stoppedRatio && !t.Drive.audible(heard, false),
-		v.usualFloor == 0 && s.LinesKnown && !linesHeard && broadbandG < stoppedBelowG/unsteadyRatio:
+	case s.Motion.RestShare == 1, v.floor < v.usualFloor/parameters.stoppedRatio && !t.Drive.audible(heard, false),
+		v.usualFloor == 0 && s.LinesKnown && !linesHeard && broadbandG < stoppedBelowG/motion.RollingRatio:
 		return fmt.Sprintf("the %.2g g RMS of vibration is only tones from elsewhere: the rolling noise and the drive's lines are gone", level)
 	case v.usualRMS == 0 && level < humRatio*stoppedBelowG && onlyHum(heard.psd, s.BinHz):
 		return fmt.Sprintf("the %.2g g RMS of vibration is only mains hum", level)

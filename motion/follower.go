@@ -25,6 +25,9 @@ const (
 	missedPulses, slowestShare = 4, 0.2
 )
 
+// RollingRatio is how far under the stop threshold a turning bearing's broadband RMS can be.
+const RollingRatio = 3
+
 // Opts describes one bearing to a Follower.
 type Opts struct {
 	Channels []*Channel
@@ -60,8 +63,17 @@ func (f *Follower) listen(frames int) {
 			f.lines = dsp.AppendLines(f.lines[:0], f.joint, heardLines, clearLine)
 			rpm = cmp.Or(f.Mechanics.RPMOf(f.lines, f.binHz()), rpm)
 		}
+		// Where nothing rolls, lines that fit are another machine's, unless they fit the usual speed.
+		if f.count > 1 && !f.rolls(k) && math.Abs(rpm/f.Mechanics.RPM-1) > variedSpread {
+			rpm = math.NaN()
+		}
 		f.heard = append(f.heard, rpm)
 	}
+}
+
+func (f *Follower) rolls(k int) bool {
+	least := f.StoppedBelowG / RollingRatio
+	return slices.ContainsFunc(f.Channels, func(c *Channel) bool { return c.frames[k].broadband > least*least*float64(c.frames[k].segments) })
 }
 
 // join adds up a frame's spectra, each at the same level, so that a faulty channel cannot drown the
@@ -83,6 +95,9 @@ func (f *Follower) join(k int) (loud bool) {
 	}
 	return loud
 }
+
+// guard returns the frames at each end of a slew that are not measured.
+func (g grid) guard() int { return int(math.Ceil(guardSeconds * g.rateHz / float64(g.length))) }
 
 // stretch is the frames from one up to another.
 type stretch struct{ from, to int }
@@ -109,6 +124,8 @@ func (f *Follower) slews(rms, broadband []float64) (found []stretch) {
 	}
 	loud := sorted[len(sorted)-2-knockFrames]
 	quiet := max(min(loud/quietRatio, f.StoppedBelowG), loud/silentRatio)
+	// A slew's last frames may be as few as a knock's.
+	quiet = max(quiet, min(slices.Max(sorted)/2, f.StoppedBelowG/RollingRatio))
 	from, moving := 0, true
 	for k := range f.count {
 		pulsed := f.Tachometer != nil && len(f.Tachometer.between(f.start(k), f.start(k+1))) > 0
@@ -125,9 +142,24 @@ func (f *Follower) slews(rms, broadband []float64) (found []stretch) {
 	})
 }
 
+// turning returns a slew's seconds. An end frame that only a shock has made loud was half at rest.
+func (f *Follower) turning(s stretch) (seconds float64) {
+	seconds = f.seconds(s.from, s.to)
+	shocked := func(end, inner int) bool {
+		return slices.ContainsFunc(f.Channels, func(c *Channel) bool { return c.frames[end].level.Peak() > c.frames[inner].level.Peak() })
+	}
+	if s.from > 0 && s.to-s.from > 1 && shocked(s.from, s.from+1) {
+		seconds -= f.seconds(s.from, s.from+1) / 2
+	}
+	if s.to < f.count && s.to-s.from > 1 && shocked(s.to-1, s.to-2) {
+		seconds -= f.seconds(s.to-1, s.to) / 2
+	}
+	return seconds
+}
+
 // core returns a slew without its ends, unless the snapshot cut those off.
 func (f *Follower) core(s stretch) stretch {
-	guard := int(math.Ceil(guardSeconds * f.rateHz / float64(f.length)))
+	guard := f.guard()
 	if s.from > 0 {
 		s.from += guard
 	}
@@ -167,7 +199,7 @@ func (f *Follower) Take(working []bool, reports []Report) *Motion {
 	var cores []stretch
 	seconds := 0.0
 	for _, s := range slews {
-		seconds += f.seconds(s.from, s.to)
+		seconds += f.turning(s)
 		if core := f.core(s); core.to > core.from {
 			cores = append(cores, core)
 		}
@@ -185,7 +217,7 @@ func (f *Follower) Take(working []bool, reports []Report) *Motion {
 	}
 	m.measured = slices.DeleteFunc(m.measured, func(k int) bool { return math.IsNaN(broadband[k]) })
 	m.Brief = m.RestShare > 0 && len(slews) > 0 && len(m.measured) < fewestMeasured
-	m.countTurns(slews, broadband, f.Tachometer)
+	m.countTurns(slews, f.Tachometer)
 	f.heard = f.heard[:0]
 	return m
 }

@@ -101,8 +101,8 @@ func (m *Motion) relativeSpeed(frame int) float64 {
 }
 
 // countTurns goes by the pulses if there are any. Otherwise a frame without a speed has that of the
-// nearest one measured, less what its vibration lacks of that one's.
-func (m *Motion) countTurns(slews []stretch, broadband []float64, t *Tachometer) {
+// nearest one measured, less what a ramp takes.
+func (m *Motion) countTurns(slews []stretch, t *Tachometer) {
 	if t != nil && len(t.edges) > 0 && !t.gapped {
 		m.Turns = float64(len(t.edges)) / m.pulsesPerTurn
 		if m.track.source == FromTachometer {
@@ -116,11 +116,14 @@ func (m *Motion) countTurns(slews []stretch, broadband []float64, t *Tachometer)
 			if at == len(m.measured) || at > 0 && m.measured[at] >= s.to {
 				at--
 			}
-			nearest, share := m.measured[at], 1.0
-			if lacking := broadband[k] / broadband[nearest]; lacking < 1 {
-				share = lacking
+			share, ramp := 1.0, float64(m.guard())+0.5
+			if s.from > 0 {
+				share = min(share, (float64(k-s.from)+0.25)/ramp)
 			}
-			m.Turns += share * m.track.rpms[nearest] / 60 * m.seconds(k, k+1)
+			if s.to < m.count {
+				share = min(share, (float64(s.to-1-k)+0.25)/ramp)
+			}
+			m.Turns += share * m.track.rpms[m.measured[at]] / 60 * m.seconds(k, k+1)
 		}
 	}
 }

@@ -15,9 +15,6 @@ const NoFault = "none"
 // echoMultiple is how much louder a neighbour must hear impacts for them to be the neighbour's.
 const echoMultiple = 2
 
-// A slew with fewer periods of the outer race can show a defect, but is no sign that there is none.
-const telltalePeriods = 50
-
 // rpm returns the bearing's speed, or 0 unless that is known and it turned.
 func (b *Bearing) rpm(v health.Verdict) float64 {
 	if v.Turning == 0 || v.Condition != health.Running && v.SpeedRatio == 0 {
@@ -63,10 +60,8 @@ func (b *Bearing) diagnose(f *Features, out *Outcome, rpm, rms float64, all []*B
 			detections[i].Lookalike = "a neighbour"
 		}
 	}
-	if f.Motions[b.Settings.Name].RestShare > 0 && !detections[0].Damaged() && lines.OuterRace < telltalePeriods*own[0].ResolutionHz {
-		return amplitudes
-	}
-	s.Diagnosis.Add(detections, rms, s.Health.Alarmed())
+	slewing := f.Motions[b.Settings.Name].RestShare > 0
+	s.Diagnosis.Add(detections, diagnosis.Hearing{RMS: rms, Slewing: slewing, Alarmed: s.Health.Alarmed()})
 	return amplitudes
 }
 

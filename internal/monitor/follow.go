@@ -10,9 +10,6 @@ import (
 	"edged/motion"
 )
 
-// A channel may hear this many times less than the one that says that the bearing turns.
-const quietShare = 3
-
 // follower is the part of an Extractor that belongs to one bearing.
 type follower struct {
 	*motion.Follower
@@ -36,7 +33,7 @@ func (e *Extractor) follow(b Settings) {
 		opts.Channels, f.settings.Channels = append(opts.Channels, c.sensor), append(f.settings.Channels, number)
 		if b.Mechanics.Diagnosable() {
 			demodulation := b.Mechanics.Demodulation(e.format.RateHz, e.format.SnapshotFrames, b.SpeedTopic != "")
-			demodulation.QuietRMS = opts.StoppedBelowG / quietShare
+			demodulation.QuietRMS = opts.StoppedBelowG / motion.RollingRatio
 			f.demodulators = append(f.demodulators, c.demodulator(demodulation))
 		}
 	}

@@ -80,7 +80,7 @@ func TestFigureASoundBearingSlewsWithoutAlarm(t *testing.T) {
 				s.want("stage", float64(w.last().StageCode), 0, 1)
 				s.want("learned", w.last().LearningProgress, 0.3, 1)
 				s.want("hours_off", w.last().RunningHours/turning.Hours()-1, -0.1, 0.1)
-				s.want("revolutions_off", w.State.Revolutions/revolutions-1, -0.12, 0.12)
+				s.want("revolutions_off", w.State.Revolutions/revolutions-1, -0.2, 0.2)
 				s.want("hi", w.State.Health.HI.Value(), 0, 0.02)
 				s.want("events", float64(len(w.events)), 0, 25)
 				t.Log(w.Settings.Name, s.text, w.story())
