@@ -1,12 +1,11 @@
-# GoMLX needs Go 1.27, and exports ONNX only under the first build tag. The second spares the daemon 0.6 MB.
-export GOTOOLCHAIN := go1.27.3
+# GoMLX exports ONNX only under the first build tag. The second spares the daemon 0.6 MB.
 export GOFLAGS := -tags=onnx,nethttpomithttp2
 export CGO_ENABLED := 1
 # Property tests draw the same cases each time. 0 draws new ones.
 export RAPID_SEED ?= 1
 
 LIBRARY := lib/libonnxruntime.so.1
-LINT_VERSION := v2.15.0
+LINT_VERSION := v2.16.0
 LINT := .cache/golangci-lint-$(LINT_VERSION)/golangci-lint
 # The last release, from which upgrades are tested.
 RELEASE := 4125877
