@@ -14,8 +14,8 @@ const (
 	takeOverMultiple = 1.5
 )
 
-// AssessAll takes the next snapshot of a gateway's bearings. Where neighbours are
-// in alarm together, it names the one with the most added vibration: that fades on
+// AssessAll takes the next snapshot of a gateway's bearings. Where one is in alarm and its
+// neighbours have changed too, it names the one with the most added vibration: that fades on
 // its way through the frame.
 func AssessAll(bearings []*Bearing, f *Features) []Outcome {
 	outcomes := make([]Outcome, len(bearings))
@@ -28,20 +28,24 @@ func AssessAll(bearings []*Bearing, f *Features) []Outcome {
 	return outcomes
 }
 
+// changed reports whether it is in alarm, or past the HI's onset.
+func (b *Bearing) changed() bool { return b.State.Health.Alarmed() || b.State.OnsetHours != nil }
+
 func (b *Bearing) nameSource(out *Outcome, all []*Bearing) {
 	before := b.State.LikelySource
-	if b.State.LikelySource = ""; !b.State.Health.Alarmed() {
+	b.State.LikelySource = ""
+	if !b.changed() {
 		return
 	}
-	alarmed := slices.DeleteFunc(slices.Clone(all), func(other *Bearing) bool {
-		return other.Settings.Machine != b.Settings.Machine || !other.State.Health.Alarmed()
+	changed := slices.DeleteFunc(slices.Clone(all), func(other *Bearing) bool {
+		return other.Settings.Machine != b.Settings.Machine || !other.changed()
 	})
-	if len(alarmed) < 2 {
+	if len(changed) < 2 || !slices.ContainsFunc(changed, func(b *Bearing) bool { return b.State.Health.Alarmed() }) {
 		return
 	}
 	// All neighbours favour the same one, or they could disagree for good.
 	named := before
-	for _, other := range alarmed {
+	for _, other := range changed {
 		named = cmp.Or(other.State.LikelySource, named)
 	}
 	claim := func(b *Bearing) float64 {
@@ -50,12 +54,12 @@ func (b *Bearing) nameSource(out *Outcome, all []*Bearing) {
 		}
 		return b.State.AddedPower
 	}
-	slices.SortStableFunc(alarmed, func(a, b *Bearing) int { return cmp.Compare(claim(b), claim(a)) })
-	source, second := alarmed[0], alarmed[1]
+	slices.SortStableFunc(changed, func(a, b *Bearing) int { return cmp.Compare(claim(b), claim(a)) })
+	source, second := changed[0], changed[1]
 	b.State.LikelySource, out.Reading.LikelySource = source.Settings.Name, &source.Settings.Name
 
-	reason := fmt.Sprintf("%d bearings of the machine are in alarm, and %s is the likeliest source: its vibration has grown by %.2g g RMS, and that of %s by %.2g",
-		len(alarmed), source.Settings.Name, math.Sqrt(source.State.AddedPower), second.Settings.Name, math.Sqrt(second.State.AddedPower))
+	reason := fmt.Sprintf("the vibration of %d bearings of the machine has changed, and %s is the likeliest source: its vibration has grown by %.2g g RMS, and that of %s by %.2g",
+		len(changed), source.Settings.Name, math.Sqrt(source.State.AddedPower), second.Settings.Name, math.Sqrt(second.State.AddedPower))
 	for i, e := range out.Events {
 		if e.Changed == StageChanged {
 			out.Events[i].Reason += "; " + reason
