@@ -1,10 +1,14 @@
 package infer
 
 import (
+	"encoding/json"
 	"fmt"
 	"math"
+	"sync"
 
+	"edged/internal/hours"
 	"edged/internal/modelinput"
+	"edged/models"
 )
 
 // EncodingWidth is the length of HIWSAN's representation of a step.
@@ -50,19 +54,20 @@ func (b *Bundle) Clone() (*Bundle, error) {
 func (b *Bundle) load() error {
 	if model := b.Manifest.HIWSAN; model != nil {
 		state, past := StateWidth(model.Layers), PastWidth(model.Layers)
-		if err := b.hiwsan.load(b.dir, model.Model, HIWSANSignature, modelinput.Width, past, 1, state, EncodingWidth); err != nil {
+		input := modelinput.Width + model.Evidence
+		if err := b.hiwsan.load(b.dir, model.Model, HIWSANSignature, input, past, 1, state, EncodingWidth); err != nil {
 			return err
 		}
 		if err := b.recall.load(b.dir, model.Recall, RecallSignature, 2*state, past); err != nil {
 			return err
 		}
-		last, err := b.NewStream().Rebuild(ProbeInputs())
+		last, err := b.NewStream().Rebuild(ProbeInputs(model.Evidence))
 		if err := model.checkProbe(last.RUL, err); err != nil {
 			return err
 		}
 	}
 	if model := b.Manifest.ASH; model != nil {
-		probe := ProbeASHInput()
+		probe := ProbeASHInput(model.Evidence)
 		if err := b.ash.load(b.dir, *model, ASHSignature, len(probe.HI), len(probe.System), len(probe.Context), 1); err != nil {
 			return err
 		}
@@ -75,7 +80,7 @@ func (b *Bundle) load() error {
 func (b *Bundle) ASH(input modelinput.ASHInput) (float32, error) {
 	copy(b.ash.values["hi"], input.HI)
 	copy(b.ash.values["system"], input.System)
-	copy(b.ash.values["context"], input.Context[:])
+	copy(b.ash.values["context"], input.Context)
 	return b.ash.run()
 }
 
@@ -91,8 +96,33 @@ func (b *Bundle) ID() string {
 	if b.Manifest.ASH != nil {
 		checksums += b.Manifest.ASH.SHA256
 	}
+	if model := b.Manifest.RemainingLife; model != nil {
+		checksums += fmt.Sprint(*model)
+	}
 	return Checksum([]byte(checksums))[:12]
 }
+
+// RemainingLife returns the model that gives the bundle's hours, or nil if it gives none.
+func (b *Bundle) RemainingLife() *hours.Model {
+	if b.Manifest.RemainingLife == nil && len(b.Manifest.ReleasedHours) > 0 {
+		return DefaultRemainingLife()
+	}
+	return b.Manifest.RemainingLife
+}
+
+// WithoutNetworks returns a bundle that gives only the hours, and needs no closing.
+func (b *Bundle) WithoutNetworks() *Bundle {
+	return &Bundle{Manifest: Manifest{RemainingLife: b.RemainingLife()}}
+}
+
+// DefaultRemainingLife returns the default bundle's model, which no caller may change.
+var DefaultRemainingLife = sync.OnceValue(func() *hours.Model {
+	var manifest Manifest
+	if err := json.Unmarshal(models.DefaultManifest, &manifest); err != nil {
+		panic(err) // it is built in
+	}
+	return manifest.RemainingLife
+})
 
 // Close frees the library's memory.
 func (b *Bundle) Close() {
@@ -111,14 +141,18 @@ func wave(length int, phase float64) []float32 {
 }
 
 // ProbeInputs returns a fixed sequence that is long enough to reach every tap.
-func ProbeInputs() (inputs [][]float32) {
+func ProbeInputs(evidence int) (inputs [][]float32) {
 	for step := range 130 {
-		inputs = append(inputs, wave(modelinput.Width, 0.37*float64(step)))
+		inputs = append(inputs, wave(modelinput.Width+evidence, 0.37*float64(step)))
 	}
 	return inputs
 }
 
 // ProbeASHInput returns a fixed input.
-func ProbeASHInput() modelinput.ASHInput {
-	return modelinput.ASHInput{HI: wave(modelinput.Window*modelinput.Views, 0), System: wave(modelinput.Window*modelinput.SystemViews, 1), Context: [2]float32{0.5, 1}}
+func ProbeASHInput(evidence int) modelinput.ASHInput {
+	return modelinput.ASHInput{
+		HI:      wave(modelinput.Window*modelinput.Views, 0),
+		System:  wave(modelinput.Window*modelinput.SystemViews, 1),
+		Context: append([]float32{0.5, 1}, wave(evidence, 2)...),
+	}
 }

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 
 	"edged/internal/hours"
+	"edged/internal/modelinput"
 )
 
 const (
@@ -29,14 +30,16 @@ const (
 	maxDilation      = 256
 )
 
-// Manifest describes a bundle. It has one of the models, or both.
+// Manifest describes a bundle. It has at least one of the models.
 type Manifest struct {
 	Format int     `json:"format"`
 	Recipe string  `json:"recipe"`
 	HIWSAN *HIWSAN `json:"hiwsan"`
 	ASH    *Model  `json:"ash"`
-	// Hours is nil if the bundle gives none.
-	Hours *hours.Calibration `json:"hours"`
+	// RemainingLife is nil if the bundle has no model of its own.
+	RemainingLife *hours.Model `json:"remaining_life"`
+	// ReleasedHours is the first release's rule for hours. The default bundle's model stands in for it.
+	ReleasedHours map[string]any `json:"hours,omitempty"`
 	// AdaptedTo names the machines whose own history it has learned from.
 	AdaptedTo []string `json:"adapted_to"`
 	// Training is the trainer's record of its data, settings and scores.
@@ -49,6 +52,8 @@ type Model struct {
 	SHA256 string `json:"sha256"`
 	// Probe is the trainer's own output for a fixed input.
 	Probe float32 `json:"probe,omitzero"`
+	// Evidence counts the values of modelinput.Evidence that it takes.
+	Evidence int `json:"evidence,omitzero"`
 	// Weights holds each variable's place in the file, so that training can go on from it.
 	Weights map[string]int `json:"weights"`
 }
@@ -109,16 +114,20 @@ func readManifest(dir string) (Manifest, error) {
 }
 
 func (m Manifest) validate() error {
-	if m.Hours != nil {
-		if err := m.Hours.Check(); err != nil {
+	if m.RemainingLife != nil {
+		if err := m.RemainingLife.Check(); err != nil {
 			return err
 		}
 	}
 	switch {
-	case m.HIWSAN == nil && m.ASH == nil:
+	case m.HIWSAN == nil && m.ASH == nil && m.RemainingLife == nil:
 		return errors.New("it names no model")
+	case m.ASH != nil && (m.ASH.Evidence < 0 || m.ASH.Evidence > modelinput.DamageWidth):
+		return fmt.Errorf("ash takes %d values of evidence, not 0 to %d", m.ASH.Evidence, modelinput.DamageWidth)
 	case m.HIWSAN == nil:
 		return nil
+	case m.HIWSAN.Evidence < 0 || m.HIWSAN.Evidence > modelinput.EvidenceWidth:
+		return fmt.Errorf("hiwsan takes %d values of evidence, not 0 to %d", m.HIWSAN.Evidence, modelinput.EvidenceWidth)
 	case !(m.HIWSAN.DistanceScale > 0):
 		return errors.New("distance_scale is not above 0")
 	case len(m.HIWSAN.Layers) == 0 || len(m.HIWSAN.Layers) > maxLayers:

@@ -56,12 +56,13 @@ func (s *Stream) Prepare() error {
 }
 
 // Step runs input as the newest step. Unless keep is set, the next call takes
-// that step's place.
+// that step's place. The evidence that ends an input shapes only its own RUL, and may be left off.
 func (s *Stream) Step(input []float32, keep bool) (out Output, err error) {
 	if err := s.Prepare(); err != nil {
 		return out, err
 	}
 	session := &s.bundle.hiwsan
+	clear(session.values["input"])
 	copy(session.values["input"], input)
 	copy(session.values["past"], s.past)
 	if out.RUL, err = session.run(); err != nil {

@@ -51,7 +51,7 @@ func (f *recordingFlags) configured() (monitor.Settings, error) {
 	var names []string
 	for _, b := range bearings {
 		if b.Name == f.Bearing || f.Bearing == "" && len(bearings) == 1 {
-			return monitor.Settings{Settings: b.Settings, Mechanics: b.Mechanics}, nil
+			return monitor.Settings{Settings: b.Settings, Mechanics: b.Mechanics, ExpectedLife: b.ExpectedLife}, nil
 		}
 		names = append(names, b.Name)
 	}

@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"os"
 	"runtime/debug"
+	"time"
 
 	"edged/health"
 	"edged/infer"
@@ -33,6 +34,8 @@ type replayCommand struct {
 
 	reportFlag     `embed:""`
 	recordingFlags `embed:""`
+
+	ExpectedLife time.Duration `placeholder:"3h" help:"Median running life of such a bearing, for hours before any damage."`
 
 	Models string `placeholder:"DIR" help:"Model bundle (default: the one shipped)."`
 	Broker string `placeholder:"URL" help:"Also publish to this MQTT broker, as in tcp://localhost:1883."`
@@ -134,6 +137,10 @@ func (c *replayCommand) gatewayOpts() (opts gateway.Opts, err error) {
 	if err != nil {
 		return opts, err
 	}
+	if err := monitor.CheckExpectedLife(c.ExpectedLife); err != nil {
+		return opts, fmt.Errorf("--expected-life %s: %w", c.ExpectedLife, err)
+	}
+	configured.ExpectedLife = cmp.Or(c.ExpectedLife, configured.ExpectedLife)
 	c.Files.Channels, c.Files.Log = c.Channels, c.noting(opts.Log)
 	rec, err := recording.Open(c.Path, c.Files)
 	if err != nil {

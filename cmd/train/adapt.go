@@ -72,7 +72,7 @@ func (c *adaptCommand) Run(ctx context.Context) error {
 
 // readTargets takes no target's end for a failure, as a recording's is elsewhere.
 func (c *adaptCommand) readTargets(ctx context.Context) ([]*life.Life, error) {
-	targets, err := c.Read(ctx, c.Targets...)
+	targets, err := c.readLives(ctx, c.Targets)
 	for _, l := range targets {
 		l.Failed = false
 	}

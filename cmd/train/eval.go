@@ -6,16 +6,20 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"time"
 
 	"edged/internal/eval"
 	"edged/internal/install"
+	"edged/internal/life"
+	"edged/internal/monitor"
 )
 
 type evalCommand struct {
-	Lives       []string `arg:"" name:"path" help:"Recordings, folders of them, or exports. PATH:1,2 picks columns, and FILE:NAME a bearing."`
-	Models      string   `xor:"bundle" placeholder:"DIR" help:"Bundle to score (default: the one shipped)."`
-	LeaveOneOut bool     `xor:"bundle" help:"Score each bearing with a bundle trained on the others. The training flags are for this."`
-	Out         string   `default:"report" placeholder:"DIR" help:"Folder for report.json and report.html (default: ${default})."`
+	Lives        []string      `arg:"" name:"path" help:"Recordings, trend tables, folders of either, or exports. PATH:1,2 picks columns, and FILE:NAME a bearing."`
+	Models       string        `xor:"bundle" placeholder:"DIR" help:"Bundle to score (default: the one shipped)."`
+	LeaveOneOut  bool          `xor:"bundle" help:"Score each bearing with a bundle trained on the others. The training flags are for this."`
+	ExpectedLife time.Duration `placeholder:"3h" help:"Median running life of such bearings (default: for each, that of the others of its rig)."`
+	Out          string        `default:"report" placeholder:"DIR" help:"Folder for report.json and report.html (default: ${default})."`
 
 	training `embed:""`
 }
@@ -28,14 +32,24 @@ func (*evalCommand) Help() string {
 	train eval pronostia/Test_set pronostia/Full_Test_Set   # adds the PHM 2012 score`
 }
 
+func (c *evalCommand) Validate() error {
+	if err := monitor.CheckExpectedLife(c.ExpectedLife); err != nil {
+		return fmt.Errorf("--expected-life %s: %w", c.ExpectedLife, err)
+	}
+	return c.Settings.Validate()
+}
+
 func (c *evalCommand) Run(ctx context.Context) error {
 	job, err := c.start()
 	if err != nil {
 		return err
 	}
-	lives, err := c.Read(ctx, c.Lives...)
+	lives, err := c.readLives(ctx, c.Lives)
 	if err != nil {
 		return err
+	}
+	for _, l := range life.WithSlow(lives) {
+		l.Expected = c.ExpectedLife.Hours()
 	}
 	var report *eval.Report
 	if job.Progress = nil; c.LeaveOneOut {
@@ -46,7 +60,10 @@ func (c *evalCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	fmt.Printf("Scores of %s.\n", report.Method)
+	for _, sentence := range report.Verdict {
+		fmt.Println(sentence)
+	}
+	fmt.Printf("\nScores of %s.\n", report.Method)
 	for _, table := range report.Tables() {
 		table.Print(os.Stdout)
 	}

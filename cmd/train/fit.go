@@ -4,9 +4,12 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"os"
+	"strings"
 
 	"edged/infer"
 	"edged/internal/cli"
+	"edged/internal/hours"
 	"edged/internal/install"
 	"edged/internal/learn"
 	"edged/internal/life"
@@ -22,10 +25,20 @@ type training struct {
 // start loads the library first, so that nobody waits for the lives only to learn that it is missing.
 func (t *training) start() (learn.Job, error) {
 	t.Progress = showProgress
+	t.Warn = func(text string) { fmt.Fprintln(os.Stderr, "Warning:", text) }
 	return learn.Job{Settings: t.Settings, Library: t.Library, Progress: showProgress}, infer.LoadRuntime(t.Library)
 }
 
-// readFailures reads paths that must each hold a life that ended in failure, and returns those.
+// readLives returns an error if every life was left out.
+func (t *training) readLives(ctx context.Context, paths []string) ([]*life.Life, error) {
+	lives, err := t.Read(ctx, paths...)
+	if err == nil && len(lives) == 0 {
+		err = tooShort(paths)
+	}
+	return lives, err
+}
+
+// readFailures returns the lives that ended in failure. A path whose lives all went on is a mistake.
 func (t *training) readFailures(ctx context.Context, paths []string) (failures []*life.Life, err error) {
 	for _, path := range paths {
 		lives, err := t.Read(ctx, path)
@@ -40,16 +53,23 @@ func (t *training) readFailures(ctx context.Context, paths []string) (failures [
 				fmt.Printf("Left out %s, which did not end in failure.\n", l.Name)
 			}
 		}
-		if len(failures) == before {
+		if len(lives) > 0 && len(failures) == before {
 			return nil, fmt.Errorf("%s holds no life that ended in failure: export one with `edged export --failed BEARING`, "+
 				"and for PRONOSTIA use Full_Test_Set, since Test_set stops short", path)
 		}
 	}
+	if len(failures) == 0 {
+		return nil, tooShort(paths)
+	}
 	return failures, nil
 }
 
+func tooShort(paths []string) error {
+	return fmt.Errorf("no life in %s is long enough to use", strings.Join(paths, ", "))
+}
+
 type fitCommand struct {
-	Lives []string `arg:"" name:"path" help:"Recordings or exports that end in failure, or folders of recordings. PATH:1,2 picks columns, and FILE:NAME a bearing."`
+	Lives []string `arg:"" name:"path" help:"Recordings, exports or trend tables that end in failure, or folders of recordings or of tables. PATH:1,2 picks columns, and FILE:NAME a bearing."`
 	Out   string   `required:"" placeholder:"DIR" help:"New folder for the bundle."`
 
 	training `embed:""`
@@ -72,17 +92,11 @@ func (c *fitCommand) Run(ctx context.Context) error {
 	if job.Labelled, err = c.readFailures(ctx, c.Lives); err != nil {
 		return err
 	}
-	if shipped, err := infer.Open(install.Models()); err == nil { // without it, there is none to spare
-		job.SpareHours = shipped.Manifest.Hours
-		shipped.Close()
-	}
+	job.SpareHours, job.SpareNetworks = infer.DefaultRemainingLife(), install.Models()
 	job.Approve = func(b *infer.Bundle) error {
-		switch calibration := b.Manifest.Hours; calibration {
-		case nil, job.SpareHours:
-			fmt.Printf("Calibrating rul_hours needs --folds and %d bearings with an onset. The bundle has the default one's calibration, if that is installed.\n", learn.FewestToCalibrate)
-		default:
-			fmt.Printf("rul_hours is calibrated on %d left-out bearings: its interval runs from %.2f to %.1f times the estimate.\n",
-				calibration.Lives, math.Exp(calibration.Low), math.Exp(calibration.High))
+		describeHours(b.Manifest.RemainingLife, job.SpareHours)
+		if len(life.WithSpectra(job.Labelled)) == 0 {
+			fmt.Println("Trend tables have no spectra, so the bundle has the default one's networks.")
 		}
 		if b.Manifest.ASH == nil && c.ASHSteps > 0 {
 			fmt.Println("No life has an onset, so the bundle has no ASH model and gives no rul_ash.")
@@ -94,4 +108,19 @@ func (c *fitCommand) Run(ctx context.Context) error {
 	}
 	fmt.Printf("Wrote %s. Score it on other bearings with: train eval --models %[1]s PATH\n", c.Out)
 	return nil
+}
+
+func describeHours(m, spare *hours.Model) {
+	if m == spare || m == nil || spare != nil && *m == *spare {
+		fmt.Printf("Calibrating rul_hours needs --folds and %d bearings that show damage. "+
+			"The bundle has the default one's calibration.\n", learn.FewestToCalibrate)
+		return
+	}
+	fmt.Printf("rul_hours is calibrated on %d left-out bearings. They failed at about %.1f times their healthy RMS, "+
+		"and once there is damage the interval reaches %.1f times the estimate either way.\n",
+		m.Lives, math.Exp(m.Damage.FailureLevel), m.Damage.Reach())
+	if m.MedianHours > 0 {
+		fmt.Printf("Your own bearings last about %.3g running hours. That stands in for a missing expected_life.\n",
+			m.MedianHours)
+	}
 }

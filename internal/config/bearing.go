@@ -30,6 +30,7 @@ type bearing struct {
 	DegradingAboveG *float64 `toml:"degrading_above_g"`
 	CriticalAboveG  *float64 `toml:"critical_above_g"`
 	WarmUp          string   `toml:"warm_up"`
+	ExpectedLife    string   `toml:"expected_life"`
 	SpeedTopic      string   `toml:"speed_topic"`
 	Machine         string   `toml:"machine"`
 	diagnosis.Mechanics
@@ -73,6 +74,12 @@ func (b bearing) settings(inputs int) (s monitor.Settings, err error) {
 	}
 	if err := publish.CheckTopic(b.SpeedTopic); err != nil && b.SpeedTopic != "" {
 		return s, fmt.Errorf("speed_topic = %q: %w", b.SpeedTopic, err)
+	}
+	if s.ExpectedLife, err = time.ParseDuration(cmp.Or(b.ExpectedLife, "0s")); err != nil {
+		return s, fmt.Errorf(`expected_life = %q: give running hours, as in "20000h"`, b.ExpectedLife)
+	}
+	if err := monitor.CheckExpectedLife(s.ExpectedLife); err != nil {
+		return s, fmt.Errorf("expected_life = %q: %w", b.ExpectedLife, err)
 	}
 	s.Settings, err = b.limits()
 	return s, cmp.Or(err, b.Check())

@@ -43,8 +43,9 @@ func Compare(ctx context.Context, before, after *infer.Bundle, lives []*life.Lif
 				c.Measure, c.Before, c.After)
 		}
 	}
-	if held := (Change{"share of late readings whose interval holds the truth", mean(scores[0], hoursCoverage) / 100, mean(scores[1], hoursCoverage) / 100}); !math.IsNaN(held.Before + held.After) {
-		changes = append(changes, held)
+	was, is := meanHours(scores[0], unaidedPhase.model), meanHours(scores[1], unaidedPhase.model)
+	if was != nil && is != nil {
+		changes = append(changes, Change{"share of readings in alarm whose interval holds the truth", was.Coverage, is.Coverage})
 	}
 	return changes, err
 }

@@ -44,7 +44,7 @@ func JudgeAlarms(l *life.Life) Alarms {
 		return &Alarm{l.Points[index].Hours / l.Hours, l.Hours - l.Points[index].Hours, len(l.Points) - 1 - index}
 	}
 	first := func(stage health.Stage) int {
-		return slices.IndexFunc(l.Points, func(p life.Point) bool { return p.Stage == stage })
+		return slices.IndexFunc(l.Points, func(p life.Point) bool { return p.Alarm == stage })
 	}
 	return Alarms{at(first(health.Degrading)), at(first(health.Critical)), at(plainAlarm(l.Points))}
 }

@@ -2,13 +2,10 @@ package eval
 
 import (
 	"bytes"
-	"cmp"
 	_ "embed" // the page
-	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"html/template"
-	"image/color"
 	"maps"
 	"os"
 	"path/filepath"
@@ -16,23 +13,16 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/plot"
-	"gonum.org/v1/plot/plotter"
-	"gonum.org/v1/plot/vg"
 
-	rul "edged/internal/hours"
 	"edged/internal/modelinput"
 )
 
-// plotPoints keeps a life of years from making a page of megabytes.
-const plotPoints = 500
+const ageAxis = "running hours"
 
 var (
 	//go:embed report.html
 	pageText string
 	page     = template.Must(template.New("report").Parse(pageText))
-
-	// The first is for what the others are compared with.
-	palette = []color.Color{color.Gray{Y: 0x99}, color.RGBA{G: 0x72, B: 0xB2, A: 0xFF}, color.RGBA{R: 0xD5, G: 0x5E, A: 0xFF}}
 )
 
 type section struct {
@@ -40,46 +30,69 @@ type section struct {
 	Plots []picture
 }
 
-type picture struct {
-	Title string
-	Data  template.URL
-}
-
-type series struct {
-	name   string
-	values []float64
-}
-
 // Write puts report.json and report.html into dir.
 func (r *Report) Write(dir string) error {
-	var d drawer
 	var sections []section
+	var chartErr error
+	addSection := func(title string, charts []*chart) {
+		s := section{Title: title}
+		for _, c := range charts {
+			drawn, err := c.picture()
+			s.Plots, chartErr = append(s.Plots, drawn), errors.Join(chartErr, err)
+		}
+		sections = append(sections, s)
+	}
 	for _, s := range r.Lives {
-		sections = append(sections, section{flagged(s.Name, s.Seen), d.life(s)})
+		addSection(flagged(s.Name, s.Seen), s.charts())
 	}
-	losses := section{Title: "Losses in training"}
-	for _, part := range slices.Sorted(maps.Keys(r.Losses)) {
-		course := modelinput.Convert[float64](r.Losses[part])
-		shares := floats.Span(make([]float64, max(len(course), 2)), 0, 1)[:len(course)]
-		losses.Plots = append(losses.Plots, d.draw(part, "share of its steps", shares, false, series{}, series{"", course}))
-	}
+	addSection("Losses in training", r.lossCharts())
+
 	var html bytes.Buffer
-	pageErr := page.Execute(&html, map[string]any{"Method": r.Method, "Tables": r.Tables(), "Sections": append(sections, losses)})
+	pageErr := page.Execute(&html, map[string]any{"Report": r, "Sections": sections})
 	data, jsonErr := json.MarshalIndent(r, "", "  ")
-	if err := errors.Join(d.err, pageErr, jsonErr, os.MkdirAll(dir, 0o755)); err != nil {
+	if err := errors.Join(chartErr, pageErr, jsonErr, os.MkdirAll(dir, 0o755)); err != nil {
 		return err
 	}
 	return errors.Join(os.WriteFile(filepath.Join(dir, "report.json"), append(data, '\n'), 0o644),
 		os.WriteFile(filepath.Join(dir, "report.html"), html.Bytes(), 0o644))
 }
 
-// drawer gathers the errors of its plots.
-type drawer struct{ err error }
+func (r *Report) lossCharts() (charts []*chart) {
+	for _, part := range slices.Sorted(maps.Keys(r.Losses)) {
+		course := modelinput.Convert[float64](r.Losses[part])
+		c := newChart(part, "share of its steps")
+		c.line("", blue, floats.Span(make([]float64, max(len(course), 2)), 0, 1)[:len(course)], course)
+		charts = append(charts, c)
+	}
+	return charts
+}
 
-func (d *drawer) life(s Score) []picture {
-	const axis = "running hours"
-	hours := s.each(func(hours float64) float64 { return hours })
-	rms, hi, encoder := make([]float64, len(hours)), make([]float64, len(hours)), make([]float64, len(hours))
+func (s Score) charts() (charts []*chart) {
+	ages := s.each(func(hours float64) float64 { return hours })
+	if c := s.hoursChart(); c != nil {
+		charts = append(charts, c)
+	}
+	charts = append(charts, s.indicatorChart(ages))
+	if s.HIWSAN != nil {
+		c := newChart("Share of the life left", ageAxis)
+		c.line("truth", grey, ages, s.each(s.Left))
+		c.line("rul_hiwsan", blue, ages, shares(s.forecasts, hiwsanOf))
+		if s.HIWSAN.Informed != nil {
+			c.line("with the expected life", orange, ages, shares(s.informed, hiwsanOf))
+		}
+		charts = append(charts, c.fractions())
+	}
+	if s.ASH != nil {
+		c := newChart("Share left after onset", ageAxis)
+		c.line("truth", grey, ages, s.each(s.LeftAfterOnset))
+		c.line("rul_ash", blue, ages, shares(s.forecasts, ashOf))
+		charts = append(charts, c.fractions())
+	}
+	return charts
+}
+
+func (s Score) indicatorChart(ages []float64) *chart {
+	rms, hi, encoder := make([]float64, len(ages)), make([]float64, len(ages)), make([]float64, len(ages))
 	for i, p := range s.life.Points {
 		if rms[i] = p.RMS; p.Observation != nil {
 			hi[i] = p.Observation.HI
@@ -89,53 +102,42 @@ func (d *drawer) life(s Score) []picture {
 		}
 	}
 	floats.Scale(1/floats.Max(rms), rms)
-	pictures := []picture{d.draw("HI against RMS", axis, hours, true, series{"RMS / its highest", rms}, series{"hi", hi}, series{"hi_encoder", encoder})}
-	if s.HIWSAN != nil {
-		pictures = append(pictures, d.draw("Share of the life left", axis, hours, true, series{"truth", s.each(s.Left)}, series{"rul_hiwsan", s.shares(hiwsanOf)}))
+	c := newChart("HI against RMS", ageAxis)
+	c.line("RMS / its highest", grey, ages, rms)
+	if !s.Trend {
+		c.line("hi", blue, ages, hi)
+		c.line("hi_encoder", orange, ages, encoder)
 	}
-	if s.ASH != nil {
-		pictures = append(pictures, d.draw("Share left after onset", axis, hours, true, series{"truth", s.each(s.LeftAfterOnset)}, series{"rul_ash", s.shares(ashOf)}))
-	}
-	if first := s.onsetIndex(); s.RULHours != nil && first < len(hours) {
-		var truth, low, high []float64
-		for i, f := range s.forecasts[first:] {
-			interval := cmp.Or(f.Hours, new(rul.Interval))
-			truth, low, high = append(truth, s.Hours-hours[first+i]), append(low, interval.Low), append(high, interval.High)
-		}
-		pictures = append(pictures, d.draw("Hours left", axis, hours[first:], false, series{"truth", truth}, series{"rul_hours_low", low}, series{"rul_hours_high", high}))
-	}
-	return pictures
+	return c.fractions()
 }
 
-// draw plots each series in its colour of the palette. Shares get an axis from 0 to 1.
-func (d *drawer) draw(title, axis string, x []float64, shares bool, all ...series) picture {
-	p := plot.New()
-	p.Title.Text, p.X.Label.Text, p.Legend.Left = title, axis, true
-	for colour, s := range all {
-		var points plotter.XYs
-		for i, y := range s.values {
-			if (len(x)-1-i)%(len(x)/plotPoints+1) == 0 {
-				points = append(points, plotter.XY{X: x[i], Y: y})
-			}
-		}
-		line, err := plotter.NewLine(points)
-		if d.err = errors.Join(d.err, err); err != nil || len(points) == 0 {
-			continue
-		}
-		line.Color = palette[colour]
-		if p.Add(line); s.name != "" {
-			p.Legend.Add(s.name, line)
-			p.Legend.Top = s.values[0] < 0.5 // the corner that the lines leave free
+// hoursChart returns nil if there is no estimate to show. It leaves out the last reading, since its axis is logarithmic.
+func (s Score) hoursChart() *chart {
+	var ages, medians, lows, highs []float64
+	points := s.life.Points[:len(s.life.Points)-1]
+	for i, p := range points {
+		if e := s.informed[i].Hours; e != nil {
+			ages, medians = append(ages, p.Hours), append(medians, e.Hours)
+			lows, highs = append(lows, e.Low), append(highs, e.High)
 		}
 	}
-	if shares {
-		p.Y.Min, p.Y.Max = 0, 1
+	if ages == nil {
+		return nil
 	}
-	var svg bytes.Buffer
-	canvas, err := p.WriterTo(11*vg.Centimeter, 7*vg.Centimeter, "svg")
-	if err == nil {
-		_, err = canvas.WriteTo(&svg)
+	c := newChart("Hours left", ageAxis)
+	c.Y.Scale, c.Y.Tick.Marker = plot.LogScale{}, plot.LogTicks{Prec: -1}
+	c.band("80% interval", ages, lows, highs)
+	if s.Failed {
+		all := s.each(func(hours float64) float64 { return hours })[:len(points)]
+		c.line("truth", grey, all, s.each(func(hours float64) float64 { return s.Hours - hours })[:len(points)])
 	}
-	d.err = errors.Join(d.err, err)
-	return picture{title, template.URL("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(svg.Bytes()))}
+	c.line("rul_hours", blue, ages, medians)
+	if a := s.Alarms.Degrading; a != nil {
+		c.marker("degrading", amber, s.Hours-a.HoursLeft)
+	}
+	if a := s.Alarms.Critical; a != nil {
+		c.marker("critical", red, s.Hours-a.HoursLeft)
+	}
+	c.Y.Min, c.Y.Max = c.Y.Min/1.1, c.Y.Max*1.1 // an axis with no height would be widened to below 0
+	return c
 }

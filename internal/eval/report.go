@@ -21,6 +21,8 @@ import (
 // Report is the result of `train eval`.
 type Report struct {
 	Format int `json:"format"`
+	// Verdict is the outcome in a few sentences.
+	Verdict []string `json:"verdict"`
 	// Method says which bundles were scored.
 	Method string  `json:"method"`
 	Lives  []Score `json:"lives"`
@@ -54,7 +56,7 @@ func OfBundle(ctx context.Context, dir string, lives []*life.Life, progress life
 	r, err := ofBundle(ctx, dir, lives)
 	if err == nil {
 		done(1)
-		r.Method = "model " + r.Lives[0].Model
+		r.Method, r.Verdict = "model "+r.Lives[0].Model, r.conclude()
 	}
 	return r, err
 }
@@ -69,7 +71,7 @@ func ofBundle(ctx context.Context, dir string, lives []*life.Life) (*Report, err
 	if err != nil {
 		return nil, err
 	}
-	r := &Report{Format: 1, Losses: record.Losses}
+	r := &Report{Format: 2, Losses: record.Losses}
 	scores, err := Run(ctx, bundle, life.WithSlow(lives)...)
 	if err != nil {
 		return nil, err
@@ -83,18 +85,25 @@ func ofBundle(ctx context.Context, dir string, lives []*life.Life) (*Report, err
 	}
 	for _, s := range r.Lives {
 		whole := slices.IndexFunc(lives, func(l *life.Life) bool { return l.Failed && l.Hours > s.Hours && l.SharesSignalWith(s.Info) })
-		if share := s.forecasts[len(s.forecasts)-1].RULHIWSAN; !s.Failed && whole >= 0 && share != nil {
-			r.predict(s, float64(*share), leftByAge(s.Hours, record.Labelled), lives[whole].Hours)
+		if !s.Failed && whole >= 0 {
+			r.addPredictions(s.predict(lives[whole].Hours))
 		}
 	}
 	return r, nil
 }
 
-// predict turns shares into time as age × share / (1 − share).
-func (r *Report) predict(s Score, share, ageOnly, wholeHours float64) {
-	seconds := func(share float64) float64 { return 3600 * s.Hours * share / max(1-share, 1e-6) }
-	truth := 3600 * (wholeHours - s.Hours)
-	r.addPredictions(Prediction{s.Name, s.Seen, seconds(share), truth, metrics.Accuracy(seconds(share), truth), metrics.Accuracy(seconds(ageOnly), truth)})
+// predict takes rul_hours at the last reading. Where that is null, it scores 0.
+func (s Score) predict(wholeHours float64) Prediction {
+	p := Prediction{Name: s.Name, Seen: s.Seen, TrueSeconds: 3600 * (wholeHours - s.Hours)}
+	last := len(s.informed) - 1
+	if e := s.informed[last].Hours; e != nil {
+		p.Seconds = 3600 * e.Hours
+		p.Accuracy = metrics.Accuracy(p.Seconds, p.TrueSeconds)
+	}
+	if s.ExpectedLife > 0 {
+		p.AgeOnlyScore = metrics.Accuracy(3600*s.ageOnlyForecasts()[last].Hours.Hours, p.TrueSeconds)
+	}
+	return p
 }
 
 func (r *Report) addPredictions(predictions ...Prediction) {
@@ -145,5 +154,6 @@ func LeaveOneOut(ctx context.Context, job learn.Job, lives []*life.Life, progres
 			all.addPredictions(r.Challenge.Predictions...)
 		}
 	}
+	all.Verdict = all.conclude()
 	return all, nil
 }

@@ -3,6 +3,7 @@
 package eval
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -25,6 +26,8 @@ type Score struct {
 	Model string `json:"model"`
 	// Seen is how the bundle's training saw the life: "labelled", "unlabelled" or "".
 	Seen string `json:"seen"`
+	// ExpectedLife is the user's, or else the typical life of the others of its rig, or 0.
+	ExpectedLife float64 `json:"expected_life_hours"`
 	// HIWSAN and ASH are nil if the bundle lacks that model, or the life did not fail.
 	HIWSAN *HIWSANScore `json:"rul_hiwsan"`
 	ASH    *ASHScore    `json:"rul_ash"`
@@ -36,8 +39,9 @@ type Score struct {
 	HIEncoder metrics.Quality `json:"hi_encoder"`
 	RMS       metrics.Quality `json:"rms"`
 
-	life      *life.Life
-	forecasts []monitor.Forecast
+	life *life.Life
+	// informed are the forecasts with the expected life, and the same without one.
+	forecasts, informed []monitor.Forecast
 }
 
 // HIWSANScore is for the share of the whole life that is left.
@@ -46,6 +50,9 @@ type HIWSANScore struct {
 	AgeOnly metrics.Errors `json:"age_only"`
 	// Constant always answers one half.
 	Constant metrics.Errors `json:"constant"`
+	// Informed is with the expected life, and InformedAgeOnly the life distribution's. They are nil without one.
+	Informed        *metrics.Errors `json:"with_expected_life"`
+	InformedAgeOnly *metrics.Errors `json:"age_only_with_expected_life"`
 }
 
 // ASHScore is for the share of the life after onset that is left.
@@ -54,6 +61,8 @@ type ASHScore struct {
 	FPT float64 `json:"fpt"`
 	// Missed is true if the onset came too late. Its MSE is then small for any model.
 	Missed bool `json:"missed"`
+	// Last is the answer at the last snapshot, where the truth is 0.
+	Last float64 `json:"last"`
 	Pair
 	// AgeOnly goes by the time since the onset, and Constant answers one half after it.
 	AgeOnly  Pair `json:"age_since_onset"`
@@ -72,23 +81,43 @@ func Run(ctx context.Context, bundle *infer.Bundle, lives ...*life.Life) (scores
 	if err != nil {
 		return nil, err
 	}
-	forecasts, err := life.ForecastEach(ctx, bundle, lives)
+	known := slices.Concat(life.Infos(lives), record.Labelled)
+	twice, expected := slices.Clone(lives), make([]float64, len(lives))
+	for _, l := range lives {
+		if hours := cmp.Or(l.Expected, l.ExpectedLife(known)); hours > 0 {
+			twice, expected = append(twice, l), append(expected, hours)
+		}
+	}
+	forecasts, err := life.ForecastEach(ctx, bundle, twice, expected)
 	if err != nil {
 		return nil, err
 	}
 	for i, l := range lives {
 		s := Judge(l, forecasts[i], record.Labelled)
-		if s.Model, s.Seen = bundle.ID(), record.Saw(l.Info); l.Failed && bundle.Manifest.Hours != nil {
-			s.RULHours = s.judgeHours(record.Labelled)
+		s.Model, s.Seen = bundle.ID(), record.Saw(l.Info)
+		if again := len(lives) + slices.Index(twice[len(lives):], l); again >= len(lives) {
+			s.inform(expected[again], forecasts[again])
+		}
+		if l.Failed && bundle.RemainingLife() != nil {
+			s.RULHours = s.judgeHours()
 		}
 		scores = append(scores, s)
 	}
 	return scores, nil
 }
 
+// inform adds the forecasts that were made with an expected life.
+func (s *Score) inform(expectedLife float64, forecasts []monitor.Forecast) {
+	s.ExpectedLife, s.informed = expectedLife, forecasts
+	if s.HIWSAN != nil {
+		s.HIWSAN.Informed = new(metrics.Compare(shares(forecasts, hiwsanOf), s.each(s.Left)))
+		s.HIWSAN.InformedAgeOnly = new(metrics.Compare(shares(s.ageOnlyForecasts(), hiwsanOf), s.each(s.Left)))
+	}
+}
+
 // Judge scores forecasts. The baselines learn from the training lives.
 func Judge(l *life.Life, forecasts []monitor.Forecast, training []life.Info) Score {
-	s := Score{Info: l.Info, Alarms: JudgeAlarms(l), life: l, forecasts: forecasts}
+	s := Score{Info: l.Info, Alarms: JudgeAlarms(l), life: l, forecasts: forecasts, informed: forecasts}
 	var hi, rms []float64
 	for _, p := range l.Observed() {
 		hi, rms = append(hi, p.Observation.HI), append(rms, p.RMS)
@@ -97,7 +126,7 @@ func Judge(l *life.Life, forecasts []monitor.Forecast, training []life.Info) Sco
 	if last := forecasts[len(forecasts)-1]; l.Failed && last.RULHIWSAN != nil {
 		truths := s.each(l.Left)
 		s.HIWSAN = &HIWSANScore{
-			Errors:   metrics.Compare(s.shares(hiwsanOf), truths),
+			Errors:   metrics.Compare(shares(s.forecasts, hiwsanOf), truths),
 			AgeOnly:  metrics.Compare(s.each(func(hours float64) float64 { return leftByAge(hours, training) }), truths),
 			Constant: metrics.Compare(s.each(func(float64) float64 { return 0.5 }), truths),
 		}
@@ -122,7 +151,7 @@ func (s Score) EncoderQuality(scaling metrics.Scaling) metrics.Quality {
 // MAEAfterOnset returns HIWSAN's error from the onset on.
 func (s Score) MAEAfterOnset() float64 {
 	first := s.onsetIndex()
-	return metrics.Compare(s.shares(hiwsanOf)[first:], s.each(s.Left)[first:]).MAE
+	return metrics.Compare(shares(s.forecasts, hiwsanOf)[first:], s.each(s.Left)[first:]).MAE
 }
 
 func (s Score) onsetIndex() int {
@@ -137,6 +166,7 @@ func (s Score) judgeASH(training []life.Info) *ASHScore {
 	if s.OnsetHours != nil {
 		onset = *s.OnsetHours
 	}
+	estimates := shares(s.forecasts, ashOf)
 	pair := func(estimates []float64) Pair {
 		return Pair{metrics.Compare(estimates, truths).MSE, metrics.Compare(estimates[first:], truths[first:]).MSE}
 	}
@@ -149,7 +179,8 @@ func (s Score) judgeASH(training []life.Info) *ASHScore {
 		}))
 	}
 	return &ASHScore{
-		FPT: onset / s.Hours, Missed: onset/s.Hours > missedAfter, Pair: pair(s.shares(ashOf)),
+		FPT: onset / s.Hours, Missed: onset/s.Hours > missedAfter,
+		Last: estimates[len(estimates)-1], Pair: pair(estimates),
 		AgeOnly:  baseline(func(hours float64) float64 { return leftSinceOnset(hours, training) }),
 		Constant: baseline(func(float64) float64 { return 0.5 }),
 	}
@@ -158,9 +189,9 @@ func (s Score) judgeASH(training []life.Info) *ASHScore {
 func hiwsanOf(f monitor.Forecast) *float32 { return f.RULHIWSAN }
 func ashOf(f monitor.Forecast) *float32    { return f.RULASH }
 
-func (s Score) shares(of func(monitor.Forecast) *float32) []float64 {
-	shares := slices.Repeat([]float64{1}, len(s.forecasts))
-	for i, f := range s.forecasts {
+func shares(forecasts []monitor.Forecast, of func(monitor.Forecast) *float32) []float64 {
+	shares := slices.Repeat([]float64{1}, len(forecasts))
+	for i, f := range forecasts {
 		if share := of(f); share != nil {
 			shares[i] = float64(*share)
 		}

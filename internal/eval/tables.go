@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"text/tabwriter"
+
+	"edged/internal/metrics"
 )
 
 // Table is shown both in a terminal and in the HTML report.
@@ -53,9 +55,20 @@ func OfASH(pick func(*ASHScore) float64) func(Score) float64 {
 }
 
 var (
-	hiwsanMAE     = ofHIWSAN(func(h *HIWSANScore) float64 { return h.MAE })
-	ashAfterOnset = OfASH(func(a *ASHScore) float64 { return a.AfterOnset })
+	hiwsanMAE      = ofHIWSAN(func(h *HIWSANScore) float64 { return h.MAE })
+	ageMAE         = ofHIWSAN(func(h *HIWSANScore) float64 { return h.AgeOnly.MAE })
+	informedMAE    = ofHIWSAN(func(h *HIWSANScore) float64 { return MAEOf(h.Informed) })
+	informedAgeMAE = ofHIWSAN(func(h *HIWSANScore) float64 { return MAEOf(h.InformedAgeOnly) })
+	ashAfterOnset  = OfASH(func(a *ASHScore) float64 { return a.AfterOnset })
 )
+
+// MAEOf returns NaN for nil.
+func MAEOf(e *metrics.Errors) float64 {
+	if e == nil {
+		return math.NaN()
+	}
+	return e.MAE
+}
 
 func mean(scores []Score, of measure) float64 {
 	sum, count := 0.0, 0.0
@@ -67,66 +80,85 @@ func mean(scores []Score, of measure) float64 {
 	return sum / count
 }
 
+// A column sums up some scores, and gives NaN if none has its figure.
 type column struct {
 	name, format string
-	measure
+	of           func([]Score) float64
 }
 
-func (c column) print(value float64) string {
+func meanColumn(name, format string, of measure) column {
+	return column{name, format, func(scores []Score) float64 { return mean(scores, of) }}
+}
+
+func (c column) cell(scores ...Score) string {
+	value := c.of(scores)
 	if math.IsNaN(value) {
 		return "-"
 	}
 	return fmt.Sprintf(c.format, value)
 }
 
-// cell returns the mean over some scores.
-func (c column) cell(of ...Score) string { return c.print(mean(of, c.measure)) }
-
 var hiwsanColumns = []column{
-	{"MAE", "%.3f", hiwsanMAE},
-	{"age only", "%.3f", ofHIWSAN(func(h *HIWSANScore) float64 { return h.AgeOnly.MAE })},
-	{"always 0.5", "%.3f", ofHIWSAN(func(h *HIWSANScore) float64 { return h.Constant.MAE })},
-	{"RMSE", "%.3f", ofHIWSAN(func(h *HIWSANScore) float64 { return h.RMSE })},
-	{"Score", "%.3f", ofHIWSAN(func(h *HIWSANScore) float64 { return h.Score })},
+	meanColumn("MAE", "%.3f", hiwsanMAE),
+	meanColumn("age only", "%.3f", ageMAE),
+	meanColumn("always 0.5", "%.3f", ofHIWSAN(func(h *HIWSANScore) float64 { return h.Constant.MAE })),
+	meanColumn("RMSE", "%.3f", ofHIWSAN(func(h *HIWSANScore) float64 { return h.RMSE })),
+	meanColumn("Score", "%.3f", ofHIWSAN(func(h *HIWSANScore) float64 { return h.Score })),
+	meanColumn("MAE with the expected life", "%.3f", informedMAE),
+	meanColumn("age only", "%.3f", informedAgeMAE),
 }
 
 var ashColumns = []column{
-	{"MSE", "%.4f", OfASH(func(a *ASHScore) float64 { return a.MSE })},
-	{"age since onset", "%.4f", OfASH(func(a *ASHScore) float64 { return a.AgeOnly.MSE })},
-	{"0.5 after onset", "%.4f", OfASH(func(a *ASHScore) float64 { return a.Constant.MSE })},
-	{"MSE after onset", "%.4f", ashAfterOnset},
-	{"age since onset", "%.4f", OfASH(func(a *ASHScore) float64 { return a.AgeOnly.AfterOnset })},
-	{"onset at", "%.0f%%", func(s Score) float64 {
+	meanColumn("MSE", "%.4f", OfASH(func(a *ASHScore) float64 { return a.MSE })),
+	meanColumn("age since onset", "%.4f", OfASH(func(a *ASHScore) float64 { return a.AgeOnly.MSE })),
+	meanColumn("0.5 after onset", "%.4f", OfASH(func(a *ASHScore) float64 { return a.Constant.MSE })),
+	meanColumn("MSE after onset", "%.4f", ashAfterOnset),
+	meanColumn("age since onset", "%.4f", OfASH(func(a *ASHScore) float64 { return a.AgeOnly.AfterOnset })),
+	meanColumn("onset at", "%.0f%%", func(s Score) float64 {
 		if s.ASH == nil {
 			return math.NaN()
 		}
 		return 100 * s.ASH.FPT
+	}),
+	{"at the end (median)", "%.2f", func(scores []Score) float64 {
+		var lasts []float64
+		for _, s := range scores {
+			if s.ASH != nil {
+				lasts = append(lasts, s.ASH.Last)
+			}
+		}
+		return metrics.Median(lasts)
 	}},
 }
 
 var indicatorColumns = []column{
-	{"hi trend", "%.2f", func(s Score) float64 { return s.HI.Trendability }},
-	{"hi Rob", "%.2f", func(s Score) float64 { return s.HI.Rob }},
-	{"RMS trend", "%.2f", func(s Score) float64 { return s.RMS.Trendability }},
-	{"hi_encoder Mon", "%.2f", func(s Score) float64 { return s.HIEncoder.Mon }},
-	{"Corr", "%.2f", func(s Score) float64 { return s.HIEncoder.Corr }},
-	{"Rob", "%.2f", func(s Score) float64 { return s.HIEncoder.Rob }},
-	{"CM", "%.2f", func(s Score) float64 { return s.HIEncoder.CM }},
+	meanColumn("hi trend", "%.2f", func(s Score) float64 { return s.HI.Trendability }),
+	meanColumn("hi Rob", "%.2f", func(s Score) float64 { return s.HI.Rob }),
+	meanColumn("RMS trend", "%.2f", func(s Score) float64 { return s.RMS.Trendability }),
+	meanColumn("hi_encoder Mon", "%.2f", func(s Score) float64 { return s.HIEncoder.Mon }),
+	meanColumn("Corr", "%.2f", func(s Score) float64 { return s.HIEncoder.Corr }),
+	meanColumn("Rob", "%.2f", func(s Score) float64 { return s.HIEncoder.Rob }),
+	meanColumn("CM", "%.2f", func(s Score) float64 { return s.HIEncoder.CM }),
 }
 
 // Tables returns the report's figures. A table that would be empty is left out.
 func (r *Report) Tables() []Table {
 	const missed = "An onset in the last 2% of a life counts as missed, and gives no MSE."
+	const slow = ", resampled to 2 kHz"
+	withSpectra := slices.DeleteFunc(slices.Clone(r.Lives), func(s Score) bool { return s.Trend })
 	tables := []Table{
+		hoursTable("", wholeLife, r.Lives),
+		hoursTable("", damagePhase, r.Lives),
+		hoursTable("", unaidedPhase, r.Lives),
 		alarmTable("Alarms", r.Lives),
-		hoursTable("rul_hours: running hours left", r.Lives),
 		tabulate("rul_hiwsan: share of the whole life left", "", r.Lives, hiwsanColumns),
 		tabulate("rul_ash: share of the life after onset left", missed, r.Lives, ashColumns),
-		tabulate("Health indicators", "", r.Lives, indicatorColumns),
-		alarmTable("Alarms, resampled to 2 kHz", r.Slow),
-		hoursTable("rul_hours, resampled to 2 kHz", r.Slow),
-		tabulate("rul_hiwsan, resampled to 2 kHz", "", r.Slow, hiwsanColumns),
-		tabulate("rul_ash, resampled to 2 kHz", missed, r.Slow, ashColumns),
+		tabulate("Health indicators", "", withSpectra, indicatorColumns),
+		hoursTable(slow, wholeLife, r.Slow),
+		hoursTable(slow, unaidedPhase, r.Slow),
+		alarmTable("Alarms"+slow, r.Slow),
+		tabulate("rul_hiwsan"+slow, "", r.Slow, hiwsanColumns),
+		tabulate("rul_ash"+slow, missed, r.Slow, ashColumns),
 	}
 	if c := r.Challenge; c != nil {
 		t := Table{Title: fmt.Sprintf("PHM 2012 challenge: score %.3f", c.Score), Header: []string{"life", "seconds left", "true", "accuracy", "age only"},

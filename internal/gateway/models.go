@@ -42,7 +42,7 @@ func (g *Gateway) forecasterFor(b *monitor.Bearing, bundle *infer.Bundle) (_ *mo
 			return nil, err
 		}
 	}
-	return monitor.NewForecaster(bundle, &b.State.Memory, steps)
+	return monitor.NewForecaster(bundle, b.Settings.ExpectedLife, &b.State.Memory, steps)
 }
 
 func (g *Gateway) openModels() error {

@@ -15,7 +15,6 @@ const (
 	ashBatch = 32
 	// ashLongVariants is the share of examples from lives of any length.
 	ashLongVariants = 0.5
-	ashSlowVariants = 0.25
 	maxStartGainLog = 1.0
 	maxWearGainLog  = 1.4
 	maxRiseGainLog  = 0.5
@@ -36,8 +35,9 @@ func (s Settings) ashParts(adapting bool, targets int) (pretraining, transfer pa
 // curve is a life's HI, as modelinput.Root scales it.
 type curve struct {
 	roots []float64
-	// rises holds the level's rise at each.
-	rises []float64
+	// rises and evidence hold the level's rise and the evidence of damage at each.
+	rises    []float64
+	evidence []modelinput.Evidence
 	// onset is the index of the onset, and len(roots) if there is none.
 	onset            int
 	initial, toOnset []float64
@@ -45,7 +45,7 @@ type curve struct {
 }
 
 func newCurve(l *life.Life) *curve {
-	c := new(curve)
+	c := &curve{evidence: observedEvidence(l)}
 	var pool modelinput.Pool
 	for _, p := range l.Observed() {
 		pool.Add(p.Observation)
@@ -76,8 +76,8 @@ func (c *curve) recent(index int) []float64 {
 
 // paperInput is the input at an index, as section 4.2 has it.
 func (c *curve) paperInput(index int) modelinput.ASHInput {
-	input := modelinput.NewASHInput(c.initial, c.recent(min(c.onset, index)), c.recent(index), 1, 0)
-	clear(input.Context[:])
+	input := modelinput.NewASHInput(c.initial, c.recent(min(c.onset, index)), c.recent(index), 1, 0, modelinput.Evidence{})
+	clear(input.Context)
 	return input
 }
 
@@ -88,7 +88,7 @@ func (n *ash) drawLabelled(curves []*curve) (modelinput.ASHInput, float32) {
 	if n.settings.Paper {
 		return wear.paperInput(wear.indexAt(passed)), float32(1 - passed)
 	}
-	if n.rng.Float64() < ashSlowVariants {
+	if n.rng.Float64() < slowVariants {
 		start, wear, level = cmp.Or(start.slow, start), cmp.Or(wear.slow, wear), cmp.Or(level.slow, level)
 	}
 	length := float64(len(timing.roots)-timing.onset) * n.spread(maxStretchLog)
@@ -100,8 +100,9 @@ func (n *ash) drawLabelled(curves []*curve) (modelinput.ASHInput, float32) {
 	current := scaled(wear.growth(passed), wearGain*(1-blend))
 	floats.AddScaled(current, wearGain*blend, pick(n.rng, curves).growth(passed))
 	floats.AddConst(toOnset[len(toOnset)-1], current)
-	rise := level.rises[level.indexAt(passed)] * n.spread(maxRiseGainLog)
-	return modelinput.NewASHInput(initial, toOnset, current, 1+passed*length, rise), float32(1 - passed)
+	at, gain := level.indexAt(passed), n.spread(maxRiseGainLog)
+	rise, evidence := gain*level.rises[at], varied(level.evidence[at], float32(gain))
+	return modelinput.NewASHInput(initial, toOnset, current, 1+passed*length, rise, evidence), float32(1 - passed)
 }
 
 // indexAt returns where a share of the time after the onset has passed.
@@ -131,7 +132,8 @@ func (n *ash) drawUnlabelled(curves []*curve) modelinput.ASHInput {
 	if last >= c.onset {
 		first = c.onset
 	}
-	return modelinput.NewASHInput(c.initial, c.toOnset, modelinput.Spread(c.roots[first:last+1]), float64(last+1-first), c.rises[last])
+	current := modelinput.Spread(c.roots[first : last+1])
+	return modelinput.NewASHInput(c.initial, c.toOnset, current, float64(last+1-first), c.rises[last], c.evidence[last])
 }
 
 // train pre-trains on the lives with an onset. With targets, it then alternates
@@ -156,7 +158,7 @@ func (n *ash) train(labelled, unlabelled []*life.Life, adapting bool) error {
 			for i := range inputs {
 				inputs[i], labels[i] = n.drawLabelled(sources)
 			}
-			return append(stack(inputs...), tensor(labels, ashBatch, 1))
+			return append(n.stack(inputs...), tensor(labels, ashBatch, 1))
 		},
 	}
 	unsupervised := objective{
@@ -169,7 +171,7 @@ func (n *ash) train(labelled, unlabelled []*life.Life, adapting bool) error {
 			for i := range inputs {
 				inputs[i] = n.drawUnlabelled(targets)
 			}
-			return stack(inputs...)
+			return n.stack(inputs...)
 		},
 	}
 	pretraining, transfer := n.settings.ashParts(adapting, len(targets))

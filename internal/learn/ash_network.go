@@ -24,7 +24,7 @@ const (
 // after another.
 type ash struct {
 	*trainer
-	tokens int
+	tokens, contextWidth int
 
 	encoderLSTM, decoderLSTM               lstm
 	encoderSelf, decoderSelf, decoderCross attention
@@ -32,19 +32,20 @@ type ash struct {
 	systemHead, hidden, output             dense
 }
 
-func newASH(t *trainer) *ash {
+func newASH(t *trainer, evidence int) *ash {
 	patch := ashPatch
 	if t.settings.Paper {
 		patch = 1
 	}
+	contextWidth := modelinput.ContextWidth + evidence
 	return &ash{
-		trainer: t, tokens: modelinput.Window / patch,
+		trainer: t, tokens: modelinput.Window / patch, contextWidth: contextWidth,
 		encoderLSTM: t.newLSTM("encoder/lstm", patch*modelinput.Views),
 		encoderSelf: t.newAttention("encoder/self"), encoderFeed: t.newFeedForward("encoder/feed"),
 		systemHead:  t.newDense("system", ashWidth, patch*modelinput.SystemViews),
 		decoderLSTM: t.newLSTM("decoder/lstm", patch*2*modelinput.SystemViews),
 		decoderSelf: t.newAttention("decoder/self"), decoderCross: t.newAttention("decoder/cross"), decoderFeed: t.newFeedForward("decoder/feed"),
-		hidden: t.newDense("hidden", ashWidth+len(modelinput.ASHInput{}.Context), ashWidth), output: t.newDense("output", ashWidth, 1),
+		hidden: t.newDense("hidden", ashWidth+contextWidth, ashWidth), output: t.newDense("output", ashWidth, 1),
 	}
 }
 
@@ -80,7 +81,10 @@ func (n *ash) predict(hi, system, context *graph.Node, f form) (left, predicted 
 	x = n.decoderFeed.apply(n.decoderCross.apply(n.decoderSelf.apply(x, x, batch, f.mix), memory, batch, f.mix))
 	summary := graph.ReduceMean(graph.Reshape(x, batch, n.tokens, ashWidth), 1)
 	if n.settings.AgeOnly {
-		summary, context = graph.MulScalar(summary, 0), graph.Mul(context, graph.Const(context.Graph(), [][]float32{{1, 0}}))
+		onlyTime := make([]float32, n.contextWidth)
+		onlyTime[0] = 1
+		summary = graph.MulScalar(summary, 0)
+		context = graph.Mul(context, graph.Const(context.Graph(), [][]float32{onlyTime}))
 	}
 	hidden := activation.Relu(n.hidden.apply(graph.Concatenate([]*graph.Node{summary, graph.MulScalar(context, 2)}, 1)))
 	return graph.Sigmoid(n.output.apply(hidden)), predicted
@@ -103,24 +107,25 @@ func (n *ash) withHoles(_ *model.Scope, inputs []*graph.Node) []*graph.Node {
 	return append([]*graph.Node{left}, operands...)
 }
 
-func stack(inputs ...modelinput.ASHInput) []*tensors.Tensor {
+func (n *ash) stack(inputs ...modelinput.ASHInput) []*tensors.Tensor {
 	var hi, system, context []float32
 	for _, in := range inputs {
-		hi, system, context = append(hi, in.HI...), append(system, in.System...), append(context, in.Context[:]...)
+		hi, system, context = append(hi, in.HI...), append(system, in.System...), append(context, in.Context[:n.contextWidth]...)
 	}
-	return []*tensors.Tensor{tensor(hi, len(inputs), len(inputs[0].HI)), tensor(system, len(inputs), len(inputs[0].System)), tensor(context, len(inputs), len(inputs[0].Context))}
+	return []*tensors.Tensor{tensor(hi, len(inputs), len(inputs[0].HI)), tensor(system, len(inputs), len(inputs[0].System)), tensor(context, len(inputs), n.contextWidth)}
 }
 
 func (n *ash) export(dir string) (*infer.Model, error) {
-	input, exec := infer.ProbeASHInput(), model.MustNewExec(n.backend, n.store, n.left)
+	evidence := n.contextWidth - modelinput.ContextWidth
+	input, exec := infer.ProbeASHInput(evidence), model.MustNewExec(n.backend, n.store, n.left)
 	defer exec.Finalize()
-	probe, err := call(exec, stack(input)...)
+	probe, err := call(exec, n.stack(input)...)
 	if err != nil {
 		return nil, err
 	}
 	m, err := n.weights.export(dir, "ash.onnx", model.MustNewExec(n.backend, n.store, n.withHoles), fillLSTMs, n.variables, infer.ASHSignature,
 		len(input.HI), len(input.System), len(input.Context), n.tokens*ashWidth, n.tokens*ashWidth)
-	m.Probe = probe[0][0]
+	m.Probe, m.Evidence = probe[0][0], evidence
 	return &m, err
 }
 

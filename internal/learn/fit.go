@@ -27,7 +27,9 @@ type Job struct {
 	Base    string
 	Library string
 	// SpareHours, if set, stands in where the hours cannot be calibrated.
-	SpareHours *hours.Calibration
+	SpareHours *hours.Model
+	// SpareNetworks, if set, is the folder of a bundle whose networks serve if every life is a trend table.
+	SpareNetworks string
 	// Progress may be nil.
 	Progress life.Progress
 	// Approve, if set, can refuse the finished bundle.
@@ -68,16 +70,13 @@ func Fit(ctx context.Context, job Job, out string) error {
 		return err
 	}
 	defer bundle.Close()
-	if job.Base == "" {
-		bundle.Manifest.Hours, err = job.calibrate(ctx, draft)
-	} else {
-		bundle.Manifest.Hours, err = job.recalibrate(ctx, bundle)
-	}
-	if err == nil {
-		err = writeManifest(draft, bundle.Manifest)
-	}
-	if err != nil {
-		return err
+	if job.Base != "" {
+		if bundle.Manifest.RemainingLife, err = job.recalibrate(ctx, bundle); err != nil {
+			return err
+		}
+		if err := writeManifest(draft, bundle.Manifest); err != nil {
+			return err
+		}
 	}
 	if job.Approve != nil {
 		if err := job.Approve(bundle); err != nil {
@@ -98,23 +97,20 @@ type run struct {
 
 func (job Job) write(ctx context.Context, dir string) error {
 	r := &run{Job: job, dir: dir, manifest: infer.Manifest{Format: infer.FormatVersion, Recipe: infer.Recipe}}
+	if err := r.plan(); err != nil {
+		return err
+	}
 	record, err := r.openBase()
 	if err != nil {
 		return err
 	}
-	if !slices.ContainsFunc(job.Labelled, HasOnset) {
-		r.Settings.ASHSteps = 0
-	}
-	if r.Settings.PredictorSteps+r.Settings.ASHSteps == 0 {
-		return errors.New("no life has an onset, so there is nothing to train the ASH model on")
-	}
 	r.done = r.startProgress()
 
 	var losses [2]map[string][]float32
-	models, ctx := errgroup.WithContext(ctx)
+	models, modelsCtx := errgroup.WithContext(ctx)
 	for number, train := range []func(*trainer) error{r.trainHIWSAN, r.trainASH} {
 		models.Go(func() error {
-			t, err := newTrainer(ctx, job.Library, r.Settings, uint64(number), r.done)
+			t, err := newTrainer(modelsCtx, job.Library, r.Settings, uint64(number), r.done)
 			if err != nil {
 				return err
 			}
@@ -133,7 +129,33 @@ func (job Job) write(ctx context.Context, dir string) error {
 		return err
 	}
 	r.manifest.AdaptedTo = r.machines()
+	if job.Base == "" {
+		if r.manifest.RemainingLife, err = job.calibrate(ctx, dir); err != nil {
+			return err
+		}
+	}
+	if len(r.Labelled) == 0 && r.manifest.RemainingLife == job.SpareHours {
+		return fmt.Errorf("trend tables train only the hours, which needs --folds and %d lives that show damage",
+			FewestToCalibrate)
+	}
 	return writeManifest(dir, r.manifest)
+}
+
+// plan leaves the run with the lives that the networks can take, and with the steps that those allow.
+func (r *run) plan() error {
+	r.Labelled = life.WithSpectra(r.Labelled)
+	if !slices.ContainsFunc(r.Labelled, HasOnset) {
+		r.Settings.ASHSteps = 0
+	}
+	switch {
+	case r.Base != "" && (len(r.Labelled) == 0 || len(life.WithSpectra(r.Unlabelled)) < len(r.Unlabelled)):
+		return errors.New("adapting needs spectra, and a trend table has none: give it to `train fit`")
+	case len(r.Labelled) == 0:
+		r.Base, r.Settings.PredictorSteps = r.SpareNetworks, 0
+	case r.Settings.PredictorSteps+r.Settings.ASHSteps == 0:
+		return errors.New("no life has an onset, so there is nothing to train the ASH model on")
+	}
+	return nil
 }
 
 // machines lists the base's, the targets', and those of the labelled lives from a gateway.
@@ -193,7 +215,11 @@ func (r *run) trainHIWSAN(t *trainer) (err error) {
 	if r.Settings.PredictorSteps == 0 && base == nil {
 		return nil
 	}
-	n, scale := newHIWSAN(t, modelinput.AgeAt), 0.0
+	evidence := modelinput.EvidenceWidth
+	if base != nil {
+		evidence = base.Evidence
+	}
+	n, scale := newHIWSAN(t, modelinput.AgeAt, evidence), 0.0
 	defer n.whole.Finalize()
 	if base != nil {
 		n.rate, err = adaptingRate, n.load(r.Base, base)
@@ -216,7 +242,11 @@ func (r *run) trainASH(t *trainer) (err error) {
 	if r.Settings.ASHSteps == 0 && base == nil {
 		return nil
 	}
-	n := newASH(t)
+	evidence := modelinput.DamageWidth
+	if base != nil {
+		evidence = base.Evidence
+	}
+	n := newASH(t, evidence)
 	if base != nil {
 		err = load(r.Base, *base, n.variables)
 	}

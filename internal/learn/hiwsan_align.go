@@ -72,9 +72,9 @@ func distanceFromFirst(encodings [][]float32) func(step int) float64 {
 // standardise centres the predictor's inputs on the sources' moments. One scale
 // serves all of the encoding, so that its weak directions stay weak.
 func (n *hiwsan) standardise(sources []encoded) error {
-	// The age is one column among hundreds, and needs a larger scale to be heard.
-	const moments, encodingRMS, ageScale = 4096, 0.1, 3
-	centre, squares := make([]float32, encodingWidth+1), 0.0
+	// The age and the evidence are a few columns among hundreds, and need a larger scale to be heard.
+	const moments, encodingRMS, bypassScale = 4096, 0.1, 3
+	centre, squares := make([]float32, n.predictorInputs()), 0.0
 	for range moments {
 		e := pick(n.rng, sources)
 		encoding := e.encodings[e.stepAt(n.rng.Float64())]
@@ -87,10 +87,13 @@ func (n *hiwsan) standardise(sources []encoded) error {
 		squares -= float64(mean) * float64(mean)
 	}
 	scale := slices.Repeat([]float32{float32(encodingRMS / math.Sqrt(max(squares, 1e-9)/encodingWidth))}, len(centre))
-	if n.settings.AgeOnly {
-		clear(scale)
+	for i := encodingWidth; i < len(scale); i++ {
+		scale[i] = bypassScale
 	}
-	scale[encodingWidth] = ageScale
+	if n.settings.AgeOnly {
+		clear(scale[:encodingWidth])
+		clear(scale[encodingWidth+1:][:modelinput.DamageWidth])
+	}
 	return errors.Join(n.centre.SetValue(tensor(centre, 1, len(centre))), n.scale.SetValue(tensor(scale, 1, len(scale))))
 }
 
@@ -123,17 +126,17 @@ func (n *hiwsan) align(p part, sources, targets []encoded) error {
 }
 
 func (n *hiwsan) drawLabelled(sources []encoded) []*tensors.Tensor {
-	encodings, labels := make([]float32, 0, labelledMoments*(encodingWidth+1)), make([]float32, labelledMoments)
+	encodings, labels := make([]float32, 0, labelledMoments*n.predictorInputs()), make([]float32, labelledMoments)
 	for i := range labels {
 		e := pick(n.rng, sources)
 		step := e.stepAt(n.rng.Float64())
 		encodings, labels[i] = append(encodings, e.encodings[step]...), float32(1-e.passed[step])
 	}
-	return []*tensors.Tensor{tensor(encodings, labelledMoments, encodingWidth+1), tensor(labels, labelledMoments, 1)}
+	return []*tensors.Tensor{tensor(encodings, labelledMoments, n.predictorInputs()), tensor(labels, labelledMoments, 1)}
 }
 
 func (n *hiwsan) drawPairs(sources, targets []encoded) []*tensors.Tensor {
-	encodings := make([]float32, 0, alignPairs*2*alignMoments*(encodingWidth+1))
+	encodings := make([]float32, 0, alignPairs*2*alignMoments*n.predictorInputs())
 	var weights []float32
 	for range alignPairs {
 		source, target := pick(n.rng, sources), pick(n.rng, targets)
@@ -153,7 +156,7 @@ func (n *hiwsan) drawPairs(sources, targets []encoded) []*tensors.Tensor {
 		weights = appendWeights(weights, hi[0], hi[1], n.settings.NoHI)
 	}
 	return []*tensors.Tensor{
-		tensor(encodings, alignPairs*2*alignMoments, encodingWidth+1), tensor(weights, alignPairs, subdomains, 2*alignMoments),
+		tensor(encodings, alignPairs*2*alignMoments, n.predictorInputs()), tensor(weights, alignPairs, subdomains, 2*alignMoments),
 	}
 }
 

@@ -8,7 +8,6 @@ import (
 	"github.com/gomlx/gomlx/ml/model"
 
 	"edged/infer"
-	"edged/internal/modelinput"
 )
 
 // step and recall are the graphs that a gateway runs; see infer.HIWSANSignature. The step
@@ -44,19 +43,20 @@ func (n *hiwsan) variablesByGraph() (step, recall []*model.Variable) {
 }
 
 func (n *hiwsan) export(dir string, distanceScale float64) (*infer.HIWSAN, error) {
-	_, probe, err := n.run(infer.ProbeInputs())
+	evidence := n.bypassWidth - 1
+	_, probe, err := n.run(infer.ProbeInputs(evidence))
 	if err != nil {
 		return nil, err
 	}
 	ofStep, ofRecall := n.variablesByGraph()
-	lengths := []int{modelinput.Width, infer.PastWidth(n.layers)}
+	lengths := []int{n.stepWidth(), infer.PastWidth(n.layers)}
 	for _, c := range n.convolutions {
 		lengths = append(lengths, c.bias.Shape().Size())
 	}
 	step, stepErr := n.weights.export(dir, "hiwsan.onnx", model.MustNewExec(n.backend, n.store, n.step), fillSplit, ofStep, infer.HIWSANSignature, lengths...)
 	recall, recallErr := n.weights.export(dir, "hiwsan-recall.onnx", model.MustNewExec(n.backend, n.store, n.recall), nil, ofRecall,
 		infer.RecallSignature, (taps-1)*infer.StateWidth(n.layers))
-	step.Probe = probe[len(probe)-1]
+	step.Probe, step.Evidence = probe[len(probe)-1], evidence
 	return &infer.HIWSAN{Model: step, Recall: recall, Layers: n.layers, DistanceScale: distanceScale}, errors.Join(stepErr, recallErr)
 }
 

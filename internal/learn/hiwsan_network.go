@@ -20,12 +20,12 @@ const (
 	taps           = 3
 )
 
-// hiwsan is the encoder and the predictor. A step's input ends with the age, which
-// goes past the encoder: the HI must not grow with age alone.
+// hiwsan is the encoder and the predictor. A step's input ends with the age and the
+// evidence, which go past the encoder: the HI must not grow with age alone.
 type hiwsan struct {
 	*trainer
-	// inputWidth leaves the age out.
-	inputWidth int
+	// inputWidth is the part of an input that the encoder takes, and bypassWidth the rest.
+	inputWidth, bypassWidth int
 
 	embed          dense
 	convolutions   []convolution
@@ -38,8 +38,8 @@ type hiwsan struct {
 	whole *model.Exec
 }
 
-func newHIWSAN(t *trainer, inputWidth int) *hiwsan {
-	n := &hiwsan{trainer: t, inputWidth: inputWidth, embed: t.newDense("embed", inputWidth, hiddenWidth)}
+func newHIWSAN(t *trainer, inputWidth, evidence int) *hiwsan {
+	n := &hiwsan{trainer: t, inputWidth: inputWidth, bypassWidth: 1 + evidence, embed: t.newDense("embed", inputWidth, hiddenWidth)}
 	for block := range blocks {
 		out, dilation := hiddenWidth, 1<<block
 		if block == blocks-1 {
@@ -56,8 +56,8 @@ func newHIWSAN(t *trainer, inputWidth int) *hiwsan {
 	if !t.settings.NoDilation {
 		n.projection = t.newDense("projection", hiddenWidth, encodingWidth)
 	}
-	n.centre, n.scale = t.newConstant("centre", encodingWidth+1), t.newConstant("scale", encodingWidth+1)
-	n.hidden = t.newDense("hidden", encodingWidth+1, predictorWidth)
+	n.centre, n.scale = t.newConstant("centre", n.predictorInputs()), t.newConstant("scale", n.predictorInputs())
+	n.hidden = t.newDense("hidden", n.predictorInputs(), predictorWidth)
 	n.output = t.newDense("output", predictorWidth, 1)
 	n.whole = model.MustNewExec(t.backend, t.store, func(_ *model.Scope, x, mask *graph.Node) (*graph.Node, *graph.Node) {
 		encoding := n.encode(x, n.shifted(1, mask))
@@ -65,6 +65,9 @@ func newHIWSAN(t *trainer, inputWidth int) *hiwsan {
 	})
 	return n
 }
+
+func (n *hiwsan) stepWidth() int       { return n.inputWidth + n.bypassWidth }
+func (n *hiwsan) predictorInputs() int { return encodingWidth + n.bypassWidth }
 
 // convolution weighs a layer's input at three moments, a dilation apart.
 type convolution struct{ earlier, last, bias *model.Variable }
@@ -103,7 +106,7 @@ func columns(x *graph.Node, from, to int) *graph.Node {
 	return graph.SliceAxis(x, x.Rank()-1, graph.AxisRange(from, to))
 }
 
-// encode maps rows of inputs to rows of representations, each followed by its age.
+// encode maps rows of inputs to rows of representations, each followed by what bypasses the encoder.
 func (n *hiwsan) encode(input *graph.Node, convolve convolver) *graph.Node {
 	x := n.embed.apply(columns(input, 0, n.inputWidth))
 	for block := range blocks {
@@ -119,7 +122,7 @@ func (n *hiwsan) encode(input *graph.Node, convolve convolver) *graph.Node {
 			x = graph.Add(x, residual)
 		}
 	}
-	return graph.Concatenate([]*graph.Node{x, columns(input, n.inputWidth, n.inputWidth+1)}, 1)
+	return graph.Concatenate([]*graph.Node{x, columns(input, n.inputWidth, n.stepWidth())}, 1)
 }
 
 // predict maps such rows to the share of life left. The sigmoid is ours: it keeps
@@ -138,14 +141,14 @@ func (n *hiwsan) run(inputs [][]float32) (encodings [][]float32, left []float32,
 	// Each length compiles a graph, so there are few of them.
 	const granule = 96
 	rows := (len(inputs) + granule - 1) / granule * granule
-	flat, mask := make([]float32, rows*(n.inputWidth+1)), make([]float32, rows)
+	flat, mask := make([]float32, rows*n.stepWidth()), make([]float32, rows)
 	for i, input := range inputs {
-		copy(flat[i*len(input):], input)
+		copy(flat[i*n.stepWidth():][:n.stepWidth()], input)
 		mask[i] = 1
 	}
-	outputs, err := call(n.whole, tensor(flat, rows, n.inputWidth+1), tensor(mask, rows, 1))
+	outputs, err := call(n.whole, tensor(flat, rows, n.stepWidth()), tensor(mask, rows, 1))
 	if err != nil {
 		return nil, nil, err
 	}
-	return slices.Collect(slices.Chunk(outputs[0], encodingWidth+1))[:len(inputs)], outputs[1][:len(inputs)], nil
+	return slices.Collect(slices.Chunk(outputs[0], n.predictorInputs()))[:len(inputs)], outputs[1][:len(inputs)], nil
 }

@@ -44,7 +44,7 @@ func (n *hiwsan) pretrain(p part, sequences []sequence) error {
 // drawCrops returns the views, their mask, and a tensor as long as their overlap.
 // One view starts before the overlap, and the other may end after it.
 func (n *hiwsan) drawCrops(c cropping, sequences []sequence) []*tensors.Tensor {
-	width, window := n.inputWidth+1, c.reach+c.ahead
+	width, window := n.stepWidth(), c.reach+c.ahead
 	views, mask := make([]float32, 2*c.pairs*window*width), make([]float32, 2*c.pairs*window)
 	overlap := pick(n.rng, c.overlaps)
 	for pair := range c.pairs {
@@ -58,7 +58,7 @@ func (n *hiwsan) drawCrops(c cropping, sequences []sequence) []*tensors.Tensor {
 			}
 			for step := max(crop[0], 0); step < min(crop[1], len(seq.inputs)); step++ {
 				row := (view*c.pairs+pair)*window + c.reach + step - end
-				copy(views[row*width:], seq.inputs[step])
+				copy(views[row*width:][:width], seq.inputs[step])
 				mask[row] = 1
 			}
 		}

@@ -22,9 +22,10 @@ const (
 
 	maxHIGainLog    = 0.5
 	maxOtherGainLog = 1.0
-	// slowVariants come from the recordings at a gateway's rate. PRONOSTIA's have
-	// only 200 samples a snapshot there, and more of them cost accuracy at full rate.
-	slowVariants = 0.08
+	// slowVariants come from the recordings at a gateway's rate.
+	slowVariants = 0.5
+	// expectedVariants have an expected life. Lives lie about it by a factor of two, as the deviation of their logs.
+	expectedVariants, expectedSpread = 0.5, 0.7
 	// Bench tests wear from the first minute; in service, a bearing is often
 	// unchanged for most of its life. Some long variants start with such a stretch.
 	quietVariants = 0.4
@@ -52,6 +53,7 @@ func (s sequence) stepAt(passed float64) int {
 // course holds a life's pooled inputs at even steps of time.
 type course struct {
 	inputs     [][]float32
+	evidence   []modelinput.Evidence
 	snapshots  int
 	unfinished bool
 	slow       *course
@@ -61,9 +63,10 @@ func newCourse(l *life.Life) *course {
 	points := l.Observed()
 	c := &course{snapshots: len(points), unfinished: !l.Failed}
 	var pool modelinput.Pool
+	evidence := observedEvidence(l)
 	for i, p := range points {
 		if pool.Add(p.Observation); (len(points)-1-i)%(len(points)/coursePoints+1) == 0 {
-			c.inputs = append(c.inputs, pool.Input())
+			c.inputs, c.evidence = append(c.inputs, pool.Input()), append(c.evidence, evidence[i])
 		}
 	}
 	if l.Slow != nil {
@@ -72,11 +75,31 @@ func newCourse(l *life.Life) *course {
 	return c
 }
 
+// observedEvidence returns that of damage at each point that has an observation.
+func observedEvidence(l *life.Life) (all []modelinput.Evidence) {
+	for i, growth := range l.Growths() {
+		if l.Points[i].Observation != nil {
+			all = append(all, modelinput.NewEvidence(&growth, 0))
+		}
+	}
+	return all
+}
+
+// varied returns the evidence of a bearing whose damage raises the level by a gain times as much.
+func varied(e modelinput.Evidence, gain float32) modelinput.Evidence {
+	for i := modelinput.PeakAt; i < modelinput.DamageWidth; i++ {
+		e[i] *= gain
+	}
+	return e
+}
+
 // mixture says where each group of a variant's inputs comes from.
 type mixture struct {
-	// courses and gains are for the bands, the levels and the HI.
-	courses       [3]*course
-	gains         [3]float32
+	// courses and gains are for the bands, the levels, the HI and the evidence.
+	courses [4]*course
+	gains   [4]float32
+	// expected is the expected life in snapshots, or 0.
+	expected      float64
 	length, quiet int64
 	quietRoot     float32
 }
@@ -97,6 +120,9 @@ func (t *trainer) drawSource(courses []*course) sequence {
 			m.quiet, m.quietRoot = int64(maxQuietShare*t.rng.Float64()*float64(m.length)), float32(2*math.Sqrt(maxQuietHI)*t.rng.Float64())
 		}
 	}
+	if t.rng.Float64() < expectedVariants {
+		m.expected = float64(m.length+baselineSnapshots) * math.Exp(expectedSpread*t.rng.NormFloat64())
+	}
 	return m.sequence()
 }
 
@@ -106,12 +132,16 @@ func (t *trainer) drawLongLife() int64 {
 
 func (t *trainer) drawTarget(courses []*course) sequence {
 	m, c := t.drawGains(), pick(t.rng, courses)
-	m.courses, m.length = [3]*course{c, c, c}, int64(float64(c.snapshots)*t.spread(maxTargetStretchLog))
+	m.courses, m.length = [4]*course{c, c, c, c}, int64(float64(c.snapshots)*t.spread(maxTargetStretchLog))
 	return m.sequence()
 }
 
 func (t *trainer) drawGains() mixture {
-	return mixture{gains: [3]float32{float32(t.spread(maxOtherGainLog)), float32(t.spread(maxOtherGainLog)), float32(t.spread(maxHIGainLog))}}
+	var m mixture
+	for i, limit := range []float64{maxOtherGainLog, maxOtherGainLog, maxHIGainLog, maxRiseGainLog} {
+		m.gains[i] = float32(t.spread(limit))
+	}
+	return m
 }
 
 func (m mixture) sequence() sequence {
@@ -120,19 +150,34 @@ func (m mixture) sequence() sequence {
 	for age := int64(0); age < m.length; {
 		age = min(age+modelinput.StepLength(age), m.length)
 		input := make([]float32, modelinput.Width)
-		for group, c := range m.courses {
+		for group, c := range m.courses[:len(edges)-1] {
 			if age > m.quiet {
-				from := c.inputs[(age-m.quiet)*int64(len(c.inputs)-1)/(m.length-m.quiet)]
+				from := c.inputs[m.pointOf(c, age)]
 				for i := edges[group]; i < edges[group+1]; i++ {
 					input[i] = m.gains[group] * from[i]
 				}
 			}
 		}
 		input[modelinput.HIAt], input[modelinput.AgeAt] = max(input[modelinput.HIAt], m.quietRoot), modelinput.Clock(float64(age))
-		seq.inputs = append(seq.inputs, input)
+		evidence := m.evidence(age)
+		seq.inputs = append(seq.inputs, append(input, evidence[:]...))
 		seq.passed = append(seq.passed, float64(age+baselineSnapshots)/float64(m.length+baselineSnapshots))
 	}
 	return seq
+}
+
+// pointOf returns where a course has got to at an age past the quiet stretch.
+func (m mixture) pointOf(c *course, age int64) int64 {
+	return (age - m.quiet) * int64(len(c.inputs)-1) / (m.length - m.quiet)
+}
+
+func (m mixture) evidence(age int64) (e modelinput.Evidence) {
+	if c := m.courses[len(m.courses)-1]; age > m.quiet {
+		e = varied(c.evidence[m.pointOf(c, age)], m.gains[len(m.gains)-1])
+		e[modelinput.AlarmedShareAt] *= float32(age-m.quiet) / float32(age)
+	}
+	e.SetExpectedLife(float64(age+baselineSnapshots), m.expected)
+	return e
 }
 
 // rawSequence is the paper's input: every snapshot's samples, and no age.

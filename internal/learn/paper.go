@@ -23,12 +23,12 @@ func AsThePaperHasIt(ctx context.Context, job Job, tests []*life.Life) (all [][]
 	defer t.release()
 	var forecast func(*life.Life) ([]monitor.Forecast, error)
 	if job.Settings.PredictorSteps > 0 {
-		n := newHIWSAN(t, len(job.Labelled[0].Points[0].Raw))
+		n := newHIWSAN(t, len(job.Labelled[0].Points[0].Raw), 0)
 		defer n.whole.Finalize()
 		_, err = n.train(job.Labelled, job.Unlabelled, false)
 		forecast = n.forecastRaw
 	} else {
-		n := newASH(t)
+		n := newASH(t, 0)
 		err = n.train(job.Labelled, job.Unlabelled, false)
 		forecast = n.forecastRecent
 	}
@@ -63,7 +63,7 @@ func (n *ash) forecastRecent(l *life.Life) ([]monitor.Forecast, error) {
 		for i := range inputs {
 			inputs[i] = c.paperInput(min(first+i, len(c.roots)-1))
 		}
-		left, err := call(exec, stack(inputs...)...)
+		left, err := call(exec, n.stack(inputs...)...)
 		if err != nil {
 			return nil, err
 		}

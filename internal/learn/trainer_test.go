@@ -16,6 +16,7 @@ import (
 	"edged/infer"
 	"edged/internal/life"
 	"edged/internal/modelinput"
+	"edged/internal/monitor"
 	"edged/internal/testkit"
 )
 
@@ -23,7 +24,7 @@ var quick = Settings{Seed: 1, Variants: 24, EncoderSteps: 5, PredictorSteps: 150
 
 func simulatedLife(t *testing.T, seed uint64, snapshots int) *life.Life {
 	t.Helper()
-	l, err := life.FromSource(t.Context(), "rig", testkit.Rig(seed, snapshots), life.Study{Raw: true}, func() {})
+	l, err := life.FromSource(t.Context(), testkit.Rig(seed, snapshots), monitor.Settings{Name: "rig"}, life.Study{Raw: true}, func() {})
 	testkit.Check(t, err)
 	return l
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"runtime"
 	"sync/atomic"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -12,18 +13,19 @@ import (
 	"edged/internal/monitor"
 )
 
-// Forecasts returns what the daemon's forecaster says at each point.
-func (l *Life) Forecasts(ctx context.Context, bundle *infer.Bundle) ([]monitor.Forecast, error) {
+// Forecasts returns what the daemon's forecaster says at each point, given an expected life in hours or 0.
+func (l *Life) Forecasts(ctx context.Context, bundle *infer.Bundle, expectedLife float64) ([]monitor.Forecast, error) {
 	var memory monitor.Memory
-	forecaster, err := monitor.NewForecaster(bundle, &memory, nil)
+	if l.Trend {
+		bundle = bundle.WithoutNetworks()
+	}
+	forecaster, err := monitor.NewForecaster(bundle, time.Duration(expectedLife*float64(time.Hour)), &memory, nil)
 	if err != nil {
 		return nil, err
 	}
 	all := make([]monitor.Forecast, len(l.Points))
 	for i, p := range l.Points {
-		if p.Observation != nil {
-			forecaster.Add(&memory, p.Observation, p.Hours, p.Stage, l.OnsetReached(p))
-		}
+		forecaster.Add(&memory, p.Moment)
 		if all[i] = forecaster.Latest; all[i].Err != nil {
 			return nil, fmt.Errorf("model %s fails on %s: %w", bundle.ID(), l.Name, all[i].Err)
 		}
@@ -34,8 +36,13 @@ func (l *Life) Forecasts(ctx context.Context, bundle *infer.Bundle) ([]monitor.F
 	return all, nil
 }
 
-// ForecastEach returns the Forecasts of each life, made on every core.
-func ForecastEach(ctx context.Context, bundle *infer.Bundle, lives []*Life) ([][]monitor.Forecast, error) {
+// ForecastEach returns the Forecasts of each life, made on every core. expectedLives holds one for each, or is nil.
+func ForecastEach(
+	ctx context.Context, bundle *infer.Bundle, lives []*Life, expectedLives []float64,
+) ([][]monitor.Forecast, error) {
+	if expectedLives == nil {
+		expectedLives = make([]float64, len(lives))
+	}
 	all, taken := make([][]monitor.Forecast, len(lives)), new(atomic.Int64)
 	group, ctx := errgroup.WithContext(ctx)
 	for range min(runtime.GOMAXPROCS(0), len(lives)) {
@@ -46,7 +53,7 @@ func ForecastEach(ctx context.Context, bundle *infer.Bundle, lives []*Life) ([][
 			}
 			defer own.Close()
 			for i := taken.Add(1) - 1; err == nil && i < int64(len(lives)); i = taken.Add(1) - 1 {
-				all[i], err = lives[i].Forecasts(ctx, own)
+				all[i], err = lives[i].Forecasts(ctx, own, expectedLives[i])
 			}
 			return err
 		})

@@ -1,18 +1,23 @@
 // Package life holds a bearing's history as the gateway's monitor saw it, for
-// training and scoring. It comes from a recording or from an export.
+// training and scoring. It comes from a recording, an export or a trend table.
 package life
 
 import (
+	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"edged/health"
+	"edged/internal/hours"
 	"edged/internal/modelinput"
 	"edged/internal/monitor"
 )
 
 // minObservations is the least number of snapshots with an HI that can be used.
 const minObservations = 10
+
+var errTooShort = errors.New("is too short")
 
 // Info is what a manifest or a report says of a life.
 type Info struct {
@@ -23,6 +28,10 @@ type Info struct {
 	OnsetHours *float64 `json:"onset_hours"`
 	// Failed is true if it is known to end in failure.
 	Failed bool `json:"failed"`
+	// Rig is a public data set's, or OwnRig.
+	Rig string `json:"rig,omitzero"`
+	// Trend is true for a trend table, which has no spectra for the models.
+	Trend bool `json:"trend_table,omitzero"`
 }
 
 // SharesSignalWith reports whether two lives are of one bearing, even in part.
@@ -43,11 +52,10 @@ func (i Info) LeftAfterOnset(hours float64) float64 {
 
 // Point is one running snapshot.
 type Point struct {
-	Hours, RMS float64
-	// Stage is the one after it, or a higher one that came before the next.
-	Stage health.Stage
-	// Observation is nil while the baseline is being learned.
-	Observation *modelinput.Observation
+	monitor.Moment
+	RMS float64
+	// Alarm is its stage, or a higher one that came before the next.
+	Alarm health.Stage
 	// Raw holds the first channel's samples, if they were asked for.
 	Raw []float32
 }
@@ -59,6 +67,8 @@ type Life struct {
 	Machine  string
 	Recorded bool
 	Points   []Point
+	// Expected is the expected life that the user gave, in hours, or 0.
+	Expected float64
 	// Slow is the same recording at a gateway's rate; nil if it is no faster than that.
 	Slow *Life
 }
@@ -66,17 +76,18 @@ type Life struct {
 func (l *Life) add(r monitor.Reading, o *modelinput.Observation, raw []float32) {
 	if r.RunningHours > l.Hours && r.RMSG != nil {
 		l.Hours, l.OnsetHours = r.RunningHours, r.OnsetHours
-		l.Points = append(l.Points, Point{Hours: r.RunningHours, RMS: *r.RMSG, Observation: o, Raw: raw})
+		l.Points = append(l.Points, Point{Moment: monitor.MomentOf(&r, o), RMS: *r.RMSG, Raw: raw})
 	}
 	if len(l.Points) > 0 {
 		last := &l.Points[len(l.Points)-1]
-		last.Stage = max(last.Stage, health.Stage(r.StageCode))
+		last.Alarm = max(last.Alarm, health.Stage(r.StageCode))
 	}
 }
 
 func (l *Life) checkLength() error {
 	if count := len(l.Observed()); count < minObservations {
-		return fmt.Errorf("%s is too short: %d running snapshots follow its baseline, and at least %d are needed", l.Name, count, minObservations)
+		return fmt.Errorf("%s %w: %d running snapshots follow its baseline, and at least %d are needed",
+			l.Name, errTooShort, count, minObservations)
 	}
 	return nil
 }
@@ -84,6 +95,23 @@ func (l *Life) checkLength() error {
 // Observed returns the points that have an observation.
 func (l *Life) Observed() []Point {
 	return slices.DeleteFunc(slices.Clone(l.Points), func(p Point) bool { return p.Observation == nil })
+}
+
+// Growths returns the damage's growth as it was at each point.
+func (l *Life) Growths() []hours.Growth {
+	var growth hours.Growth
+	all := make([]hours.Growth, len(l.Points))
+	for i, p := range l.Points {
+		growth.Add(p.Sample())
+		all[i] = growth
+	}
+	return all
+}
+
+// ShowsDamage reports whether it ends in alarm, or with its RMS grown by half.
+func (l *Life) ShowsDamage() bool {
+	last := l.Points[len(l.Points)-1]
+	return last.Alarm >= health.Degrading || last.Observation != nil && last.Observation.Level > math.Log(1.5)
 }
 
 // OnsetReached reports whether a point lies at the onset or after it.
@@ -102,6 +130,11 @@ func Infos(lives []*Life) (infos []Info) {
 		infos = append(infos, l.Info)
 	}
 	return infos
+}
+
+// WithSpectra returns the lives that the networks can take.
+func WithSpectra(lives []*Life) []*Life {
+	return slices.DeleteFunc(slices.Clone(lives), func(l *Life) bool { return l.Trend })
 }
 
 // Bearings groups the lives that are copies of one bearing.

@@ -2,9 +2,11 @@ package life
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -24,9 +26,11 @@ type Reader struct {
 
 	Study    Study    `kong:"-"`
 	Progress Progress `kong:"-"`
+	// Warn takes a sentence about a life that is left out, or doubtful.
+	Warn func(string) `kong:"-"`
 }
 
-// Read returns the lives at each path: a recording, a folder of them, or an export.
+// Read returns the lives at each path: a recording or a trend table, a folder of either, or an export.
 // PATH:1,2 picks a recording's columns, and FILE:NAME an export's bearing.
 func (r Reader) Read(ctx context.Context, paths ...string) (all []*Life, err error) {
 	for _, path := range paths {
@@ -38,10 +42,18 @@ func (r Reader) Read(ctx context.Context, paths ...string) (all []*Life, err err
 		read := r.readRecordings
 		if isExport(path) {
 			read = r.readExport
+		} else if trendTables(path) != nil {
+			read = r.readTrends
 		}
 		lives, err := read(ctx, path, pick)
 		if err != nil {
 			return nil, err
+		}
+		for _, l := range lives {
+			if l.Failed && !l.ShowsDamage() {
+				r.Warn(l.Name + " is taken to end in failure, but shows no damage at its end. " +
+					"If it did not fail, leave it out: it would teach that sound bearings are about to.")
+			}
 		}
 		all = append(all, lives...)
 	}
@@ -101,11 +113,13 @@ func (r Reader) readRecordings(ctx context.Context, path, columns string) (lives
 		if columns != "" {
 			name += ":" + columns
 		}
-		l, err := FromSource(ctx, name, rec, r.Study, tick)
-		if err != nil {
+		settings := monitor.Settings{Name: name, Mechanics: rec.Mechanics()}
+		l, err := FromSource(ctx, rec, settings, r.Study, tick)
+		if finish(); r.skips(err) {
+			continue
+		} else if err != nil {
 			return nil, err
 		}
-		finish()
 		if l.Failed = !rec.StopsShort(); l.Slow != nil {
 			l.Slow.Failed = l.Failed
 		}
@@ -124,12 +138,14 @@ func (r Reader) readExport(ctx context.Context, path, bearing string) (lives []*
 	if err != nil {
 		return nil, err
 	}
-	unusable := fmt.Errorf("%s holds no bearing named %q", path, bearing)
+	if bearing != "" && !slices.ContainsFunc(stored, func(s store.Life) bool { return s.Bearing == bearing }) {
+		return nil, fmt.Errorf("%s holds no bearing named %q", path, bearing)
+	}
 	for _, s := range stored {
 		if bearing != "" && s.Bearing != bearing {
 			continue
 		}
-		l := &Life{Info: Info{Name: s.Gateway + " " + s.Name(), Marks: []string{fmt.Sprintf("%s/%s/%d", export.ID, s.Bearing, s.Number)}, Failed: s.Failed}}
+		l := &Life{Info: Info{Name: s.Gateway + " " + s.Name(), Marks: []string{fmt.Sprintf("%s/%s/%d", export.ID, s.Bearing, s.Number)}, Failed: s.Failed, Rig: OwnRig}}
 		done := r.Progress("reading "+l.Name, s.Readings)
 		err := export.History(s, func(reading monitor.Reading, o *modelinput.Observation) error {
 			if l.Machine == "" {
@@ -145,15 +161,31 @@ func (r Reader) readExport(ctx context.Context, path, bearing string) (lives []*
 		if err != nil {
 			return nil, err
 		}
-		// A bearing that never ran must not keep the others from being used.
-		if err := l.checkLength(); err == nil {
+		if !r.skips(l.checkLength()) {
 			lives = append(lives, l)
-		} else if unusable = err; s.Failed {
-			return nil, err
 		}
 	}
-	if len(lives) == 0 {
-		return nil, unusable
+	return lives, nil
+}
+
+func (r Reader) readTrends(_ context.Context, path, _ string) (lives []*Life, err error) {
+	for _, table := range trendTables(path) {
+		l, err := readTrend(table)
+		if r.skips(err) {
+			continue
+		} else if err != nil {
+			return nil, err
+		}
+		lives = append(lives, l)
 	}
 	return lives, nil
+}
+
+// skips warns of a life that is too short, which must not keep the others from being used.
+func (r Reader) skips(err error) bool {
+	if !errors.Is(err, errTooShort) {
+		return false
+	}
+	r.Warn(fmt.Sprintf("%v. It is left out.", err))
+	return true
 }

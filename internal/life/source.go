@@ -37,9 +37,10 @@ type Study struct {
 // FromSource reads every channel of src as one bearing that ends in failure,
 // calling tick for each snapshot. One that comes in several blocks, as it does around
 // a gap, is left out of the slow life and has no raw samples.
-func FromSource(ctx context.Context, name string, src acquire.Source, study Study, tick func()) (*Life, error) {
+func FromSource(ctx context.Context, src acquire.Source, bearing monitor.Settings, study Study, tick func()) (*Life, error) {
 	format := src.Format()
-	full, slow := newWatcher(name, format, study), newSlowWatcher(name, format, study)
+	bearing.Channels = format.Channels
+	full, slow := newWatcher(bearing, format, study), newSlowWatcher(bearing, format, study)
 	noise := rand.New(rand.NewPCG(1, 0))
 	frames := 0
 	err := acquire.Stream(ctx, src, func(b *acquire.Block) error {
@@ -111,15 +112,15 @@ type watcher struct {
 	raw       []float32
 }
 
-func newWatcher(name string, format acquire.Format, study Study) *watcher {
-	w := &watcher{life: &Life{Info: Info{Name: name, Failed: true}, Machine: format.Origin, Recorded: true}}
-	bearing := monitor.NewBearing(monitor.Identity{}, monitor.Settings{Bearing: acquire.Bearing{Channels: format.Channels}}, nil)
+func newWatcher(settings monitor.Settings, format acquire.Format, study Study) *watcher {
+	w := &watcher{life: &Life{Info: Info{Name: settings.Name, Failed: true, Rig: rigOf(settings.Name)}, Machine: format.Origin, Recorded: true}}
+	bearing := monitor.NewBearing(monitor.Identity{}, settings, nil)
 	bearing.State.Health.HI.Formula = study.Formula
 	w.extractor = monitor.NewExtractor(format, func(f *monitor.Features) error {
 		out := bearing.Assess(f)
 		w.life.add(out.Reading, out.Observation, w.raw)
 		return nil
-	})
+	}, settings)
 	return w
 }
 
@@ -132,7 +133,7 @@ type slowWatcher struct {
 	padded    []float64
 }
 
-func newSlowWatcher(name string, format acquire.Format, study Study) *slowWatcher {
+func newSlowWatcher(settings monitor.Settings, format acquire.Format, study Study) *slowWatcher {
 	rateHz := int(format.RateHz)
 	if study != (Study{Formula: study.Formula}) || float64(rateHz) != format.RateHz || rateHz < 2*adc.RateHz {
 		return nil
@@ -143,7 +144,7 @@ func newSlowWatcher(name string, format acquire.Format, study Study) *slowWatche
 	}
 	s.resampler = dsp.NewResampler(rateHz, adc.RateHz)
 	format.RateHz, format.SnapshotFrames = adc.RateHz, s.frames
-	s.watcher = newWatcher(name, format, study)
+	s.watcher = newWatcher(settings, format, study)
 	return s
 }
 

@@ -15,6 +15,8 @@ const (
 	Window = 200
 	// Views counts the forms of the HI: current, z-score and min-max.
 	Views = 3
+	// ContextWidth is the length of the context without the evidence.
+	ContextWidth = 2
 	// SystemViews counts the system HI's: at the start, and up to the onset.
 	SystemViews = 2
 )
@@ -23,8 +25,8 @@ const (
 type ASHInput struct {
 	HI, System []float32
 	// Context is not in the paper: the time since the onset, which a spread window
-	// does not show, and the level's rise, which shows the end when the HI does not.
-	Context [2]float32
+	// does not show, and the level's rise and the evidence of damage, which show the end when the HI does not.
+	Context []float32
 }
 
 // Root undoes the HI's scaling. What is left grows about evenly with the wear.
@@ -35,12 +37,16 @@ func Clock(snapshots float64) float32 { return float32(0.7 * math.Log(snapshots/
 
 // NewASHInput lays out three windows of Root values. The z-score and the min-max
 // go by the initial window. They run into the thousands, so their logarithm is taken.
-func NewASHInput(initial, toOnset, current []float64, sinceOnset, rise float64) ASHInput {
+func NewASHInput(initial, toOnset, current []float64, sinceOnset, rise float64, e Evidence) ASHInput {
 	const leastSpread, rootScale, logScale = 1e-3, 2, 0.3
 	squash := func(x float64) float32 { return float32(logScale * math.Asinh(x)) }
 	mean, deviation := dsp.MeanStdDev(initial)
 	lowest, span := floats.Min(initial), floats.Max(initial)-floats.Min(initial)
-	in := ASHInput{make([]float32, 0, Window*Views), make([]float32, 0, Window*SystemViews), [2]float32{Clock(sinceOnset), float32(rise)}}
+	in := ASHInput{
+		HI:      make([]float32, 0, Window*Views),
+		System:  make([]float32, 0, Window*SystemViews),
+		Context: append([]float32{Clock(sinceOnset), float32(rise)}, e[:DamageWidth]...),
+	}
 	for i, x := range current {
 		in.HI = append(in.HI, float32(rootScale*x), squash((x-mean)/(deviation+leastSpread)), squash((x-lowest)/(span+leastSpread)))
 		in.System = append(in.System, float32(rootScale*initial[i]), float32(rootScale*toOnset[i]))
@@ -103,8 +109,8 @@ func (t *Trace) window() []float64 {
 }
 
 // Input returns the ASH model's input, given Pool.Rise. The onset must have been reached.
-func (t *Trace) Input(rise float64) ASHInput {
-	return NewASHInput(Spread(t.Initial), Convert[float64](t.ToOnset), t.window(), float64(t.Count), rise)
+func (t *Trace) Input(rise float64, e Evidence) ASHInput {
+	return NewASHInput(Spread(t.Initial), Convert[float64](t.ToOnset), t.window(), float64(t.Count), rise, e)
 }
 
 // Convert returns values in another precision.

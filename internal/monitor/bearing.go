@@ -35,6 +35,8 @@ type Settings struct {
 	// Machine is the same for bearings that hear each other.
 	Machine   string
 	Mechanics diagnosis.Mechanics
+	// ExpectedLife is the median running life of such a bearing in such a place, or 0.
+	ExpectedLife time.Duration
 }
 
 // State is all that a bearing remembers, apart from its closed model steps.
@@ -99,7 +101,7 @@ type Bearing struct {
 // the trainer collects its inputs, readings have no RUL.
 func NewBearing(identity Identity, settings Settings, bundle *infer.Bundle) *Bearing {
 	b := &Bearing{Settings: settings, State: State{Life: 1, Lives: 1}, identity: identity}
-	b.Forecaster, _ = NewForecaster(bundle, &b.State.Memory, nil) // with no past, nothing runs
+	b.Forecaster, _ = NewForecaster(bundle, settings.ExpectedLife, &b.State.Memory, nil) // with no past, nothing runs
 	return b
 }
 
@@ -125,11 +127,12 @@ func (b *Bearing) assess(f *Features, all []*Bearing) Outcome {
 	s.dateOnset()
 
 	out.Observation = modelinput.Observe(verdict, s.Memory.Carried)
+	out.Reading, out.Diagnosis = b.reading(f, verdict), s.Diagnosis
+	out.ClosedStep = b.Forecaster.Add(&s.Memory, MomentOf(&out.Reading, out.Observation))
+	out.Reading.setForecast(b.Forecaster.Latest)
 	if out.Observation != nil {
-		out.ClosedStep = b.Forecaster.Add(&s.Memory, out.Observation, s.Age.Hours(), s.Health.Stage, s.OnsetHours != nil)
 		out.ModelErr = b.Forecaster.Latest.Err
 	}
-	out.Reading, out.Diagnosis = b.reading(f, verdict), s.Diagnosis
 	out.Reading.Defects, out.Reading.RPM = defects, known(dsp.FourDigits(rpm))
 	out.Reading.ChannelFigures = b.measureChannels(f, snapshot, verdict)
 	out.Reading.ISOZone = b.zone(out.Reading.ChannelFigures, snapshot, rpm)
@@ -201,7 +204,7 @@ func (b *Bearing) header(at time.Time) Header {
 }
 
 func (b *Bearing) reading(f *Features, verdict health.Verdict) Reading {
-	s, forecast := &b.State, b.Forecaster.Latest
+	s := &b.State
 	r := Reading{
 		Header: b.header(f.End), ClockSynced: f.ClockSynced, Acknowledged: s.Health.Acknowledged, Cause: known(verdict.Cause),
 		Figures: Figures{LevelRatio: known(verdict.LevelRatio), SpeedRatio: known(verdict.SpeedRatio), Fault: known(string(s.Diagnosis.Fault))},
@@ -209,20 +212,17 @@ func (b *Bearing) reading(f *Features, verdict health.Verdict) Reading {
 		FaultyChannels: len(verdict.Faults), Coverage: f.Coverage, Sampling: f.Sampling, UnobservedHours: s.Unobserved.Hours(),
 	}
 	if verdict.HIKnown {
-		r.HI, r.HIEncoder = &verdict.HI, forecast.HIEncoder
+		r.HI = &verdict.HI
 	}
 	r.Revolutions = known(math.Round(100*s.Revolutions) / 100)
 	r.HIThreshold, r.LearningProgress = known(s.Health.HI.ThresholdValue()), dsp.FourDigits(s.Health.Learning.Progress)
 	if s.Condition == health.SensorFault {
 		return r
 	}
-	r.RULHIWSAN, r.RULASH, r.RMSG, r.Kurtosis = forecast.RULHIWSAN, forecast.RULASH, &verdict.RMS, known(verdict.Kurtosis)
+	r.RMSG, r.Kurtosis = &verdict.RMS, known(verdict.Kurtosis)
 	r.FaultyChannels = len(slices.DeleteFunc(slices.Clone(verdict.Faults), func(fault string) bool { return fault == "" }))
 	if len(verdict.TonesHz) > 0 {
 		r.ForeignToneHz = new(dsp.FourDigits(verdict.TonesHz[0]))
-	}
-	if left := forecast.Hours; left != nil && s.Health.Alarmed() {
-		r.RULHours, r.RULHoursLow, r.RULHoursHigh = &left.Hours, &left.Low, &left.High
 	}
 	return r
 }

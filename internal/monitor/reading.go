@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"edged/health"
+	"edged/internal/hours"
 )
 
 // Schema is the format version of readings and events.
@@ -62,14 +63,15 @@ type Reading struct {
 	Revolutions      *float64 `json:"revolutions"`
 	ForeignToneHz    *float64 `json:"foreign_tone_hz"`
 	Figures
-	Model          *string  `json:"model"`
-	ModelAdapted   *bool    `json:"model_adapted"`
-	HIEncoder      *float64 `json:"hi_encoder"`
-	OnsetHours     *float64 `json:"onset_hours"`
-	RULHIWSAN      *float32 `json:"rul_hiwsan"`
-	RULASH         *float32 `json:"rul_ash"`
-	FaultyChannels int      `json:"faulty_channels"`
-	Coverage       float64  `json:"coverage"`
+	Model          *string      `json:"model"`
+	ModelAdapted   *bool        `json:"model_adapted"`
+	HIEncoder      *float64     `json:"hi_encoder"`
+	OnsetHours     *float64     `json:"onset_hours"`
+	RULBasis       *hours.Basis `json:"rul_basis"`
+	RULHIWSAN      *float32     `json:"rul_hiwsan"`
+	RULASH         *float32     `json:"rul_ash"`
+	FaultyChannels int          `json:"faulty_channels"`
+	Coverage       float64      `json:"coverage"`
 	Sampling
 	UnobservedHours float64 `json:"unobserved_hours"`
 	LatencyMS       float64 `json:"latency_ms"`

@@ -2,6 +2,7 @@ package reproduce
 
 import (
 	"context"
+	"errors"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -69,7 +70,13 @@ func (b *bearings) lives(ctx context.Context, study life.Study, names []string) 
 	for _, name := range names {
 		read, _ := b.read.LoadOrStore(reading{name, study}, sync.OnceValues(func() ([]*life.Life, error) {
 			silent := func(string, int) func(int) { return func(int) {} }
-			return life.Reader{Study: study, Progress: silent}.Read(ctx, b.paths[name])
+			var warning string
+			reader := life.Reader{Study: study, Progress: silent, Warn: func(text string) { warning = text }}
+			lives, err := reader.Read(ctx, b.paths[name])
+			if err == nil && len(lives) == 0 {
+				err = errors.New(warning)
+			}
+			return lives, err
 		}))
 		lives, err := read.(func() ([]*life.Life, error))()
 		if err != nil {

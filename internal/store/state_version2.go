@@ -3,7 +3,7 @@ package store
 import "math"
 
 // toVersion2 writes down what version 1 left to the constants of its program: the
-// bins that each baseline masks, the band of its levels, and the steps of the pace.
+// bins that each baseline masks, and the band of its levels.
 func toVersion2(state object, setup string) error {
 	for _, diagnosis := range objectsAt(state, "diagnosis") {
 		votesToSums(diagnosis)
@@ -15,11 +15,7 @@ func toVersion2(state object, setup string) error {
 		line["from"] = max(math.Round(bin-reach)-1, 0)
 		line["to"] = math.Round(bin+reach+1) - 1
 	}
-	for name, step := range map[string]float64{"hi": 0.005, "level": 0.025} {
-		for _, climb := range objectsAt(state, "model_memory", "pace", name) {
-			climb["step"] = step
-		}
-	}
+	memoryToVersion2(state)
 	return healthToVersion2(state, segmentOf(setup)/2)
 }
 

@@ -1,0 +1,58 @@
+package modelinput
+
+import (
+	"math"
+
+	"edged/health"
+	"edged/internal/hours"
+)
+
+// The places in Evidence.
+const (
+	DamagedAt = iota
+	CriticalAt
+	// AlarmedShareAt is the share of the age spent in alarm, and CriticalShareAt the share of that spent critical.
+	AlarmedShareAt
+	CriticalShareAt
+	// PeakAt is the level's running maximum, and SurgeAt how far the level is above its trend.
+	PeakAt
+	SurgeAt
+	KurtosisAt
+	// DamageWidth counts the inputs so far, which are those of the ASH model.
+	DamageWidth
+	// ExpectedAt is 1 if there is an expected life, and UsedAt then the log of the age against it.
+	ExpectedAt    = DamageWidth
+	UsedAt        = ExpectedAt + 1
+	EvidenceWidth = UsedAt + 1
+)
+
+// Evidence is what the networks' last layers are told of the verdict and the expected life.
+// It bypasses the encoders, so the closed steps do not hold it, and a bundle may take none of it.
+type Evidence [EvidenceWidth]float32
+
+// NewEvidence takes an expected life in hours, or 0.
+func NewEvidence(g *hours.Growth, expectedLife float64) Evidence {
+	e := Evidence{
+		CriticalShareAt: float32(g.CriticalShare()),
+		PeakAt:          float32(g.Level.Peak / 2),
+		SurgeAt:         float32(max(g.Level.Now-g.Trend, 0)),
+		KurtosisAt:      float32(math.Log1p(g.Kurtosis.Peak)),
+	}
+	if g.Damaged() && g.Age > 0 {
+		e[DamagedAt], e[AlarmedShareAt] = 1, float32(g.Alarmed/g.Age)
+	}
+	if g.Stage == health.Critical {
+		e[CriticalAt] = 1
+	}
+	e.SetExpectedLife(g.Age, expectedLife)
+	return e
+}
+
+// SetExpectedLife takes both in one unit, and 0 for no expected life.
+func (e *Evidence) SetExpectedLife(age, expectedLife float64) {
+	const newest, oldest = -5, 2 // as logarithms; training seldom goes beyond them
+	e[ExpectedAt], e[UsedAt] = 0, 0
+	if expectedLife > 0 {
+		e[ExpectedAt], e[UsedAt] = 1, float32(min(max(math.Log(age/expectedLife), newest), oldest)/2)
+	}
+}
