@@ -16,8 +16,8 @@ PROGRAMS ?= edged train
 TRIPLE_arm64 := aarch64-linux-gnu
 TRIPLE_amd64 := x86_64-linux-gnu
 RACE_TESTS := AckAndReset|CommandsWorkOnceTheSource|SpeedComesFrom|AllAtOnce
-NINE_LIVES := "$$EDGED_DATA"/pronostia/Learning_set "$$EDGED_DATA"/pronostia/Full_Test_Set/Bearing1_3 \
-	"$$EDGED_DATA"/pronostia/Full_Test_Set/Bearing3_3 "$$EDGED_DATA/ims/2nd_test:1"
+LIVES := $(addprefix "$$EDGED_DATA"/,pronostia/Learning_set pronostia/Full_Test_Set/Bearing1_3 \
+	pronostia/Full_Test_Set/Bearing3_3 ims/2nd_test:1 xjtu/35Hz12kN/Bearing1_1 xjtu/35Hz12kN/Bearing1_2 trends)
 
 .PHONY: build setup demo install deb test test-race test-packages fixtures test-boot soak detection lint bench bench-go fuzz data figures reproduce models clean
 .DEFAULT_GOAL := build
@@ -111,12 +111,12 @@ fuzz: setup
 	done
 
 data:
-	@test -n "$$EDGED_DATA" || { echo "Set EDGED_DATA to the folder that holds pronostia/ and ims/." >&2; exit 1; }
+	@test -n "$$EDGED_DATA" || { echo "Set EDGED_DATA to the folder that holds pronostia/, ims/, xjtu/ and trends/." >&2; exit 1; }
 
 # The figures of docs/health.md, alarms.md and hours.md.
 figures: data build
 	go test -count=1 -timeout=1h -v -run Figure ./internal/monitor -whole
-	bin/train eval --leave-one-out $(NINE_LIVES) --out .cache/report
+	bin/train eval --leave-one-out $(LIVES) --out .cache/report
 
 # The figures of docs/results.md and of the model card.
 reproduce: data build
@@ -126,7 +126,7 @@ reproduce: data build
 # Retrains the default bundle.
 models: data build
 	rm -rf .cache/bundle
-	bin/train fit $(NINE_LIVES) --out .cache/bundle
+	bin/train fit $(LIVES) --out .cache/bundle
 	mkdir -p models/default
 	mv .cache/bundle/* models/default/
 

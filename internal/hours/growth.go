@@ -109,6 +109,9 @@ func (g *Growth) measure(s Sample, weight float64) {
 // Damaged reports whether there is evidence of damage.
 func (g *Growth) Damaged() bool { return g.Stage >= health.Degrading }
 
+// Surge returns how far the level has just risen above its trend.
+func (g *Growth) Surge() float64 { return max(g.Level.Now-g.Trend, 0) }
+
 // CriticalShare returns the share of the time in alarm that was critical.
 func (g *Growth) CriticalShare() float64 {
 	if g.Alarmed == 0 {

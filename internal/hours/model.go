@@ -4,7 +4,6 @@
 package hours
 
 import (
-	"cmp"
 	"errors"
 
 	"gonum.org/v1/gonum/floats"
@@ -53,22 +52,21 @@ type Estimate struct {
 
 // Estimate returns nil before damage, unless it is known how long such a bearing lasts.
 func (m *Model) Estimate(e Evidence) *Estimate {
-	median := cmp.Or(e.ExpectedLife, m.MedianHours)
 	switch {
 	case e.Damaged():
 		return estimate(m.Damage.remaining(e), OnDamage)
 	case e.ExpectedLife > 0:
-		return estimate(m.Life.Remaining(e.Age, median), OnExpectedLife)
-	case median > 0:
-		return estimate(m.Life.Remaining(e.Age, median), OnFailedLives)
+		return estimate(m.Life.remaining(e, e.ExpectedLife), OnExpectedLife)
+	case m.MedianHours > 0:
+		return estimate(m.Life.remaining(e, m.MedianHours), OnFailedLives)
 	}
 	return nil
 }
 
-// Distribution gives the RUL that is not reached with a probability.
-type Distribution interface{ Quantile(p float64) float64 }
+// distribution gives the RUL that is not reached with a probability.
+type distribution interface{ Quantile(p float64) float64 }
 
-func estimate(d Distribution, basis Basis) *Estimate {
+func estimate(d distribution, basis Basis) *Estimate {
 	return &Estimate{d.Quantile(0.5), d.Quantile(Tail), d.Quantile(1 - Tail), basis}
 }
 
@@ -77,7 +75,7 @@ func (m *Model) Check() error {
 	const mostShape, mostHours, mostLog = 100, 1e7, 100
 	within := func(value, least, most float64) bool { return value >= least && value <= most }
 	life, damage := m.Life, m.Damage
-	if within(life.Shape, 1, mostShape) && within(life.OnsetShare, 0.1, 1) &&
+	if within(life.Shape, 1, mostShape) && within(life.Delay, 0, 0.9) && within(life.Acceleration, 0, 10) &&
 		(m.MedianHours == 0 || within(m.MedianHours, 1/mostHours, mostHours)) &&
 		within(damage.FailureLevel, 0, mostLog) && within(damage.FailureSpread, 1.0/mostLog, mostLog) &&
 		within(damage.Spread, 0, mostLog) && within(floats.Norm(damage.Weights[:], 1), 0, mostLog) {

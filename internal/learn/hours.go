@@ -106,11 +106,18 @@ func fitHours(all []history) *hours.Model {
 	return m
 }
 
-// The life distributions to choose from. A shape of 1.1 is ISO 281's, and the least whose estimate falls.
-var (
-	lifeShapes  = []float64{1.1, 1.3, 1.6, 2, 3, 5}
-	onsetShares = []float64{1, 0.95, 0.9, 0.8}
-)
+// lifeChoices returns the distributions to choose from. Under a shape of 1.3 the estimate hardly
+// falls with age, and the interval is too wide to plan by.
+func lifeChoices() (all []hours.Life) {
+	for _, shape := range []float64{1.3, 1.6, 2, 3, 5} {
+		for _, delay := range []float64{0, 0.25, 0.5} {
+			for _, acceleration := range []float64{0, 0.5, 1, 1.5} {
+				all = append(all, hours.Life{Shape: shape, Delay: delay, Acceleration: acceleration})
+			}
+		}
+	}
+	return all
+}
 
 // fallingLives is the share of lives in which the estimate must count down from start to end.
 const fallingLives = 0.95
@@ -122,21 +129,18 @@ func chooseLife(all []history, damage hours.Damage) hours.Life {
 		infos = append(infos, h.Info)
 	}
 	var candidates []candidate[hours.Life]
-	for _, shape := range lifeShapes {
-		for _, share := range onsetShares {
-			m := hours.Model{Life: hours.Life{Shape: shape, OnsetShare: share}, Damage: damage}
-			var scores []*metrics.Hours
-			for _, h := range all {
-				if expected := h.ExpectedLife(infos); expected > 0 {
-					scores = append(scores, h.judge(m, h.whole, expected))
-				}
+	for _, choice := range lifeChoices() {
+		var scores []*metrics.Hours
+		for _, h := range all {
+			if expected := h.ExpectedLife(infos); expected > 0 {
+				scores = append(scores, h.judge(hours.Model{Life: choice, Damage: damage}, h.whole, expected))
 			}
-			mean := metrics.MeanHours(scores)
-			if mean == nil {
-				return hours.UsualLife // no rig has two lives
-			}
-			candidates = append(candidates, candidate[hours.Life]{m.Life, mean})
 		}
+		mean := metrics.MeanHours(scores)
+		if mean == nil {
+			return hours.UsualLife // no rig has two lives
+		}
+		candidates = append(candidates, candidate[hours.Life]{choice, mean})
 	}
 	return best(candidates, fallingLives, weightedIntervalScore).choice
 }

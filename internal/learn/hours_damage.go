@@ -20,13 +20,13 @@ const (
 	// leastFailureSpread keeps a few bearings that failed alike from making the level a certainty.
 	leastFailureSpread = 0.1
 	// fallingPhases is the share of the damage phases in which the estimate must count down.
-	fallingPhases = 0.75
+	fallingPhases = 0.8
 )
 
 var (
-	// priorWeights are a straight line to the failure level, from half way between the alarm and the age.
-	priorWeights = hours.Terms{hours.AgeTerm: 0.5, hours.DistanceTerm: 1}
-	trendWeights = []float64{0.15, 0.3, 0.6, 1.2, 2.4}
+	// priorWeights are a straight line to the failure level.
+	priorWeights = hours.Terms{hours.DistanceTerm: 1}
+	trendWeights = []float64{0.2, 0.4, 0.6, 0.8, 1.2}
 )
 
 // damageSettings are chosen on lives that are left out.

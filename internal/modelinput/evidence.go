@@ -35,7 +35,7 @@ func NewEvidence(g *hours.Growth, expectedLife float64) Evidence {
 	e := Evidence{
 		CriticalShareAt: float32(g.CriticalShare()),
 		PeakAt:          float32(g.Level.Peak / 2),
-		SurgeAt:         float32(max(g.Level.Now-g.Trend, 0)),
+		SurgeAt:         float32(g.Surge()),
 		KurtosisAt:      float32(math.Log1p(g.Kurtosis.Peak)),
 	}
 	if g.Damaged() && g.Age > 0 {
