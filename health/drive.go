@@ -54,7 +54,7 @@ type drive struct {
 	Stay stay `json:"stay,omitzero"`
 	// Powers holds each line's power when it was last found.
 	Powers []float64 `json:"powers"`
-	// Lost is true from a rest or a change of speed until the speed is next measured.
+	// Lost is true from a rest until the speed is next measured.
 	Lost bool `json:"lost"`
 	// Disputes counts the snapshots in a row in which its sources disagreed.
 	Disputes int `json:"disputes"`

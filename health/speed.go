@@ -15,7 +15,7 @@ const disputedRatio = 1.1
 // Vibration outranks a speed of 0.
 func (t *Tracker) followSpeed(s Snapshot, heard hearing) regime {
 	d, r := &t.Drive, regime{turned: true, dispute: dispute(s.Motion.Speeds)}
-	d.Lost = d.Lost || s.Motion.RestShare > 0 || s.Motion.Varied
+	d.Lost = d.Lost || s.Motion.RestShare > 0
 	learned := t.learnedSpeeds()
 	if i := slices.IndexFunc(s.Motion.Speeds, func(s motion.Speed) bool { return s.RPM > 0 }); i >= 0 {
 		r.measured = d.take(s.Motion.Speeds[i], heard)

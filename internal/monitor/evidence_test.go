@@ -130,7 +130,11 @@ func (n noise) Read(_ context.Context, b *acquire.Block) error {
 }
 
 func TestFigureNoOnsetOnStationarySignals(t *testing.T) {
-	const runs, snapshots = 20, 5433
+	const snapshots = 5433
+	runs := uint64(1)
+	if *whole {
+		runs = 20
+	}
 	white := func(format acquire.Format) func(uint64) acquire.Source {
 		return func(seed uint64) acquire.Source { return noise{format, rand.New(rand.NewPCG(seed, 1))} }
 	}
@@ -141,7 +145,7 @@ func TestFigureNoOnsetOnStationarySignals(t *testing.T) {
 		"healthy rig, 2 x 2000 samples": func(seed uint64) acquire.Source { return testkit.Rig(seed, 10*snapshots) },
 	} {
 		highest := 0.0
-		for seed := range uint64(runs) {
+		for seed := range runs {
 			src := source(seed)
 			bearing := NewBearing(Identity{}, Settings{Bearing: acquire.Bearing{Channels: src.Format().Channels}}, nil)
 			var last Reading

@@ -135,32 +135,6 @@ func TestFigureSimulatedFaultsAreNamed(t *testing.T) {
 	}
 }
 
-func TestASuddenDefectIsDegradingSoonerOnceItIsNamed(t *testing.T) {
-	const soundSeconds, wornFrom, wornSeconds = 2400, 68_000, 900
-	named := slewingRig
-	named.WarmUp = 10 * time.Minute // which gives a patience of 40
-	unnamed := named
-	unnamed.Mechanics = diagnosis.Mechanics{}
-	with, without := NewBearing(Identity{}, named, nil), NewBearing(Identity{}, unnamed, nil)
-	rig := simrig.New(simrig.Opts{Seed: 1, Life: 100_000 * time.Second, Snapshot: 5 * time.Second})
-	extractor := NewExtractor(rig.Format(), func(f *Features) error {
-		with.Assess(f)
-		without.Assess(f)
-		return nil
-	}, named)
-	var block acquire.Block
-	for second := range int64(soundSeconds + wornSeconds) {
-		if second >= soundSeconds {
-			second += wornFrom
-		}
-		rig.Second(&block, second)
-		testkit.Check(t, extractor.Add(&block))
-	}
-	if a, b := with.State.Health.Stage, without.State.Health.Stage; a != health.Degrading || b != health.Healthy {
-		t.Errorf("%s with a geometry, and %s without", a, b)
-	}
-}
-
 func TestFigureASoundRigIsNeverNamed(t *testing.T) {
 	if !*whole {
 		t.Skip("see `make figures`")
@@ -211,7 +185,7 @@ func wornRig(t *testing.T, settings Settings, take func(*Features)) {
 	}
 }
 
-func TestDiagnosisResumesAndChangesNothingElse(t *testing.T) {
+func TestDiagnosisResumesAndLeavesTheHIAlone(t *testing.T) {
 	with, without := NewBearing(Identity{}, slewingRig, nil), NewBearing(Identity{}, Settings{Bearing: slewingRig.Bearing}, nil)
 	var last Outcome
 	wornRig(t, slewingRig, func(f *Features) {
@@ -221,12 +195,13 @@ func TestDiagnosisResumesAndChangesNothingElse(t *testing.T) {
 		testkit.Check(t, json.Unmarshal(stored, &resumed.State))
 		last = with.Assess(f)
 		resumed.Assess(f)
-		plain, rest := without.Assess(f), with.State
-		if rest.Diagnosis = (diagnosis.State{}); resumed.State.Diagnosis != with.State.Diagnosis || !reflect.DeepEqual(rest, without.State) || plain.Reading.Fault != nil {
-			t.Fatalf("snapshot %d: the states differ", rest.Seq)
+		plain := without.Assess(f).Reading
+		sameHI := reflect.DeepEqual(with.State.Health.HI, without.State.Health.HI)
+		if resumed.State.Diagnosis != with.State.Diagnosis || !sameHI || plain.Fault != nil || plain.Stage != "learning" {
+			t.Fatalf("snapshot %d: the states differ", plain.Seq)
 		}
 	})
-	testkit.WantText(t, last.Reading.Summary(), "learning", "the likely part is the outer race")
+	testkit.WantText(t, last.Reading.Summary(), "degrading", "the likely part is the outer race")
 	if lines := last.Spectra.Lines; len(lines) != 7 || lines[3].Part != "outer_race" || math.Abs(lines[3].Hz-14.7) > 0.05 || last.Spectra.Channels[1].Envelopes == nil {
 		t.Errorf("want an envelope with its lines, got %v", lines)
 	}

@@ -292,6 +292,9 @@ func TestScenarios(t *testing.T) {
 						s.slews()
 					}
 					t.Log(c.name, seed, w.Settings.Name, w.snapshot, strings.Join(s.text, " "), w.story())
+					for i := 0; *whole && i < len(w.events); i++ {
+						t.Logf("%.2f h: %s", w.hours(w.events[i].Seq), w.events[i].Reason)
+					}
 				}
 			})
 		}

@@ -3,18 +3,20 @@ package monitor
 import (
 	"flag"
 	"math/rand/v2"
+	"strings"
 	"testing"
 	"time"
 
 	"edged/acquire"
 	"edged/acquire/simrig"
-	"edged/internal/metrics"
+	"edged/health"
 	"edged/internal/testkit"
 )
 
 var (
-	whole = flag.Bool("whole", false, "run the long forms of the figures, which take minutes")
-	seed  = flag.Uint64("seed", 1, "seed of the simulated months")
+	whole   = flag.Bool("whole", false, "run the long forms of the figures, which take minutes")
+	seed    = flag.Uint64("seed", 1, "seed of the simulated rig")
+	sampled = flag.Int("seconds", 2, "how many of each period's seconds the simulated months are measured by")
 )
 
 const (
@@ -24,14 +26,14 @@ const (
 
 // sampleRig gives take the features of each 50 s period of a length of time,
 // made from its first seconds, with 0.5% of the samples missed.
-func sampleRig(t testing.TB, opts simrig.Opts, seconds int, length time.Duration, take func(*Features)) {
+func sampleRig(t testing.TB, opts simrig.Opts, seconds int, length time.Duration, take func(*Features), bearings ...Settings) {
 	opts.Snapshot = time.Duration(seconds) * time.Second
 	rig, rng := simrig.New(opts), rand.New(rand.NewPCG(opts.Seed, 0))
 	extractor := NewExtractor(rig.Format(), func(f *Features) error {
 		f.Span = period
 		take(f)
 		return nil
-	})
+	}, bearings...)
 	var second acquire.Block
 	piece := acquire.Block{Samples: make([][]float64, simrig.Channels), Checks: make([]acquire.Check, simrig.Channels)}
 	for at := time.Duration(0); at < length; at += period {
@@ -53,54 +55,62 @@ func sampleRig(t testing.TB, opts simrig.Opts, seconds int, length time.Duration
 	}
 }
 
-// monthWatch follows a month's stages.
-type monthWatch struct {
-	*Bearing
-	name, stages string
-	ratios       []float64
-}
-
-func (w *monthWatch) assess(t *testing.T, f *Features, snapshotsLeft int) {
-	out := w.Assess(f)
-	for _, e := range out.Events {
-		if e.Changed == StageChanged {
-			w.stages += e.To + " "
-			t.Logf("%s: %s on day %.1f: %s", w.name, e.To, float64(e.Seq)*period.Hours()/24, e.Reason)
+// inService returns the stages that the rig goes through with a warm-up, as on a gateway, and without one. From
+// 5 s on, snapshots are long enough for the rig's defect frequencies, and the first of the two knows its geometry.
+func inService(t *testing.T, opts simrig.Opts, length time.Duration) (stages [2]string) {
+	replayed := Settings{Bearing: acquire.Bearing{Name: "replayed", Channels: []int{1, 2}}}
+	live := Settings{Bearing: slewingRig.Bearing, Settings: health.Settings{WarmUp: time.Hour}}
+	if *sampled >= 5 {
+		live.Mechanics = slewingRig.Mechanics
+	}
+	bearings := []*Bearing{NewBearing(Identity{}, live, nil), NewBearing(Identity{}, replayed, nil)}
+	opts.Seed, opts.InService = *seed, true
+	sampleRig(t, opts, *sampled, length, func(f *Features) {
+		for i, b := range bearings {
+			for _, e := range b.Assess(f).Events {
+				if e.Changed == StageChanged {
+					stages[i] += e.To + " "
+					t.Logf("%s: %s on day %.1f: %s", b.Settings.Name, e.To, float64(e.Seq)*period.Hours()/24, e.Reason)
+				}
+			}
+		}
+	}, live, replayed)
+	for _, b := range bearings {
+		h := &b.State.Health
+		t.Logf("%s: HI %.3f, onset %t", b.Settings.Name, h.HI.Value(), h.HI.OnsetReached)
+		if len(h.Baselines[0].Knots) < 2 {
+			t.Errorf("%s has learned one speed only", b.Settings.Name)
 		}
 	}
-	if hours := out.Reading.RULHours; hours != nil && out.Reading.HI != nil && snapshotsLeft > 0 {
-		const runningShare = 16.0 / 24
-		w.ratios = append(w.ratios, *hours/(float64(snapshotsLeft)*period.Hours()*runningShare))
+	return stages
+}
+
+// The first days hold each kind of change: cold starts, a second speed and fresh grease.
+func TestFigureASoundRigInService(t *testing.T) {
+	t.Parallel()
+	length := 3 * 24 * time.Hour
+	if *whole {
+		length = month
+	}
+	if stages := inService(t, simrig.Opts{Life: 10 * month}, length); stages != [2]string{"healthy ", "healthy "} {
+		t.Errorf("%q, want no alarm", stages)
 	}
 }
 
-func TestFigureAMonthInService(t *testing.T) {
-	seconds := 2
+func TestFigureAFaultInService(t *testing.T) {
+	life := 4 * 24 * time.Hour
 	if *whole {
-		seconds = 50
+		life = month
 	}
-	for name, life := range map[string]time.Duration{"healthy": 10 * month, "with a fault": month} {
-		t.Run(name, func(t *testing.T) {
+	for fault, want := range map[simrig.Fault]string{simrig.OuterRace: "healthy degrading critical ", simrig.Roller: "healthy degrading "} {
+		t.Run(string(fault), func(t *testing.T) {
 			t.Parallel()
-			settings := Settings{Bearing: acquire.Bearing{Channels: []int{1, 2}}}
-			replayed := &monthWatch{Bearing: NewBearing(Identity{}, settings, nil), name: "replayed"}
-			settings.WarmUp = time.Hour
-			live := &monthWatch{Bearing: NewBearing(Identity{}, settings, defaultBundle(t)), name: "live"}
-			missed, left := 0, int(month/period)
-			sampleRig(t, simrig.Opts{Seed: *seed, Life: life, InService: true}, seconds, month, func(f *Features) {
-				missed, left = missed+f.Sampling.MissedSamples, left-1
-				live.assess(t, f, left)
-				replayed.assess(t, f, left)
-			})
-			share := float64(missed) / float64(int(month/period)*seconds*simrig.RateHz)
-			t.Logf("%.2f%% of the samples missed; the median estimate is %.2f times the hours left", 100*share, metrics.Median(live.ratios))
-			want := "healthy "
-			if life == month {
-				want += "degrading critical "
+			if fault == simrig.Roller && !*whole {
+				t.Skip("it is too faint for so short a life: see `make months`")
 			}
-			for _, w := range []*monthWatch{live, replayed} {
-				if baselines := len(w.State.Health.Baselines[0].Knots); w.stages != want || share < 0.005 || baselines < 2 {
-					t.Errorf("%s: stages %q and %d baselines, want %q and at least 2", w.name, w.stages, baselines, want)
+			for _, stages := range inService(t, simrig.Opts{Life: life, Fault: fault}, life) {
+				if !strings.HasPrefix(stages, want) {
+					t.Errorf("%q, want %q", stages, want)
 				}
 			}
 		})

@@ -1,12 +1,12 @@
 package monitor
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"math/rand/v2"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -16,12 +16,11 @@ import (
 	"edged/acquire/simrig"
 	"edged/dsp"
 	"edged/health"
-	"edged/internal/metrics"
 	"edged/internal/recording"
 	"edged/internal/testkit"
 )
 
-// These tests give the figures of docs/alarms.md and docs/hours.md that need altered recordings.
+// These tests give the figures of docs/alarms.md that need altered recordings.
 
 var nineLives = []string{
 	"pronostia/Learning_set/Bearing1_1", "pronostia/Learning_set/Bearing1_2", "pronostia/Full_Test_Set/Bearing1_3",
@@ -74,51 +73,17 @@ func TestFigureVerdictsOnAlteredLives(t *testing.T) {
 	for _, path := range nineLives {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			t.Parallel()
-			life, bundle := features(t, openLife(t, path)), defaultBundle(t)
-			plain := readings(life, bundle)
+			if !*whole && !strings.Contains(path, "Bearing3") {
+				t.Skip("see `make figures`")
+			}
+			life := features(t, openLife(t, path))
+			plain := readings(life, nil)
 			if at := firstIn(plain, health.Critical); float64(at) < 0.65*float64(len(life)) || at > len(life)-4 {
 				t.Errorf("critical at snapshot %d of %d", at+1, len(life))
 			}
-			wantHoursOnlyWithWear(t, plain)
 			wantCriticalWhenClipped(t, path)
 			wantNoMarkFromSplices(t, life, plain)
-
-			var repeated []*Features
-			for _, f := range life {
-				repeated = append(repeated, slices.Repeat([]*Features{f}, 20)...)
-			}
-			if len(life) > 1000 && !*whole {
-				return
-			}
-			var ratios []float64
-			for i, r := range readings(repeated, bundle) {
-				if same := plain[i/20]; i%20 == 19 && float64(i) > metrics.LateFrom*float64(len(repeated)) && r.RULHours != nil && same.RULHours != nil {
-					ratios = append(ratios, *r.RULHours / *same.RULHours)
-				}
-			}
-			slices.Sort(ratios)
-			ratio := metrics.Median(ratios)
-			if t.Logf("each snapshot 20 times: %.1f times the hours (eight readings in ten: %.1f to %.1f)", ratio, ratios[len(ratios)/10], ratios[len(ratios)*9/10]); !(ratio >= 10 && ratio <= 40) {
-				t.Error("want 10 to 40")
-			}
 		})
-	}
-}
-
-func wantHoursOnlyWithWear(t *testing.T, all []Reading) {
-	t.Helper()
-	for i, r := range all {
-		if (r.RULHours != nil) != (r.StageCode >= int(health.Degrading)) {
-			t.Fatalf("reading %d: %s", r.Seq, r.Summary())
-		}
-		if r.RULHours == nil {
-			continue
-		}
-		before := all[i-1]
-		if !(0 < *r.RULHoursLow && *r.RULHoursLow < *r.RULHours && *r.RULHours < *r.RULHoursHigh) ||
-			before.RULHours != nil && *r.RULHours-*before.RULHours > 1.501*(r.RunningHours-before.RunningHours) { // half an hour an hour, after up to two knocks
-			t.Fatalf("from %s\nto %s", before.Summary(), r.Summary())
-		}
 	}
 }
 
@@ -171,8 +136,7 @@ func wantNoMarkFromSplices(t *testing.T, life []*Features, plain []Reading) {
 				}
 			}
 		}
-		// A burst also shifts the moments at which later changes are accepted.
-		limit := cmp.Or(map[string]float64{burst: 0.1}[name], 0.02)
+		const limit = 0.02
 		if t.Logf("%s: the later HI moves by at most %.2f%% of its range", name, 100*worst); !(worst < limit) {
 			t.Errorf("want under %g%%", 100*limit)
 		}
@@ -237,42 +201,27 @@ func TestFigureAHealthyYearChangesNoVerdict(t *testing.T) {
 	const life = 72 * time.Hour
 	var wear, sound []*Features
 	sampleRig(t, simrig.Opts{Seed: 1, Life: life}, 2, life, func(f *Features) { wear = append(wear, f) })
-	sampleRig(t, simrig.Opts{Seed: 2, Life: life}, 2, life/2, func(f *Features) { sound = append(sound, f) })
-	// Unless whole, each of the year's snapshots stands for ten periods.
-	bundle, rng, span := defaultBundle(t), rand.New(rand.NewPCG(1, 0)), 10*period
+	sampleRig(t, simrig.Opts{Seed: 2, Life: life}, 2, life/8, func(f *Features) { sound = append(sound, f) })
+	// Unless whole, each of the year's snapshots stands for a hundred periods.
+	rng, span := rand.New(rand.NewPCG(1, 0)), 100*period
 	if *whole {
 		span = period
 	}
-	fresh, old := readings(wear, bundle), bearingFor(wear[0], bundle)
+	fresh, old := readings(wear, nil), bearingFor(wear[0], nil)
 	for range 365 * 24 * time.Hour / span {
 		f := *sound[rng.IntN(len(sound))]
-		if f.Span = span; old.Assess(&f).Reading.StageCode > int(health.Healthy) {
+		f.Span = span
+		if old.Assess(&f).Reading.StageCode > int(health.Healthy) {
 			t.Fatal("an alarm in the healthy year")
 		}
 	}
 	var aged []Reading
-	var ratios []float64
-	held, late := 0.0, int(metrics.LateFrom*float64(len(wear)))
-	for i, f := range wear {
-		if aged = append(aged, old.Assess(f).Reading); i >= late {
-			r, left := fresh[i], life.Hours()-fresh[i].RunningHours
-			if ratios = append(ratios, *aged[i].RULHours / *r.RULHours); left >= *r.RULHoursLow && left <= *r.RULHoursHigh {
-				held++
-			}
-		}
+	for _, f := range wear {
+		aged = append(aged, old.Assess(f).Reading)
 	}
 	warning := func(all []Reading) float64 { return float64(len(all)-1-firstIn(all, health.Critical)) * period.Hours() }
-	t.Logf("critical %.1f h before the end, and %.1f h after a healthy year; the late hours are then %.2f to %.2f times as many",
-		warning(fresh), warning(aged), floats.Min(ratios), floats.Max(ratios))
-	t.Logf("the interval holds the truth in %.0f%% of the late readings", 100*held/float64(len(ratios)))
-	if ratios = append(ratios, warning(aged)/warning(fresh)); floats.Min(ratios) < 0.5 || floats.Max(ratios) > 2 || warning(fresh) > 0.35*life.Hours() {
+	t.Logf("critical %.1f h before the end, and %.1f h after a healthy year", warning(fresh), warning(aged))
+	if ratio := warning(aged) / warning(fresh); ratio < 0.5 || ratio > 2 || warning(fresh) > 0.35*life.Hours() {
 		t.Error("want both within a factor of two")
-	}
-	wantHoursOnlyWithWear(t, fresh)
-	for _, share := range simrig.HealingShares {
-		before, during := fresh[int((share-0.02)*float64(len(wear)))], fresh[int(share*float64(len(wear)))]
-		if t.Logf("self-healing at %.0f%%: %.2f h to %.2f h", 100*share, *before.RULHours, *during.RULHours); *during.RULHours > 1.1**before.RULHours {
-			t.Error("the hours rose")
-		}
 	}
 }
