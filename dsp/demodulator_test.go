@@ -106,7 +106,7 @@ func TestABandIsTheSameAloneAsAmongOthers(t *testing.T) {
 		d.Add(samples[:40_000])
 		d.Skip(1000)
 		d.Add(samples[41_000:])
-		return d.Take()
+		return d.Spectra()
 	}
 	bands := []Passband{{2500, 9500, false}, {5700, 6300, false}}
 	for i, among := range demodulate(bands...) {

@@ -63,9 +63,14 @@ func (m *Motion) follow(t track, cores []stretch) {
 		return
 	}
 	m.Speeds = append(m.Speeds, Speed{t.source, rpm})
-	if m.track.rpms == nil {
-		m.track, m.rpm = t, rpm
-		m.Varied = m.spread() > variedSpread
+	if m.track.rpms != nil {
+		return
+	}
+	m.track, m.rpm = t, rpm
+	m.Varied = m.spread() > variedSpread
+	// Reports are rounded and late. Following their small steps would only blur the envelope.
+	if t.source == FromReports && !m.Varied {
+		m.track.rpms = slices.Repeat([]float64{rpm}, m.count)
 	}
 }
 

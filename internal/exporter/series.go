@@ -67,6 +67,7 @@ func (s scope) verdict(r *monitor.Reading) {
 	for condition := health.Running; condition <= health.SensorFault; condition++ {
 		s.with("condition", condition.String()).flag("condition", "1 for the condition that the bearing is in.", r.ConditionCode == int(condition))
 	}
+	s.gauge("learning_ratio", "How far learning has come, from 0 to 1.", r.LearningProgress)
 	s.flag("acknowledged", "Whether a technician has acknowledged the stage.", r.Acknowledged)
 	if r.Fault != nil {
 		s.with("part", *r.Fault).gauge("fault", "1 for the part that is likely damaged.", 1)
@@ -75,16 +76,16 @@ func (s scope) verdict(r *monitor.Reading) {
 		s.with("zone", *r.ISOZone).gauge("iso_zone", "1 for the machine's zone by ISO 20816-3.", 1)
 	}
 	if r.LikelySource != nil {
-		s.with("source", *r.LikelySource).gauge("likely_source", "1 for the bearing to inspect first, while neighbours are in alarm together.", 1)
+		s.with("source", *r.LikelySource).gauge("likely_source", "1 for the bearing to inspect first, among neighbours that have changed.", 1)
 	}
 }
 
 func (s scope) wear(r *monitor.Reading) {
 	s.gauge("life", "Counts the bearing's lives, from 1.", float64(r.Life))
 	s.gauge("running_seconds", "Running time in this life.", r.RunningHours*hour)
-	s.ifKnown("onset_seconds", "The running time at which wear began.", r.OnsetHours, hour)
+	s.ifKnown("onset_seconds", "The running time at the HI's first predicting time.", r.OnsetHours, hour)
 	s.ifKnown("hi", "The health indicator ASH-HI, from 0 to 1.", r.HI, 1)
-	s.ifKnown("hi_threshold", "The HI above which wear may have begun.", r.HIThreshold, 1)
+	s.ifKnown("hi_threshold", "The HI's threshold for that.", r.HIThreshold, 1)
 	s.ifKnown("hi_encoder", "HIWSAN's Wasserstein indicator, from 0 to 1.", r.HIEncoder, 1)
 	s.ifKnown("rul_seconds", "Running time left.", r.RULHours, hour)
 	s.ifKnown("rul_low_seconds", "Low end of the 80% interval of the running time left.", r.RULHoursLow, hour)
@@ -97,7 +98,10 @@ func (s scope) vibration(r *monitor.Reading) {
 	s.ifKnown("acceleration_rms_meters_per_second_squared", "Vibration over the working channels.", r.RMSG, dsp.Gravity)
 	s.ifKnown("level_ratio", "The level that alarms go by, against the usual.", r.LevelRatio, 1)
 	s.ifKnown("kurtosis", "The highest kurtosis of the working channels.", r.Kurtosis, 1)
-	s.ifKnown("speed_ratio", "The speed against the first one learned.", r.SpeedRatio, 1)
+	s.ifKnown("speed_ratio", "The speed against the usual one.", r.SpeedRatio, 1)
+	s.ifKnown("rotation_hertz", "The bearing's turns each second, while it turned.", r.RPM, 1.0/60)
+	s.ifKnown("revolutions", "Its turns in this life.", r.Revolutions, 1)
+	s.ifKnown("foreign_tone_hertz", "The strongest steady tone that has come from elsewhere.", r.ForeignToneHz, 1)
 	for _, c := range r.ChannelFigures {
 		channel := s.channel(c.Number)
 		channel.ifKnown("acceleration_rms_meters_per_second_squared", "The channel's RMS acceleration.", c.RMSG, dsp.Gravity)

@@ -1,12 +1,12 @@
 package gateway
 
 import (
-	"fmt"
 	"log/slog"
+	"slices"
 	"testing"
 	"time"
 
-	"edged/health"
+	"edged/motion"
 )
 
 func TestSpeedPayloads(t *testing.T) {
@@ -22,22 +22,20 @@ func TestSpeedPayloads(t *testing.T) {
 
 func TestASpeedStandsUntilItIsStale(t *testing.T) {
 	speeds, now := tachometer{log: slog.New(slog.DiscardHandler), standsFor: time.Minute, topics: map[string][]report{}}, time.Now()
-	for i := range 3 * mostReports {
-		rpm := 30
-		if i%50 == 0 {
-			rpm = 900
-		}
-		speeds.hear("a", fmt.Append(nil, rpm), now)
+	for range 3 * mostReports {
+		speeds.hear("a", []byte("30"), now)
 	}
-	want := func(after time.Duration, want *health.RPM) {
+	if got := speeds.take(now)["a"]; len(got) > mostReports || got[0].RPM != 30 {
+		t.Errorf("%d reports, from %v", len(got), got[0])
+	}
+	want := func(after time.Duration, want ...motion.Report) {
 		t.Helper()
-		if got := speeds.take(now.Add(after))["a"]; fmt.Sprint(got) != fmt.Sprint(want) {
+		if got := speeds.take(now.Add(after))["a"]; !slices.Equal(got, want) {
 			t.Errorf("after %s: %v, want %v", after, got, want)
 		}
 	}
-	want(0, &health.RPM{Low: 30, High: 30})
-	speeds.hear("a", []byte("20"), now)
-	want(time.Second, &health.RPM{Low: 20, High: 30})
-	want(time.Minute, &health.RPM{Low: 20, High: 20})
-	want(2*time.Minute, nil)
+	speeds.hear("a", []byte("20"), now.Add(time.Second))
+	want(4*time.Second, motion.Report{RPM: 30}, motion.Report{At: 0.25, RPM: 20})
+	want(7*time.Second, motion.Report{At: -1, RPM: 20})
+	want(2 * time.Minute)
 }
