@@ -99,14 +99,14 @@ func (t *Tracker) regimeOf(s Snapshot, channels []analysed, faults []string, sto
 		t.Unsteady, t.Drive.Lost = 0, true
 		return regime{condition: Stopped, cause: cause, routine: t.Habit.rest(s.Span)}
 	}
-	// A snapshot that is too short for frames may hold a start or a stop too.
+	// Frames can miss a start or a stop, and a short snapshot has none.
 	quietest := v.loudest.QuietestRMS
 	atRest := min(max(stoppedBelowG, v.usualRMS/parameters.stoppedRatio), v.loudest.SteadyRMS/unsteadyRatio)
 	t.Unsteady = streak(t.Unsteady, quietest < atRest)
 	if t.Unsteady > 0 && t.Unsteady <= parameters.limitSnapshots {
 		const format = "the machine is starting or stopping: vibration ranged from %.2g to %.2g g RMS"
 		t.Drive.Lost = true
-		return regime{condition: OffSpeed, routine: t.Habit.slews(), cause: fmt.Sprintf(format, quietest, level)}
+		return regime{condition: OffSpeed, turned: s.Motion.Framed, routine: t.Habit.slews(), cause: fmt.Sprintf(format, quietest, level)}
 	}
 	return t.followSpeed(s, heard)
 }

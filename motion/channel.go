@@ -75,7 +75,7 @@ type frame struct {
 
 // NewChannel returns one for snapshots of so many samples.
 func NewChannel(samples int, rateHz float64) *Channel {
-	c := &Channel{grid: newGrid(samples, rateHz), Level: dsp.NewLevel(samples)}
+	c := &Channel{grid: newGrid(samples, rateHz)}
 	c.Welch = dsp.NewWelch(c.segment, rateHz)
 	if c.count > 1 {
 		c.frames = make([]frame, c.count)
@@ -84,6 +84,7 @@ func NewChannel(samples int, rateHz float64) *Channel {
 		}
 		c.Welch.EachSegment = c.addSegment
 	}
+	c.Reset()
 	return c
 }
 
@@ -137,7 +138,7 @@ func (c *Channel) Reset() {
 	c.Level, c.position = dsp.NewLevel(c.samples), 0
 	for i, f := range c.frames {
 		clear(f.psd)
-		c.frames[i] = frame{psd: f.psd}
+		c.frames[i] = frame{level: dsp.NewLevel(c.start(i+1) - c.start(i)), psd: f.psd}
 	}
 }
 

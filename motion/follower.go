@@ -61,6 +61,10 @@ func (f *Follower) listen(frames int) {
 		rpm := math.NaN()
 		if f.Mechanics.HasLines() && f.join(k) {
 			f.lines = dsp.AppendLines(f.lines[:0], f.joint, heardLines, clearLine)
+			// A damaged bearing's harmonics are many and weak, so a line counts only by what it has to spare.
+			for i := range f.lines {
+				f.lines[i].Prominence -= math.Log(clearLine - 1)
+			}
 			rpm = cmp.Or(f.Mechanics.RPMOf(f.lines, f.binHz()), rpm)
 		}
 		// Where nothing rolls, lines that fit are another machine's, unless they fit the usual speed.
@@ -108,7 +112,8 @@ func (f *Follower) levels(working []bool) (rms, broadband []float64) {
 	for i, c := range f.Channels {
 		for k := 0; working[i] && k < len(c.frames); k++ {
 			frame := &c.frames[k]
-			rms[k] = max(rms[k], frame.level.RMS())
+			_, steady := frame.level.Spread() // a brake's shock makes no frame turn
+			rms[k] = max(rms[k], steady)
 			broadband[k] = max(broadband[k], math.Sqrt(frame.broadband/float64(frame.segments)))
 		}
 	}
@@ -140,21 +145,6 @@ func (f *Follower) slews(rms, broadband []float64) (found []stretch) {
 		cutOff := s.from == 0 || s.to == f.count
 		return s.to == s.from || s.to-s.from <= knockFrames && !cutOff
 	})
-}
-
-// turning returns a slew's seconds. An end frame that only a shock has made loud was half at rest.
-func (f *Follower) turning(s stretch) (seconds float64) {
-	seconds = f.seconds(s.from, s.to)
-	shocked := func(end, inner int) bool {
-		return slices.ContainsFunc(f.Channels, func(c *Channel) bool { return c.frames[end].level.Peak() > c.frames[inner].level.Peak() })
-	}
-	if s.from > 0 && s.to-s.from > 1 && shocked(s.from, s.from+1) {
-		seconds -= f.seconds(s.from, s.from+1) / 2
-	}
-	if s.to < f.count && s.to-s.from > 1 && shocked(s.to-1, s.to-2) {
-		seconds -= f.seconds(s.to-1, s.to) / 2
-	}
-	return seconds
 }
 
 // core returns a slew without its ends, unless the snapshot cut those off.
@@ -199,12 +189,12 @@ func (f *Follower) Take(working []bool, reports []Report) *Motion {
 	var cores []stretch
 	seconds := 0.0
 	for _, s := range slews {
-		seconds += f.turning(s)
+		seconds += f.seconds(s.from, s.to)
 		if core := f.core(s); core.to > core.from {
 			cores = append(cores, core)
 		}
 	}
-	m.RestShare = max(1-seconds/f.seconds(0, f.count), 0)
+	m.Framed, m.RestShare = f.count > 1, max(1-seconds/f.seconds(0, f.count), 0)
 	for _, t := range f.tracks(slews, reports) {
 		if f.saysStill(t, cmp.Or(seconds, f.seconds(0, f.count))) {
 			m.Speeds = append(m.Speeds, Speed{t.source, 0})

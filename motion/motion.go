@@ -25,6 +25,8 @@ type Speed struct {
 
 // Summary is what the verdict needs of a snapshot's motion. The zero value turns steadily at an unknown speed.
 type Summary struct {
+	// Framed is false for a snapshot that is too short to find a rest in.
+	Framed bool
 	// RestShare is the part of the snapshot in which the bearing stood still.
 	RestShare float64
 	// Brief is true if it turned too briefly to be measured, and Varied if it did so at several speeds.

@@ -87,17 +87,19 @@ func (t *Tachometer) interval(edges []float64) float64 {
 	return intervals[(len(intervals)-1)/2]
 }
 
-// smooth drops each speed of a slew that neither neighbour bears out, and bridges the unknown ones between the rest.
+// smooth drops each speed of a slew that its neighbours do not bear out, and bridges the unknown ones between the rest.
 func (t track) smooth(s stretch) {
-	// No drive changes its speed by more in a frame, outside a start or a stop.
-	const mostChange = 0.15
+	// Outside a start or a stop, no drive strays further from its median over so many frames each way.
+	const mostChange, reach = 0.15, 4
 	rpms := t.rpms[s.from:s.to]
 	var kept []int
 	for k, rpm := range rpms {
-		agrees := func(other int) bool {
-			return other >= 0 && other < len(rpms) && math.Abs(rpms[other]/rpm-1) < mostChange
-		}
-		if known(rpm) && (len(rpms) == 1 || agrees(k-1) || agrees(k+1)) {
+		around := slices.Clone(rpms[max(k-reach, 0):min(k+reach+1, len(rpms))])
+		around = slices.DeleteFunc(around, func(rpm float64) bool { return !known(rpm) })
+		slices.Sort(around)
+		// Only lines can fit by chance.
+		borneOut := t.source != FromLines || len(around) >= min(len(rpms), 2) && math.Abs(rpm/around[len(around)/2]-1) < mostChange
+		if known(rpm) && borneOut {
 			kept = append(kept, k)
 		}
 	}

@@ -78,7 +78,8 @@ func inService(t *testing.T, opts simrig.Opts, length time.Duration) (stages [2]
 	for _, b := range bearings {
 		h := &b.State.Health
 		t.Logf("%s: HI %.3f, onset %t", b.Settings.Name, h.HI.Value(), h.HI.OnsetReached)
-		if len(h.Baselines[0].Knots) < 2 {
+		// One second is too short to tell the drive's lines apart.
+		if len(h.Baselines[0].Knots) < min(*sampled, 2) {
 			t.Errorf("%s has learned one speed only", b.Settings.Name)
 		}
 	}
