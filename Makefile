@@ -19,7 +19,7 @@ RACE_TESTS := AckAndReset|CommandsWorkOnceTheSource|SpeedComesFrom|AllAtOnce
 NINE_LIVES := "$$EDGED_DATA"/pronostia/Learning_set "$$EDGED_DATA"/pronostia/Full_Test_Set/Bearing1_3 \
 	"$$EDGED_DATA"/pronostia/Full_Test_Set/Bearing3_3 "$$EDGED_DATA/ims/2nd_test:1"
 
-.PHONY: build setup demo install deb test test-race test-packages fixtures test-boot soak detection lint bench bench-go fuzz data figures reproduce models clean
+.PHONY: build setup demo install deb test test-race test-packages fixtures test-boot soak detection scenarios months lint bench bench-go fuzz data figures reproduce models clean
 .DEFAULT_GOAL := build
 
 setup: $(LIBRARY)
@@ -83,6 +83,18 @@ test-boot: deb-arm64
 soak: setup
 	@scripts/need mosquitto:mosquitto mosquitto_sub:mosquitto-clients
 	go test -count=1 -timeout=3h -v ./e2e -run Soak -soak
+
+# The figures of docs/alarms.md and motion.md on another simulator's machines, which GENERATOR makes.
+scenarios: setup
+	@test -n "$(GENERATOR)" || { echo "Set GENERATOR to the command that makes the scenarios' signals." >&2; exit 1; }
+	go test -count=1 -timeout=4h -v ./internal/monitor -run Scenarios -generator '$(GENERATOR)' -seeds $(or $(SEEDS),102)
+
+# A month in service for each of MONTHS: a seed, and the seconds that measure each snapshot.
+MONTHS ?= 103:2 101:5
+months: setup
+	for month in $(MONTHS); do \
+		go test -count=1 -timeout=2h -v ./internal/monitor -run InService -whole -seed $${month%:*} -seconds $${month#*:} || exit; \
+	done
 
 # The figures of docs/diagnosis.md: defects that are found, and false names.
 detection: data setup

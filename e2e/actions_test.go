@@ -125,9 +125,10 @@ bearing = [{ name = "main", channels = [1, 2], speed_topic = "plant/rpm" }]`, b.
 	report("fast")
 	daemon.stderr.waitFor(t, `has "fast", which is no speed`)
 	report("0")
-	tech.sees(reading{"condition": "stopped"})
+	daemon.stderr.waitFor(t, "speed_topic gives 0 rpm, but the vibration is that of a turning machine")
+	tech.sees(reading{"condition": "running"})
 	report("30.1")
-	tech.sees(reading{"condition": "running", "stage_code": 0.0})
+	daemon.stderr.waitFor(t, "agree again")
 }
 
 func TestAlarmsGoOnWithoutAnyModel(t *testing.T) {

@@ -56,6 +56,34 @@ func wantGolden(t *testing.T, got, want []reading, except ...string) {
 	}
 }
 
+// wantCarriedOver takes the readings that follow an upgrade, and those that the release would have given.
+// What was measured is the same, and the verdict goes on from where it stood, by today's rules.
+func wantCarriedOver(t *testing.T, got, want []reading, except ...string) {
+	t.Helper()
+	judged := []string{
+		"stage", "stage_code", "condition", "condition_code", "cause", "fault", "level_ratio", "speed_ratio", "hi",
+		"hi_threshold", "onset_hours", "hi_encoder", "rul_hiwsan", "rul_ash", "rul_hours", "rul_hours_low", "rul_hours_high", "model",
+	}
+	wantGolden(t, got, want, append(judged, except...)...)
+	if got[0]["stage"] != want[0]["stage"] || got[0]["onset_hours"] != want[0]["onset_hours"] {
+		t.Errorf("the first reading is %v, want %v", got[0], want[0])
+	}
+	for i, r := range got {
+		if r["stage_code"].(float64) < want[i]["stage_code"].(float64) || want[i]["rul_hours"] != nil && want[i]["hi"] != nil && r["rul_hours"] == nil {
+			t.Fatalf("%v, where the release had %v", r, want[i])
+		}
+		// Today's HI need not wait for a sudden change to last, so the two drift apart a little.
+		for key, tolerance := range map[string]float64{"hi": 0.003 * float64(i+1), "level_ratio": 0.1} {
+			given, known := r[key].(float64)
+			wanted, wasKnown := want[i][key].(float64)
+			alike := r["condition"] == want[i]["condition"]
+			if alike && known && wasKnown && math.Abs(given-wanted) > tolerance*max(wanted, 1) || key == "hi" && wasKnown && !known {
+				t.Fatalf("seq %v: %s is %v, want about %v", r["seq"], key, r[key], wanted)
+			}
+		}
+	}
+}
+
 const mainReadings = "edged/rig/main/readings"
 
 func TestReleasedStoresGoOnAsTheirReleaseDid(t *testing.T) {
@@ -67,11 +95,10 @@ func TestReleasedStoresGoOnAsTheirReleaseDid(t *testing.T) {
 				if len(readings) != s.seq+snapshotsAfter {
 					t.Fatalf("%d golden readings", len(readings))
 				}
-				// A part is named sooner than the release did.
-				ofPart := func(e reading) bool { return e["changed"] == "fault" }
-				wantGolden(t, got.received(t, mainReadings), readings, "fault")
 				wantSame(t, got.received(t, mainReadings)[:s.seq], readings[:s.seq])
-				wantGolden(t, slices.DeleteFunc(got.eventsOnce(t, "main"), ofPart), slices.DeleteFunc(want.eventsOnce(t, "main"), ofPart), "reason", "fault")
+				wantCarriedOver(t, got.received(t, mainReadings)[s.seq:], readings[s.seq:])
+				later := func(e reading) bool { return e["seq"].(float64) > float64(s.seq) }
+				wantGolden(t, slices.DeleteFunc(got.eventsOnce(t, "main"), later), slices.DeleteFunc(want.eventsOnce(t, "main"), later), "reason")
 			})
 		}
 	})
@@ -82,13 +109,13 @@ func TestAReleasedSpareOrBackupBringsAWornBearingBack(t *testing.T) {
 		critical, readings := scenes[3], golden(t, stored, "critical").received(t, mainReadings)
 		restored := t.TempDir()
 		edged(t, "restore", filepath.Join(stored, "backup.db"), "--state", restored).succeeds(t)
-		wantGolden(t, critical.goOn(t, binary("edged"), restored).received(t, mainReadings), readings, "stream")
+		wantCarriedOver(t, critical.goOn(t, binary("edged"), restored).received(t, mainReadings)[critical.seq:], readings[critical.seq:], "stream")
 
 		// The spare was last written at the change of stage.
 		critical.seq = slices.IndexFunc(readings, func(r reading) bool { return r["stage"] == "critical" }) + 1
 		testkit.WriteFile(t, filepath.Join(stored, "critical", "edged.db"), "a worn-out card")
 		got := critical.goOn(t, binary("edged"), filepath.Join(stored, "critical")).received(t, mainReadings)
-		wantGolden(t, got, readings[critical.seq:][:snapshotsAfter], "stream")
+		wantCarriedOver(t, got, readings[critical.seq:][:snapshotsAfter], "stream")
 	})
 }
 
@@ -125,6 +152,8 @@ func TestAReleasedStoreGoesOnFromADiskThatCannotBeWritten(t *testing.T) {
 		daemon.Env, daemon.Stdin = os.Environ(), strings.NewReader(string(releasedSignal(s.seq, s.seq+snapshotsAfter)))
 		testkit.WantText(t, daemon.start(t).succeeds(t).stderr.String(), "cannot be written")
 		sub.stdout.waitFor(t, "edged/rig/status offline")
-		wantGolden(t, sub.received(t, mainReadings), golden(t, stored, s.name).received(t, mainReadings), "stream")
+		got, want := sub.received(t, mainReadings), golden(t, stored, s.name).received(t, mainReadings)
+		wantSame(t, got[:s.seq], want[:s.seq])
+		wantCarriedOver(t, got[s.seq:], want[s.seq:], "stream")
 	})
 }

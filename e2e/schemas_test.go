@@ -105,7 +105,7 @@ source = { kind = "mcp3208", emulated = true, simulated.speedup = 60, emulator.f
 	report("15")
 	sub.stdout.waitFor(t, `"to":"off_speed"`)
 	report("0")
-	sub.stdout.waitFor(t, `"to":"stopped"`)
+	sub.stdout.waitFor(t, `"to":"disputed"`)
 	for _, how := range []string{"--remounted", "--failed", "--undo", "--replaced-early"} {
 		tech.says("reset", how)
 	}

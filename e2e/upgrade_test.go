@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"flag"
+	"math"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -62,8 +63,12 @@ func TestPackageGoesOnWithAWornRealBearing(t *testing.T) {
 		want := whole[left+i]
 		wantGolden(t, []reading{r}, []reading{{
 			"seq": want["seq"], "life": 1.0, "stream": before[0]["stream"],
-			"running_hours": want["running_hours"], "onset_hours": want["onset_hours"], "hi": want["hi"],
+			"running_hours": want["running_hours"], "onset_hours": want["onset_hours"],
 		}})
+		// Today's HI need not wait for a sudden change to last, so it can run ahead for a while.
+		if hi, known := want["hi"].(float64); known && math.Abs(r["hi"].(float64)-hi) > min(0.001*float64(i+1), 0.06) {
+			t.Fatalf("seq %v: the HI is %v, want about %v", r["seq"], r["hi"], hi)
+		}
 	}
 
 	query := prepare(t, "sqlite3", filepath.Join(state, "edged.db"), "SELECT reading FROM history ORDER BY seq")

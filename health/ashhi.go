@@ -57,10 +57,11 @@ func (h *ASHHI) learn(spectra [][]float64, maskLines bool) {
 }
 
 // measure takes each channel's spectrum, or nil, and returns the changes of those that have been learned.
-// referred is true if they are from another speed.
-func (h *ASHHI) measure(spectra [][]float64, referred bool, span, persistence time.Duration) (changes []Change) {
-	if h.OnsetReached {
-		persistence = 0
+// referred is true if they are from another speed, and damaged if there is no passing change left to wait out.
+func (h *ASHHI) measure(spectra [][]float64, referred, damaged bool, span, persistence time.Duration) (changes []Change) {
+	weight := averagingWeight(span, persistence)
+	if h.OnsetReached || damaged {
+		weight = averagingWeight(span, 0)
 	}
 	var mean distances
 	var rise, measured float64
@@ -72,14 +73,14 @@ func (h *ASHHI) measure(spectra [][]float64, referred bool, span, persistence ti
 			continue
 		}
 		change := c.Indicator.Reference.compare(psd, referred)
-		if c.Indicator.skips(change) {
+		if c.Indicator.skips(change, referred) {
 			// A knock is no change of the bearing's, but the models must not wait for a burst's end.
 			if others = append(others, c); c.Indicator.Skipped >= parameters.limitSnapshots {
 				changes = append(changes, change)
 			}
 			continue
 		}
-		d := c.Indicator.add(change, h.Formula, averagingWeight(span, persistence))
+		d := c.Indicator.add(change, h.Formula, weight)
 		if h.Formula == Held {
 			d.held = max(d.held, c.Held)
 		}

@@ -1,7 +1,6 @@
 package health
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -69,14 +68,28 @@ type stay struct {
 	Sum   []float64 `json:"sum"`
 }
 
-// take reports whether a source's speed is believed. A damaged bearing's harmonics can pass
-// for the drive's, so by its lines a machine cannot jump to another speed while they stay.
-func (d *drive) take(s motion.Speed, heard hearing) bool {
-	d.RPM = cmp.Or(d.RPM, s.RPM/d.Speed)
-	speed := s.RPM / d.RPM
-	jumped := math.Abs(speed/d.Speed-1) > 2*parameters.speedTolerance && !d.Lost && d.settled()
-	if s.Source == motion.FromLines && jumped && !d.departed(heard.psd) {
-		return false
+// follow finds the speed, and reports whether it could. Through steady running, the lines that were learned
+// say more than those that were configured: they are all the drive's own, and come from the whole snapshot.
+func (d *drive) follow(m motion.Summary, heard hearing, learned []float64) (measured bool) {
+	i := slices.IndexFunc(m.Speeds, func(s motion.Speed) bool { return s.RPM > 0 })
+	if i < 0 {
+		return d.estimate(heard, learned)
+	}
+	source, steady := m.Speeds[i], d.settled() && !d.Lost
+	if d.RPM == 0 {
+		// The speed may have changed since it was last known.
+		d.estimate(heard, learned)
+		d.RPM = source.RPM / d.Speed
+	}
+	speed := source.RPM / d.RPM
+	if source.Source == motion.FromLines && steady {
+		if !m.Varied && d.estimate(heard, learned) {
+			return true
+		}
+		// A damaged bearing's harmonics can pass for the drive's, but cannot make those go.
+		if math.Abs(speed/d.Speed-1) > 2*parameters.speedTolerance && !d.departed(heard.psd) {
+			return false
+		}
 	}
 	d.Speed = speed
 	return true

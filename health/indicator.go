@@ -54,7 +54,9 @@ type indicator struct {
 	Highest []float64 `json:"highest"`
 	// Power is that of the newest in Recent. Skipped counts the snapshots that were left out since.
 	Power   float64 `json:"power"`
-	Skipped int     `json:"skipped"`
+	Skipped int `json:"skipped"`
+	// Referred is true if it came from another speed, without its lines.
+	Referred bool `json:"referred"`
 }
 
 // distances holds one snapshot's, each a mean over segments.
@@ -95,12 +97,13 @@ func (in *indicator) shares(c Change) []float64 {
 }
 
 // skips reports whether a snapshot is a jump that has not yet lasted.
-func (in *indicator) skips(c Change) bool {
-	jumped := false
+func (in *indicator) skips(c Change, referred bool) bool {
+	jumped, alike := false, referred == in.Referred
+	in.Referred = referred
 	for i, share := range in.shares(c) {
 		jumped = jumped || share*c.Power > burstPower*(in.Recent[medianSnapshots-1][i]+leastShare)*in.Power
 	}
-	in.Skipped = streak(in.Skipped, jumped && in.Skipped < burstSnapshots)
+	in.Skipped = streak(in.Skipped, jumped && alike && in.Skipped < burstSnapshots)
 	return in.Skipped > 0
 }
 

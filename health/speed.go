@@ -17,11 +17,7 @@ func (t *Tracker) followSpeed(s Snapshot, heard hearing) regime {
 	d, r := &t.Drive, regime{turned: true, dispute: dispute(s.Motion.Speeds)}
 	d.Lost = d.Lost || s.Motion.RestShare > 0
 	learned := t.learnedSpeeds()
-	if i := slices.IndexFunc(s.Motion.Speeds, func(s motion.Speed) bool { return s.RPM > 0 }); i >= 0 {
-		r.measured = d.take(s.Motion.Speeds[i], heard)
-	} else {
-		r.measured = d.estimate(heard, learned)
-	}
+	r.measured = d.follow(s.Motion, heard, learned)
 	d.Disputes, r.cause = streak(d.Disputes, r.dispute != ""), r.dispute
 	d.Lost, r.doubtful = d.Lost && !r.measured, !r.measured && d.departed(heard.psd)
 	// After a rest, a machine of one speed is back at it. One that has a range can be anywhere in that.

@@ -14,7 +14,7 @@ const suddenGain, steadyFloor = 10, 1.25
 // tone is a line of one channel's spectrum.
 type tone struct {
 	Bin        float32 `json:"bin"`
-	Prominence float32 `json:"prominence"`
+	Prominence float32 `json:"over"`
 	// Foreign is true if it came all at once. A defect's harmonics grow, and a drive's move with the speed.
 	Foreign bool `json:"foreign,omitzero"`
 	// Lasted counts the snapshots in which a foreign one has shown that it does not follow the speed.
@@ -27,6 +27,8 @@ type tones struct {
 	Lines []tone `json:"lines"`
 	// Broadband is as measures gives it.
 	Broadband float64 `json:"broadband"`
+	// Varied is true if the speed did, which smears them.
+	Varied bool `json:"varied"`
 }
 
 func (t *tones) near(bin float64) int {
@@ -37,7 +39,8 @@ func sameLine(a, b float64) bool { return math.Abs(a-b) <= 1+parameters.speedTol
 
 // follow takes a snapshot that is a multiple as fast as the one before, and the bins of the drive's own lines.
 func (t *tones) follow(a analysed, own []float64, multiple float64, varied bool) {
-	steady := math.Abs(multiple-1) <= parameters.speedTolerance && !varied
+	sharp, same := !varied && !t.Varied, math.Abs(multiple-1) <= parameters.speedTolerance
+	steady := sharp && same
 	broadband := a.measures.broadband(a.watched)
 	calm := t.Lines != nil && (!steady || broadband-t.Broadband < math.Log(steadyFloor))
 	// A line that was not listed may have been just too weak for that.
@@ -57,13 +60,13 @@ func (t *tones) follow(a analysed, own []float64, multiple float64, varied bool)
 			was = tone{Prominence: float32(line.Prominence)}
 		}
 		sudden := calm && line.Prominence-float64(was.Prominence) > math.Log(suddenGain)
-		next[i] = tone{float32(line.Bin), float32(line.Prominence), was.Foreign || sudden, 0}
+		next[i] = tone{float32(dsp.FourDigits(line.Bin)), float32(math.Round(10*line.Prominence) / 10), was.Foreign || sudden, 0}
 		// At a new speed, a line of the drive's own may be heard for the first time.
-		if was.Lasted > 0 || was.Foreign && !steady || sudden && steady {
+		if was.Lasted > 0 || was.Foreign && sharp && !same || sudden && steady {
 			next[i].Lasted = min(was.Lasted+1, parameters.lastingSnapshots)
 		}
 	}
-	t.Lines, t.Broadband = next, broadband
+	t.Lines, t.Broadband, t.Varied = next, broadband, varied
 }
 
 // foreign returns those of the lines that were last followed.

@@ -222,7 +222,7 @@ func (t *Tracker) judge(s Snapshot, channels []analysed, usable []int, warmUp ti
 		r.condition, r.cause, r.routine = OffSpeed, offSpeed, routine
 		return
 	}
-	v.Changes = t.HI.measure(spectra, referred, s.Span, wait)
+	v.Changes = t.HI.measure(spectra, referred, t.Alarmed(), s.Span, wait)
 	if warm := t.Watched-t.MountedAt > warmUp || warmUp == 0; warm && ordinary {
 		t.HI.Speed = cmp.Or(t.HI.Speed, t.Drive.Speed)
 		t.HI.learn(spectra, s.resolvesLines())

@@ -123,12 +123,12 @@ func (m *Motion) countTurns(slews []stretch, t *Tachometer) {
 			if at == len(m.measured) || at > 0 && m.measured[at] >= s.to {
 				at--
 			}
-			share, ramp := 1.0, float64(m.guard())+0.5
+			share, ramp := 1.0, float64(m.guard())
 			if s.from > 0 {
-				share = min(share, (float64(k-s.from)+0.25)/ramp)
+				share = min(share, (float64(k-s.from)+0.5)/ramp)
 			}
 			if s.to < m.count {
-				share = min(share, (float64(s.to-1-k)+0.25)/ramp)
+				share = min(share, (float64(s.to-1-k)+0.5)/ramp)
 			}
 			m.Turns += share * m.track.rpms[m.measured[at]] / 60 * m.seconds(k, k+1)
 		}

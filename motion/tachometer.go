@@ -3,6 +3,9 @@ package motion
 // leastSwing is the least height of a pulse, in volts or in the recording's unit. Less is an idle input's noise.
 const leastSwing = 0.05
 
+// Edges were noise too if the signal later swings so many times as far.
+const noiseRatio = 3
+
 // Tachometer finds the rising edges of a pulse train, of any height and offset.
 type Tachometer struct {
 	// edges holds their places in the snapshot, in samples.
@@ -10,6 +13,8 @@ type Tachometer struct {
 	position  int
 	low, high float64
 	previous  float64
+	// firstSwing is the signal's at the first edge.
+	firstSwing float64
 	// heard is false before the first sample, and armed true once the signal has been low.
 	heard, armed bool
 	// gapped is true if samples were missed, and pulses with them.
@@ -25,6 +30,12 @@ func (t *Tachometer) Add(samples []float64) {
 		t.low, t.high = min(t.low, x), max(t.high, x)
 		// Two thresholds keep a slow or noisy edge from counting twice.
 		swing := t.high - t.low
+		if swing > noiseRatio*t.firstSwing {
+			t.edges = t.edges[:0]
+		}
+		if len(t.edges) == 0 {
+			t.firstSwing = swing
+		}
 		rising := t.low + 0.6*swing
 		switch {
 		case x < t.low+0.4*swing && swing > leastSwing:

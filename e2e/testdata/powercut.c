@@ -69,3 +69,5 @@ int fsync(int fd) {
 	pthread_mutex_unlock(&lock);
 	return 0;
 }
+
+int fdatasync(int fd) { return fsync(fd); }

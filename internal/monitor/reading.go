@@ -129,9 +129,7 @@ func (c Channel) Summary() string {
 // Summary returns the reading as one sentence for people.
 func (r Reading) Summary() string {
 	stage := r.Stage
-	if r.StageCode == int(health.Learning) {
-		stage += fmt.Sprintf(" (%.0f%%)", math.Floor(100*r.LearningProgress))
-	} else if r.Acknowledged {
+	if r.Acknowledged {
 		stage += " (acknowledged)"
 	}
 	text := fmt.Sprintf("%s: %s, %s, %.1f running hours", r.Bearing, stage, r.Condition, r.RunningHours)
@@ -143,6 +141,9 @@ func (r Reading) Summary() string {
 	}
 	if r.ConditionCode == int(health.Running) && r.RMSG != nil {
 		text += fmt.Sprintf(", %.3g g RMS", *r.RMSG)
+	}
+	if r.StageCode == int(health.Learning) && r.LearningProgress > 0 {
+		text += fmt.Sprintf(", %.0f%% learned", math.Floor(100*r.LearningProgress))
 	}
 	if r.ISOZone != nil {
 		text += ", ISO 20816-3 zone " + *r.ISOZone

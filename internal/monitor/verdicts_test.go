@@ -16,6 +16,7 @@ import (
 	"edged/acquire/simrig"
 	"edged/dsp"
 	"edged/health"
+	"edged/internal/metrics"
 	"edged/internal/recording"
 	"edged/internal/testkit"
 )
@@ -143,22 +144,89 @@ func wantNoMarkFromSplices(t *testing.T, life []*Features, plain []Reading) {
 	}
 }
 
-func TestFigureIMSAtAGatewaysRate(t *testing.T) {
-	rec := openLife(t, "ims/2nd_test")
-	format := rec.Format()
+// watchLife returns a real life's readings, with its geometry or without. If slow, each snapshot is first
+// resampled to a gateway's rate.
+func watchLife(t *testing.T, path string, geometry, slow bool) (all []Reading) {
+	rec := openLife(t, path)
+	format, settings := rec.Format(), Settings{Bearing: rec.Bearings()[0]}
+	if geometry {
+		settings.Mechanics = rec.Mechanics()
+	}
 	resampler := dsp.NewResampler(int(format.RateHz), simrig.RateHz)
-	format.RateHz, format.SnapshotFrames = simrig.RateHz, simrig.RateHz
-	var life []*Features
+	if slow {
+		format.RateHz, format.SnapshotFrames = simrig.RateHz, format.SnapshotFrames*simrig.RateHz/int(format.RateHz)
+	}
+	b := NewBearing(Identity{}, settings, nil)
 	extractor := NewExtractor(format, func(f *Features) error {
-		life = append(life, f)
+		all = append(all, b.Assess(f).Reading)
 		return nil
-	})
+	}, settings)
 	testkit.Check(t, acquire.Stream(t.Context(), rec, func(b *acquire.Block) error {
-		resampler.Filter(nil, b.Samples[0]) // fills the filter with this file's own level
-		b.Samples[0] = resampler.Filter(nil, b.Samples[0])
+		for c := 0; slow && c < len(b.Samples); c++ {
+			// Its mirrored start fills the filter, which would otherwise still hold the snapshot before.
+			padded := slices.Clone(b.Samples[c][:min(resampler.Length(), len(b.Samples[c]))])
+			slices.Reverse(padded)
+			resampled := resampler.Filter(nil, append(padded, b.Samples[c]...))
+			b.Samples[c] = resampled[len(resampled)-format.SnapshotFrames:]
+		}
 		return extractor.Add(b)
 	}))
-	all := readings(life, nil)
+	return all
+}
+
+// plainAlarm returns the last of three readings in a row over three times the median RMS of the first half so far.
+func plainAlarm(all []Reading) int {
+	var levels []float64
+	over := 0
+	for i, r := range all {
+		levels = append(levels, *r.RMSG)
+		over++
+		if *r.RMSG <= 3*metrics.Median(slices.Clone(levels[:i/2+1])) {
+			over = 0
+		}
+		if over == 3 {
+			return i
+		}
+	}
+	return -1
+}
+
+func TestFigureAlarmsOnTheElevenLives(t *testing.T) {
+	if !*whole {
+		t.Skip("see `make figures`")
+	}
+	for _, slow := range []bool{false, true} {
+		early, timely, plainTimely := 0, 0, 0
+		for i, path := range append(slices.Clone(nineLives), "xjtu/35Hz12kN/Bearing1_1", "xjtu/35Hz12kN/Bearing1_2") {
+			all := watchLife(t, path, true, slow)
+			share := func(at int) float64 { return float64(at+1) / float64(len(all)) }
+			inTime := func(at int) bool { return i < len(nineLives) && share(at) >= 0.65 && at < len(all)-3 }
+			alarm := slices.IndexFunc(all, func(r Reading) bool { return r.StageCode >= int(health.Degrading) })
+			critical, plain := firstIn(all, health.Critical), plainAlarm(all)
+			t.Logf("%s, slow %t: degrading at %.0f%% for %d snapshots, critical at %.0f%% with %d left, the plain rule at %.0f%% with %d",
+				path, slow, 100*share(alarm), critical-alarm, 100*share(critical), len(all)-1-critical, 100*share(plain), len(all)-1-plain)
+			if share(alarm) < 0.4 {
+				early++
+			}
+			if inTime(critical) {
+				timely++
+			}
+			if inTime(plain) {
+				plainTimely++
+			}
+			if i >= len(nineLives) && !slow && critical-alarm < 10 {
+				t.Errorf("%s must be degrading for ten snapshots", path)
+			}
+		}
+		t.Logf("%d alarmed in their first 40%%; critical is timely on %d, and the plain rule on %d", early, timely, plainTimely)
+		if timely < 7 || !slow && (early > 3 || timely < 8) {
+			t.Error("want at most 3 and at least 8, or at least 7 at 2 kHz")
+		}
+	}
+}
+
+func TestFigureIMSAtAGatewaysRate(t *testing.T) {
+	all := watchLife(t, "ims/2nd_test", false, true)
 	last := all[len(all)-3:]
 	warning := func(stage health.Stage) float64 {
 		return last[0].RunningHours - all[max(firstIn(all, stage), 0)].RunningHours
