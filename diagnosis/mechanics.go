@@ -30,6 +30,10 @@ const (
 	slowestRPM, fastestRPM = 0.01, 200_000
 	fewest, most           = 3, 2000
 	mostDriveLines         = 16
+	// A machine may run this many times as fast as it usually does.
+	overspeed = 2.5
+	// A pulse is counted for certain with two samples on it, and two before the next.
+	samplesPerPulse = 4
 )
 
 // Check returns an error that names the key at fault.
@@ -37,17 +41,34 @@ func (m Mechanics) Check() error {
 	geometry := m.Rollers != 0 || m.RollerMM != 0 || m.PitchMM != 0 || m.ContactAngleDeg != 0 ||
 		m.OuterRingTurns || m.GearTeeth != 0 || m.PinionTeeth != 0 || len(m.DriveHz) > 0
 	rated := m.PowerKW != 0 || m.Support != ""
+	tacho := m.TachoChannel != 0 || m.TachoPulses != 0
 	switch {
-	case (geometry || rated || m.RPM != 0) && !(m.RPM >= slowestRPM && m.RPM <= fastestRPM):
+	case (geometry || rated || tacho || m.RPM != 0) && !(m.RPM >= slowestRPM && m.RPM <= fastestRPM):
 		return fmt.Errorf("rpm = %g: give the bearing's usual speed, from %g to %d", m.RPM, slowestRPM, fastestRPM)
 	case rated && !(m.PowerKW > 0 && m.PowerKW < math.Inf(1)):
 		return fmt.Errorf("power_kw = %g: give the machine's rated power, above 0", m.PowerKW)
 	case rated && m.Support != rigid && m.Support != flexible:
 		return fmt.Errorf("support = %q: must be %q or %q", m.Support, rigid, flexible)
+	case tacho && m.TachoChannel < 1:
+		return fmt.Errorf("tacho_channel = %d: give the channel with the pulses, counted from 1", m.TachoChannel)
+	case tacho && !(m.TachoPulses > 0 && m.TachoPulses < math.Inf(1)):
+		return fmt.Errorf("tacho_pulses_per_turn = %g: give the pulses in one turn of the bearing, above 0",
+			m.TachoPulses)
 	case geometry:
 		return m.checkGeometry()
 	}
 	return nil
+}
+
+// CheckPulseRate returns an error if the tachometer's pulses come too fast for a sample rate.
+func (m Mechanics) CheckPulseRate(rateHz float64) error {
+	pulseHz, mostHz := overspeed*m.RPM/60*m.TachoPulses, rateHz/samplesPerPulse
+	if pulseHz <= mostHz {
+		return nil
+	}
+	return fmt.Errorf("tacho_pulses_per_turn = %g: at %g times rpm that is %.4g pulses a second, "+
+		"and sampling at %g Hz can count %g; use fewer marks, or a pulse divider",
+		m.TachoPulses, overspeed, pulseHz, rateHz, mostHz)
 }
 
 func (m Mechanics) checkGeometry() error {

@@ -53,5 +53,11 @@ type Resumer interface {
 	Resume(stored int64, snapshot time.Duration)
 }
 
+// Supplier is a Converter that powers a sensor on each input that it samples.
+type Supplier interface {
+	// LeaveUnpowered exempts an input, counted from 0. It is called before the first Start.
+	LeaveUnpowered(input int)
+}
+
 // Int24 decodes a big-endian two's-complement sample of three bytes.
 func Int24(b []byte) int32 { return int32(int8(b[0]))<<16 | int32(b[1])<<8 | int32(b[2]) }

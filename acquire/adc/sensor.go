@@ -55,10 +55,7 @@ type sensor struct {
 }
 
 func newSensor(s Sensor, spec Spec, rateHz int, settle time.Duration) *sensor {
-	c := &sensor{Sensor: s, spec: spec, settleFrames: spec.frames(settle)}
-	if spec.RateHz != rateHz {
-		c.resampler = dsp.NewResampler(spec.RateHz, rateHz)
-	}
+	c := &sensor{Sensor: s, spec: spec, resampler: spec.resampler(rateHz), settleFrames: spec.frames(settle)}
 	if spec.CouplingHz > 0 {
 		c.shelf = dsp.NewShelf(spec.CouplingHz, correctedCornerHz, float64(rateHz))
 	}
@@ -66,6 +63,22 @@ func newSensor(s Sensor, spec Spec, rateHz int, settle time.Duration) *sensor {
 }
 
 func (s Spec) frames(d time.Duration) int { return int(d.Seconds() * float64(s.RateHz)) }
+
+// resampler returns nil if the converter has that rate already.
+func (s Spec) resampler(rateHz int) *dsp.FIR {
+	if s.RateHz == rateHz {
+		return nil
+	}
+	return dsp.NewResampler(s.RateHz, rateHz)
+}
+
+// resample appends samples to dst, through a resampler if there is one.
+func resample(dst, samples []float64, resampler *dsp.FIR) []float64 {
+	if resampler == nil {
+		return append(dst, samples...)
+	}
+	return resampler.Filter(dst, samples)
+}
 
 // convert appends the sensor's part of raw, which has frames, to dst.
 func (s *sensor) convert(dst []float64, raw *acquire.Block) ([]float64, acquire.Check) {
@@ -87,11 +100,7 @@ func (s *sensor) convert(dst []float64, raw *acquire.Block) ([]float64, acquire.
 	check := s.bias
 	check.Clipped, check.Fault = float64(clipped)/float64(len(samples)), s.fault
 
-	if s.resampler != nil {
-		dst = s.resampler.Filter(dst, samples)
-	} else {
-		dst = append(dst, samples...)
-	}
+	dst = resample(dst, samples, s.resampler)
 	if s.shelf != nil {
 		s.shelf.Filter(dst)
 	}

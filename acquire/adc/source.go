@@ -31,7 +31,9 @@ type Opts struct {
 	Converter    Converter
 	Clock        board.Clock
 	Sensors      []Sensor
-	Snapshot     time.Duration
+	// Tachos are the inputs, counted from 1, that carry pulses. They follow the sensors, in volts.
+	Tachos   []int
+	Snapshot time.Duration
 	// RateHz is what the samples are brought to, or 0 for the package's RateHz.
 	RateHz int
 	// Settle is how long the sensors need after power comes on, or after a fault.
@@ -50,6 +52,7 @@ type Source struct {
 	block   time.Duration
 	inputs  []int
 	sensors []*sensor
+	tachos  []*tacho
 	raw     acquire.Block
 	rate    rateMeter
 
@@ -93,7 +96,19 @@ func New(opts Opts) *Source {
 		s.format.Channels = append(s.format.Channels, wired.Channel)
 		s.format.Sensors[wired.Channel] = wired.Sensor
 	}
+	for _, channel := range opts.Tachos {
+		s.addTacho(channel)
+	}
 	return s
+}
+
+func (s *Source) addTacho(channel int) {
+	if supplier, ok := s.opts.Converter.(Supplier); ok {
+		supplier.LeaveUnpowered(channel - 1)
+	}
+	s.tachos = append(s.tachos, &tacho{spec: s.spec, input: s.place(channel), resampler: s.spec.resampler(s.opts.RateHz)})
+	s.format.Channels = append(s.format.Channels, channel)
+	s.format.Tachos = append(s.format.Tachos, channel)
 }
 
 // place returns where a channel lies in the converter's blocks.
@@ -125,7 +140,7 @@ func (s *Source) Close() error {
 
 // Read implements acquire.Source.
 func (s *Source) Read(ctx context.Context, b *acquire.Block) error {
-	b.Empty(len(s.sensors), s.frames(s.block)+1)
+	b.Empty(len(s.format.Channels), s.frames(s.block)+1)
 	wasTrusted := s.trusted
 	err := s.sample(b, s.nap(ctx))
 	now := s.opts.Clock.Now()
@@ -190,6 +205,10 @@ func (s *Source) sample(b *acquire.Block, napped time.Duration) error {
 	if s.raw.Frames() > 0 {
 		for c, sensor := range s.sensors {
 			b.Samples[c], b.Checks[c] = sensor.convert(b.Samples[c], &s.raw)
+		}
+		pulses := b.Samples[len(s.sensors):]
+		for c, tacho := range s.tachos {
+			pulses[c] = tacho.convert(pulses[c], &s.raw)
 		}
 	}
 	if !s.opts.Live {

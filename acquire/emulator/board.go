@@ -33,6 +33,7 @@ const (
 type Opts struct {
 	Signal  Signal
 	Sensors []Sensor
+	Tachos  []Tacho
 	Faults  []Fault
 	Seed    uint64
 }
@@ -66,6 +67,10 @@ func New(chip Chip, opts Opts) *Board {
 	b.front = frontEnd{signal: opts.Signal, faults: b.faults, step: couplingStep}
 	for _, s := range opts.Sensors {
 		b.front.sensors = append(b.front.sensors, wiredSensor{Sensor: s})
+	}
+	for _, t := range opts.Tachos {
+		wired := wiredSensor{Sensor: Sensor{Channel: t.Channel, Gain: 1}, pulses: t.Volts, unpowered: true}
+		b.front.sensors = append(b.front.sensors, wired)
 	}
 	return b
 }

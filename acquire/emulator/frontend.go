@@ -25,8 +25,20 @@ type Sensor struct {
 	BiasGain    float64
 }
 
+// Tacho is a tachometer's output on an input, behind the divider of docs/commissioning.md.
+type Tacho struct {
+	// Channel is the converter's input, counted from 1.
+	Channel int
+	// Volts is its output at a moment.
+	Volts func(at time.Duration) float64
+}
+
+const tachoGain = 0.2
+
 type wiredSensor struct {
 	Sensor
+	// pulses is set if it is a tachometer, and no accelerometer.
+	pulses func(at time.Duration) float64
 	// capacitorV is the coupling capacitor's voltage at the time chargedAt.
 	capacitorV float64
 	chargedAt  time.Duration
@@ -48,6 +60,9 @@ func (f *frontEnd) volts(input int, at time.Duration, couplingHz float64) float6
 	for i := range f.sensors {
 		switch s := &f.sensors[i]; input + 1 {
 		case s.Channel:
+			if s.pulses != nil && couplingHz == boardCouplingHz {
+				return f.cableV(i, at) // only a converter's own coupling is in a tachometer's way
+			}
 			// After a long pause, only the last few time constants matter.
 			s.chargedAt = max(s.chargedAt, at-time.Minute)
 			for ; s.chargedAt+f.step/2 < at; s.chargedAt += f.step {
@@ -65,6 +80,10 @@ func (f *frontEnd) volts(input int, at time.Duration, couplingHz float64) float6
 func (f *frontEnd) cableV(sensor int, at time.Duration) float64 {
 	s := &f.sensors[sensor]
 	switch {
+	case s.pulses != nil && s.unpowered:
+		return tachoGain * s.pulses(max(at, 0))
+	case s.pulses != nil:
+		return supplyV // a current source swamps the divider
 	case s.unpowered || f.faults.active(Short, at, s.Channel) != nil:
 		return 0
 	case f.faults.active(Unplug, at, s.Channel) != nil:

@@ -67,7 +67,7 @@ func (c *MCP3x08) convert(singleEnded bool, input int) int {
 func (c *MCP3x08) volts(input int) float64 {
 	volts := c.board.front.volts(input, c.board.now, boardCouplingHz)
 	for _, s := range c.board.front.sensors {
-		if s.Channel == input+1 {
+		if s.Channel == input+1 && s.pulses == nil {
 			volts += c.ReferenceV / 2
 		}
 	}

@@ -60,8 +60,9 @@ type Dev struct {
 	handles     board.Handles
 	conn        spi.Conn
 	calibration calibration
-	powered     byte // a bit for each input
-	scanning    bool
+	// powered and unpowered have a bit for each input.
+	powered, unpowered byte
+	scanning           bool
 	// The kernel gets these as bare addresses, so they must not be on a stack.
 	request []byte
 	reply   [maxTransfer]byte
@@ -85,6 +86,9 @@ func (d *Dev) Spec() adc.Spec {
 		MinV: -fullScaleV, MaxV: fullScaleV, NoiseV: noiseV, PowersSensors: true, CouplingHz: 0.78,
 	}
 }
+
+// LeaveUnpowered implements adc.Supplier. The board switches each input's supply by itself.
+func (d *Dev) LeaveUnpowered(input int) { d.unpowered |= 1 << input }
 
 // Start implements adc.Converter.
 func (d *Dev) Start(inputs []int) (notice string, err error) {
@@ -133,6 +137,7 @@ func (d *Dev) configure() error {
 	for _, input := range d.inputs {
 		d.powered |= 1 << input
 	}
+	d.powered &^= d.unpowered
 	requests := [][]byte{{cmdScanStop}, {cmdIEPEWrite, d.powered}, {cmdClockWrite, localClock, d.clockSetting()}}
 	for _, request := range requests {
 		if _, err := d.call(request[0], 0, request[1:]...); err != nil {

@@ -37,12 +37,11 @@ func (c *analyzeCommand) Run() error {
 		return err
 	}
 	log := systemd.NewLogger()
-	c.Files.Channels, c.Files.Log = c.Channels, c.noting(log)
-	signal, err := recording.ReadWhole(c.Path, c.Files)
+	signal, err := recording.ReadWhole(c.Path, c.files(configured, c.noting(log)))
 	if err != nil {
 		return err
 	}
-	settings, err := c.settings(configured, signal.Mechanics)
+	settings, err := c.settings(configured, signal.Mechanics, signal.RateHz)
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"log/slog"
 	"reflect"
 	"strings"
 
@@ -23,8 +24,18 @@ type recordingFlags struct {
 	Mechanics diagnosis.Mechanics `embed:"" group:"Diagnosis (the public data sets bring their own geometry and speed)"`
 }
 
+// files returns how to read the recording.
+func (f *recordingFlags) files(configured monitor.Settings, log *slog.Logger) recording.Opts {
+	opts := f.Files
+	opts.Channels, opts.Log = f.Channels, log
+	opts.Tacho = cmp.Or(f.Mechanics.TachoChannel, configured.Mechanics.TachoChannel)
+	return opts
+}
+
 // settings lays the flags over the configured ones, and that over what the recording knows.
-func (f *recordingFlags) settings(s monitor.Settings, known diagnosis.Mechanics) (monitor.Settings, error) {
+func (f *recordingFlags) settings(
+	s monitor.Settings, known diagnosis.Mechanics, rateHz float64,
+) (monitor.Settings, error) {
 	given := overlay(f.Mechanics, s.Mechanics)
 	s.Mechanics = overlay(given, known)
 	if reflect.ValueOf(given).IsZero() {
@@ -33,7 +44,12 @@ func (f *recordingFlags) settings(s monitor.Settings, known diagnosis.Mechanics)
 	if err := s.Mechanics.Check(); err != nil {
 		return s, fmt.Errorf("the flags for diagnosis: %w", err)
 	}
-	return s, nil
+	// A kept waveform has its pulses on a track of its own choice, or has none.
+	s.Mechanics.TachoChannel = known.TachoChannel
+	if known.TachoChannel == 0 {
+		s.Mechanics.TachoPulses = 0
+	}
+	return s, s.Mechanics.CheckPulseRate(rateHz)
 }
 
 // configured leaves out the bearing's name and channels, which are those of the gateway's converter.
@@ -77,6 +93,7 @@ func overlay(m, under diagnosis.Mechanics) diagnosis.Mechanics {
 		}
 	}
 	m.GearTeeth, m.PinionTeeth = cmp.Or(m.GearTeeth, under.GearTeeth), cmp.Or(m.PinionTeeth, under.PinionTeeth)
+	m.TachoChannel, m.TachoPulses = cmp.Or(m.TachoChannel, under.TachoChannel), cmp.Or(m.TachoPulses, under.TachoPulses)
 	m.PowerKW, m.Support = cmp.Or(m.PowerKW, under.PowerKW), cmp.Or(m.Support, under.Support)
 	return m
 }

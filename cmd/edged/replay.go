@@ -134,12 +134,11 @@ func (c *replayCommand) gatewayOpts() (opts gateway.Opts, err error) {
 	if err != nil {
 		return opts, err
 	}
-	c.Files.Channels, c.Files.Log = c.Channels, c.noting(opts.Log)
-	rec, err := recording.Open(c.Path, c.Files)
+	rec, err := recording.Open(c.Path, c.files(configured, c.noting(opts.Log)))
 	if err != nil {
 		return opts, err
 	}
-	settings, err := c.settings(configured, rec.Mechanics())
+	settings, err := c.settings(configured, rec.Mechanics(), rec.Format().RateHz)
 	if err != nil {
 		return opts, errors.Join(err, rec.Close())
 	}

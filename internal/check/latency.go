@@ -45,9 +45,9 @@ func (r *report) latency(ctx context.Context, cfg *config.Config, bundle *infer.
 // rehearse plays the simulated rig to the config's bearings, and returns the last one's latencies.
 func rehearse(ctx context.Context, cfg *config.Config, bundle *infer.Bundle) (latenciesMS []float64) {
 	snapshot := min(cfg.Source.Format().SnapshotLength().Round(time.Second), longestRehearsed)
-	rig := simrig.New(simrig.Opts{Life: 1000 * mostRehearsed * snapshot, Snapshot: snapshot, Speedup: math.Inf(1)})
+	rig := simrig.New(simrig.Opts{Life: 1000 * mostRehearsed * snapshot, Snapshot: snapshot, Tacho: true})
 	format := rig.Format()
-	format.Channels = cfg.Source.Format().Channels
+	format.Channels, format.Tachos = cfg.Source.Format().Channels, cfg.Source.Format().Tachos
 	var bearings []*monitor.Bearing
 	for _, settings := range cfg.Bearings {
 		// Any level is critical, which brings the onset and with it the second model.
@@ -70,7 +70,11 @@ func rehearse(ctx context.Context, cfg *config.Config, bundle *infer.Bundle) (la
 		rig.Second(&heard, second)
 		block.Reset(len(format.Channels), heard.Frames())
 		for c, samples := range block.Samples {
-			copy(samples, heard.Samples[c%simrig.Channels])
+			from := c % simrig.Channels
+			if slices.Contains(format.Tachos, format.Channels[c]) {
+				from = simrig.TachoChannel - 1
+			}
+			copy(samples, heard.Samples[from])
 		}
 		if (second+1)%seconds == 0 && latenciesMS != nil {
 			time.Sleep(rest)

@@ -38,6 +38,7 @@ func (r *report) sample(ctx context.Context, cfg *config.Config, take func([]con
 		return take(bearings)
 	})
 	r.line("", "ADC", "sampling for %d s at a time, once the sensors have settled...", sampledSeconds)
+	swings := tachoSwings{}
 	err := acquire.Stream(ctx, cfg.Source, func(b *acquire.Block) error {
 		if b.Notice != "" {
 			r.warn("ADC", "%s", b.Notice)
@@ -45,8 +46,10 @@ func (r *report) sample(ctx context.Context, cfg *config.Config, take func([]con
 		if b.Outage != "" && b.Frames() == 0 {
 			return errors.New(b.Outage)
 		}
+		swings.add(format, b)
 		return extractor.Add(b)
 	})
+	swings.judge(r, format)
 	switch {
 	case ctx.Err() != nil:
 		return false

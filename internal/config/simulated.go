@@ -87,10 +87,18 @@ func (f file) useRig(c *Config, snapshot time.Duration) error {
 	if err != nil {
 		return err
 	}
-	opts.Tacho = slices.ContainsFunc(f.Bearings, func(b bearing) bool { return b.TachoChannel == simrig.TachoChannel })
+	if c.Bearings, err = f.bearings(simrig.Channels); err != nil {
+		return err
+	}
+	tachos, err := f.tachos(simrig.TachoChannel, simrig.RateHz)
+	if err != nil {
+		return err
+	}
+	if opts.Tacho = len(tachos) > 0; opts.Tacho && tachos[0] != simrig.TachoChannel {
+		return fmt.Errorf("tacho_channel = %d: the simulated rig's pulses are on channel %d", tachos[0], simrig.TachoChannel)
+	}
 	c.Source = simrig.New(opts)
-	c.Bearings, err = f.bearings(simrig.Channels)
-	return err
+	return nil
 }
 
 // emulate returns the source that opts describes, with emulated hardware under its driver.
@@ -117,6 +125,9 @@ func (s source) emulate(opts adc.Opts, wiring []wired) (acquire.Source, error) {
 		hardware.Sensors = append(hardware.Sensors, emulator.Sensor{
 			Channel: w.sensor.Channel, MVPerG: w.mvPerG, Gain: w.gain, BiasChannel: w.sensor.Bias.Channel, BiasGain: w.sensor.Bias.Gain,
 		})
+	}
+	for _, channel := range opts.Tachos {
+		hardware.Tachos = append(hardware.Tachos, emulator.Tacho{Channel: channel, Volts: rig.TachoV})
 	}
 	if len(e.Faults) > maxFaults {
 		return nil, fmt.Errorf("%d [[source.emulator.fault]] tables, over the limit of %d", len(e.Faults), maxFaults)

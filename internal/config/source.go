@@ -120,6 +120,9 @@ func (f file) useConverter(c *Config, snapshot time.Duration, dir string) error 
 	if c.Bearings, err = f.bearings(spec.Inputs); err != nil {
 		return err
 	}
+	if opts.Tachos, err = f.tachos(spec.Inputs, float64(s.RateHz)); err != nil {
+		return err
+	}
 	wiring, err := f.wiring(spec)
 	if err != nil {
 		return err

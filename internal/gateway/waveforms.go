@@ -27,7 +27,9 @@ func (g *Gateway) startRecorder(budgetBytes int64) error {
 	}
 	opts := waveform.Opts{StateDir: dir, BudgetBytes: budgetBytes, Format: g.opts.Source.Format(), Log: g.opts.Log}
 	for _, b := range g.bearings {
-		opts.Bearings = append(opts.Bearings, waveform.Bearing{Bearing: b.Settings.Bearing, Moment: b.moment(time.Time{})})
+		opts.Bearings = append(opts.Bearings, waveform.Bearing{
+			Bearing: b.Settings.Bearing, Moment: b.moment(time.Time{}), Tacho: b.Settings.Mechanics.TachoChannel,
+		})
 	}
 	g.recorder = waveform.NewRecorder(opts)
 	return nil

@@ -23,6 +23,8 @@ type channelSet struct {
 	numbered, chosen []int
 	// gPerUnit has an entry for each chosen column.
 	gPerUnit []float64
+	// tacho is the channel with pulses, or 0.
+	tacho int
 }
 
 // evidence is how sure it is that a column holds vibration.
@@ -61,14 +63,16 @@ func (s *channelSet) describe() (all contents) {
 	best := doubtful
 	weights, reasons := make([]evidence, len(s.numbered)), make([]string, len(s.numbered))
 	for n, i := range s.numbered {
-		weights[n], reasons[n] = s.weigh(i)
+		if n+1 != s.tacho {
+			weights[n], reasons[n] = s.weigh(i)
+		}
 		best = max(best, weights[n])
 	}
 	for n, i := range s.numbered {
 		all.names = append(all.names, s.columns[i].name)
 		if weights[n] == best {
 			all.usual = append(all.usual, n+1)
-		} else {
+		} else if n+1 != s.tacho {
 			all.leftOut = append(all.leftOut, fmt.Sprintf("%s, channel %d, %s", s.columns[i].title, n+1, reasons[n]))
 		}
 	}
@@ -86,6 +90,11 @@ func (s *channelSet) pick(channels []int, scale float64) (string, error) {
 	for _, channel := range channels {
 		i := s.numbered[channel-1]
 		c := s.columns[i]
+		if channel == s.tacho {
+			s.chosen, s.gPerUnit = append(s.chosen, i), append(s.gPerUnit, 1)
+			told = append(told, fmt.Sprintf("channel %d is %s, the tachometer", channel, c.title))
+			continue
+		}
 		if err := s.checkScale(c, scale); err != nil {
 			return "", fmt.Errorf("%s: %s %w", s.path, c.title, err)
 		}

@@ -26,6 +26,8 @@ func scaleToG(values []float64, gPerUnit float64) int {
 
 // form is what a recording's first file shows of them all.
 type form interface {
+	// markTacho comes first, if at all. It returns the channel that is read as pulses, or 0.
+	markTacho(channel int) int
 	describe() contents
 	// choose picks channels, counted from 1. A scale above 0 is the g in one unit.
 	choose(channels []int, scale float64) (choice, error)

@@ -88,6 +88,7 @@ func (d *matDecoder) open(path string) error {
 	if !slices.EqualFunc(f.numbered, d.first.numbered, alike) {
 		return fmt.Errorf("%s holds other signals than %s", path, d.first.path)
 	}
+	f.tacho = d.first.tacho
 	if _, err := f.choose(d.first.channels, d.first.scale); err != nil {
 		return err
 	}

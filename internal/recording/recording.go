@@ -31,6 +31,8 @@ type Opts struct {
 	Snapshot   time.Duration `placeholder:"50s" help:"Cut long files into snapshots this long (default: 50s; in a folder of short files, each file)."`
 	Scale      float64       `placeholder:"G" help:"The g in a WAV's full scale, or in one unit of a table or a MAT file."`
 	IgnoreTime bool          `help:"Take a table's rows as evenly spaced at --rate, whatever its time column says."`
+	// Tacho is the column with a tachometer's pulses, counted likewise.
+	Tacho int `kong:"-"`
 	// Log, if set, hears how the files are read, and what is left out.
 	Log *slog.Logger `kong:"-"`
 }
@@ -165,8 +167,15 @@ func (r *Recording) learnForm() (err error) {
 		r.warnings.say(slog.LevelWarn, "A WAV does not say what its full scale is in g. "+
 			"Levels in g, and so stops, are right only with --scale.")
 	}
+	tacho := r.opts.Tacho
+	if tacho != 0 {
+		tacho = r.form.markTacho(tacho)
+	}
 	r.contents = r.form.describe()
 	if err := r.chooseChannels(r.opts.Channels); err != nil {
+		return err
+	}
+	if err := r.addTacho(tacho); err != nil {
 		return err
 	}
 	r.choice, err = r.form.choose(r.format.Channels, r.opts.Scale)
@@ -210,7 +219,7 @@ func (r *Recording) learnSnapshot() error {
 		return err
 	}
 	digest := sha256.New()
-	for _, samples := range first.Samples {
+	for _, samples := range first.Samples[:r.accelerometers()] {
 		if err := binary.Write(digest, binary.LittleEndian, samples); err != nil {
 			return err
 		}
@@ -289,6 +298,7 @@ func (r *Recording) Read(ctx context.Context, b *acquire.Block) error {
 		for c, samples := range b.Samples {
 			b.Checks[c].Fault = dropout(samples, r.format.SnapshotFrames, r.format.RateHz)
 		}
+		clear(b.Checks[r.accelerometers():]) // pulses may clip, or stand still
 	}
 	return err
 }
@@ -312,6 +322,9 @@ var conditionInName = regexp.MustCompile(`(?i)^bearing(\d)_\d`)
 // The speed is 0 if neither the file nor the name of the bearing's folder tells it.
 func (r *Recording) Mechanics() diagnosis.Mechanics {
 	m := r.layout.mechanics
+	if len(r.format.Tachos) > 0 {
+		m.TachoChannel = r.format.Tachos[0]
+	}
 	if stated := (diagnosis.Mechanics{RPM: r.choice.rpm}); stated.Check() == nil {
 		m.RPM = cmp.Or(m.RPM, stated.RPM)
 	}

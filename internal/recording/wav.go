@@ -22,6 +22,8 @@ type wavForm struct {
 	chosen []int
 	// numbers are the gateway's for the channels of a kept waveform.
 	numbers []int
+	// tacho is the channel with pulses, or 0.
+	tacho int
 	// givenG is the full scale from the user, and statedG that from the file. Either may be 0.
 	givenG, statedG float64
 }
@@ -33,6 +35,7 @@ func surveyWAV(path string) (*wavForm, error) {
 	}
 	notes := header.notes
 	form := &wavForm{wavFormat: header.wavFormat, path: path, numbers: notes.Numbers, statedG: notes.FullScaleG}
+	form.tacho = slices.Index(notes.Numbers, notes.Tacho) + 1
 	return form, f.Close()
 }
 
@@ -52,7 +55,9 @@ func openWAV(path string) (*os.File, wavHeader, error) {
 func (f *wavForm) describe() contents {
 	all := contents{names: make([]string, f.Channels)}
 	for c := range all.names {
-		all.usual = append(all.usual, c+1)
+		if c+1 != f.tacho {
+			all.usual = append(all.usual, c+1)
+		}
 	}
 	for c, number := range f.numbers {
 		all.names[c] = fmt.Sprintf("gateway channel %d", number)

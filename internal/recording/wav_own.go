@@ -29,6 +29,7 @@ func (g Gap) End() int { return g[0] + g[1] }
 type wavNotes struct {
 	FullScaleG float64 `json:"full_scale_g"`
 	Numbers    []int   `json:"channels"`
+	Tacho      int     `json:"tacho_channel,omitempty"`
 	Gaps       []Gap   `json:"gaps,omitempty"`
 }
 
@@ -53,6 +54,8 @@ type Waveform struct {
 	// Channels numbers the Samples as their source does. Those are in g, and finite.
 	Channels []int
 	Samples  []Pieces
+	// Tacho is the last of the Channels if that holds pulses, in volts, and otherwise 0.
+	Tacho int
 	// Gaps are in order. Their samples only stand in.
 	Gaps []Gap
 }
@@ -85,7 +88,7 @@ func EncodeWAV(w Waveform, comment string) (size int64, write func(io.Writer) er
 	}
 	comment = fmt.Sprintf("%s Channels %v. Full scale is %g g. %d samples in %d gaps were not measured.",
 		comment, w.Channels, scale, missed, len(w.Gaps))
-	notes, _ := json.Marshal(wavNotes{scale, w.Channels, w.Gaps}) // of finite numbers
+	notes, _ := json.Marshal(wavNotes{scale, w.Channels, w.Tacho, w.Gaps}) // of finite numbers
 	rate := uint32(math.Round(w.RateHz))
 	format, _ := binary.Append(nil, le, wavFormat{ // of a fixed size
 		Tag: tagFloat, Channels: uint16(len(w.Samples)), Bits: 8 * sampleBytes,
@@ -120,7 +123,7 @@ func appendChunk(to []byte, id string, body []byte) []byte {
 	return append(append(to, body...), "\x00"[:len(body)%2]...)
 }
 
-// ReadWAV gives take each channel of a file from EncodeWAV, in g, a little at a time.
+// ReadWAV gives take each accelerometer of a file from EncodeWAV, in g, a little at a time.
 func ReadWAV(path string, take func(channel int, samples []float64)) error {
 	const framesAtOnce = 4096
 	form, err := surveyWAV(path)
@@ -141,7 +144,7 @@ func ReadWAV(path string, take func(channel int, samples []float64)) error {
 		b.Empty(len(form.chosen), framesAtOnce)
 		err = d.read(b, framesAtOnce)
 		for c, samples := range b.Samples {
-			take(d.notes.Numbers[c], samples)
+			take(d.notes.Numbers[form.chosen[c]-1], samples)
 		}
 	}
 	if errors.Is(err, io.EOF) {

@@ -24,6 +24,8 @@ type Signal struct {
 	RateHz float64
 	// Channels are all of one length, which is at least 128 samples.
 	Channels []SignalChannel
+	// Tacho holds the pulses that Opts.Tacho names, in any unit and of the same length. It is nil without any.
+	Tacho []float32
 	// Mechanics is what the file or its data set says of the bearing.
 	Mechanics diagnosis.Mechanics
 }
@@ -61,6 +63,9 @@ func ReadWhole(path string, opts Opts) (*Signal, error) {
 	}
 	if err := r.readSignal(s); err != nil {
 		return nil, err
+	}
+	if n := r.accelerometers(); n < len(s.Channels) {
+		s.Channels, s.Tacho = s.Channels[:n], s.Channels[n].G
 	}
 	for c := range s.Channels {
 		channel := &s.Channels[c]

@@ -32,6 +32,8 @@ var errStalled = errors.New("the disk has not yet taken the waveforms before it"
 type Bearing struct {
 	acquire.Bearing
 	Moment
+	// Tacho is the channel with its pulses, or 0.
+	Tacho int
 }
 
 // Opts sets up a Recorder.
@@ -54,8 +56,9 @@ type Recorder struct {
 
 type track struct {
 	name string
-	// channels are the source's numbers.
+	// channels are the source's numbers. If tacho is not 0, that is the last of them.
 	channels []int
+	tacho    int
 	ring     *ring
 	life     int
 	schedule *schedule
@@ -81,7 +84,7 @@ func NewRecorder(opts Opts) *Recorder {
 	r := &Recorder{opts: opts, jobs: make(chan job, waitingEach*len(opts.Bearings)), done: make(chan struct{})}
 	channels := 0
 	for _, b := range opts.Bearings {
-		channels += len(b.Channels)
+		channels += len(b.Channels) + min(b.Tacho, 1)
 	}
 	frames := min(leadUpFrames, max(opts.BudgetBytes/leastFiles/int64(channels)-headerBytes, headerBytes)/sampleBytes)
 	for _, b := range opts.Bearings {
@@ -92,6 +95,10 @@ func NewRecorder(opts Opts) *Recorder {
 			if slices.Contains(b.Channels, number) {
 				t.channels, columns = append(t.channels, number), append(columns, column)
 			}
+		}
+		if column := slices.Index(opts.Format.Channels, b.Tacho); column >= 0 {
+			t.channels, columns = append(t.channels, b.Tacho), append(columns, column)
+			t.tacho = b.Tacho
 		}
 		t.ring = newRing(columns, int(frames))
 		r.tracks = append(r.tracks, t)
@@ -179,7 +186,10 @@ func (r *Recorder) write(lives map[string]int) {
 		r.opts.Log.Warn(fmt.Sprintf("The waveforms cannot be tidied: %v.", err), systemd.Subject(Folder))
 	}
 	for j := range r.jobs {
-		w := recording.Waveform{RateHz: r.opts.Format.RateHz, Channels: j.track.channels, Samples: j.signal.pieces, Gaps: j.signal.gaps}
+		w := recording.Waveform{
+			RateHz: r.opts.Format.RateHz, Channels: j.track.channels, Tacho: j.track.tacho,
+			Samples: j.signal.pieces, Gaps: j.signal.gaps,
+		}
 		c, err := files.add(j.capture, w, j.comment, j.lives)
 		r.conclude(j, Result{c, err})
 	}

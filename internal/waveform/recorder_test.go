@@ -21,7 +21,7 @@ func options(t testing.TB, snapshotFrames int) Opts {
 	return Opts{
 		StateDir: t.TempDir(), BudgetBytes: 100e6, Log: slog.New(slog.DiscardHandler),
 		Format:   acquire.Format{RateHz: 2000, Channels: []int{1, 3, 4}, SnapshotFrames: snapshotFrames},
-		Bearings: []Bearing{{acquire.Bearing{Name: "größe.1", Channels: []int{4, 1}}, moment(0, health.Healthy)}},
+		Bearings: []Bearing{{acquire.Bearing{Name: "größe.1", Channels: []int{4, 1}}, moment(0, health.Healthy), 0}},
 	}
 }
 
@@ -198,5 +198,36 @@ func BenchmarkRecorderSnapshotOfTwoChannels(b *testing.B) {
 		for range usualFrames / 200 {
 			r.Hear(tenth.Samples, 200, true)
 		}
+	}
+}
+
+func TestACaptureKeepsTheTachometerApart(t *testing.T) {
+	opts := options(t, 10_000)
+	opts.Bearings[0].Tacho = 3
+	r := NewRecorder(opts)
+	defer r.Close()
+	heard := block(0, 5000, 0)
+	r.Hear(heard.Samples, heard.Frames(), true)
+	path := request(t, r).Capture.Path
+	for asked, pulses := range map[int]int{0: 0, 3: 5000, 7: 5000} {
+		kept, err := recording.ReadWhole(path, recording.Opts{Tacho: asked})
+		testkit.Check(t, err)
+		if len(kept.Channels) != 2 || kept.Channels[1].Name != "gateway channel 4" || len(kept.Tacho) != pulses {
+			t.Fatalf("tacho_channel %d: %d accelerometers and %d pulse samples", asked, len(kept.Channels), len(kept.Tacho))
+		}
+		if pulses > 0 && float64(kept.Tacho[77]) != signal(1, 77) {
+			t.Errorf("the pulses hold %g, want %g", kept.Tacho[77], signal(1, 77))
+		}
+	}
+}
+
+func TestACaptureFromBeforeTheTachometerOpensWithoutIt(t *testing.T) {
+	r := NewRecorder(options(t, 10_000))
+	defer r.Close()
+	r.Hear(block(0, 5000, 0).Samples, 5000, true)
+	kept, err := recording.ReadWhole(request(t, r).Capture.Path, recording.Opts{Tacho: 2})
+	testkit.Check(t, err)
+	if len(kept.Channels) != 2 || kept.Tacho != nil || kept.Mechanics.TachoChannel != 0 {
+		t.Errorf("%d accelerometers and %d pulse samples", len(kept.Channels), len(kept.Tacho))
 	}
 }
