@@ -14,6 +14,8 @@ const (
 	segmentPeriods = 400
 	// Without a geometry, the spectra reach the defect frequencies of most machines.
 	unknownTopHz = 1500
+	// A bearing whose spectra end under this may slew. Room for so many times its speed then costs little.
+	slowTopHz, slewingRatio = 100, 2.5
 	// Only a real blow shakes a machine below this. Above it, a sound raceway's roughness is heard too.
 	lowBandHz = 1000
 	// A drive's own lines lie under an eighth of the sample rate, or under 2 kHz.
@@ -44,20 +46,31 @@ func bands(rateHz float64) []dsp.Passband {
 	if topHz < 1.5*lowHz {
 		return low
 	}
-	high := []dsp.Passband{{FromHz: cutoff(rateHz), ToHz: topHz}, {FromHz: topHz / 2, ToHz: topHz, Whitened: true}}
-	if topHz > 4*lowHz {
-		high = append(high, dsp.Passband{FromHz: lowHz, ToHz: topHz / 2, Whitened: true})
+	high := []dsp.Passband{{FromHz: cutoff(rateHz), ToHz: topHz}}
+	// A resonance is lost in a band much wider than an octave.
+	toHz := topHz
+	for ; toHz == topHz || toHz > 4*lowHz; toHz /= 2 {
+		high = append(high, dsp.Passband{FromHz: toHz / 2, ToHz: toHz, Whitened: true})
+	}
+	if toHz > 2*lowHz {
+		high = append(high, dsp.Passband{FromHz: lowHz, ToHz: toHz, Whitened: true})
 	}
 	return append(high, low...)
 }
 
-// NewDemodulator returns one for a channel of this bearing, with snapshots of so many frames.
-func (m Mechanics) NewDemodulator(rateHz float64, frames int) *dsp.Demodulator {
+// Demodulation returns that of a channel of this bearing, with snapshots of so many frames.
+// reported says whether the machine publishes its speed.
+func (m Mechanics) Demodulation(rateHz float64, frames int, reported bool) dsp.DemodulatorOpts {
 	opts := dsp.DemodulatorOpts{RateHz: rateHz, Frames: frames, Bands: bands(rateHz), TopHz: unknownTopHz}
 	if m.Diagnosable() {
 		f := m.At(m.RPM)
 		opts.TopHz = (1 + 2*slip) * max(harmonics*max(f.InnerRace, f.Roller), 2*f.Mesh)
 		opts.BinHz = f.OuterRace / segmentPeriods
+		opts.Tracks = opts.TopHz < slowTopHz
+		if opts.Tracks {
+			opts.TopHz = max(opts.TopHz, min(slewingRatio*harmonics*f.InnerRace, slowTopHz))
+		}
 	}
-	return dsp.NewDemodulator(opts)
+	opts.Tracks = opts.Tracks || m.HasLines() || m.TachoChannel > 0 || reported
+	return opts
 }

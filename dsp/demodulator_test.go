@@ -44,7 +44,7 @@ func TestEnvelopeResolvesTheRigsLinesAcrossGaps(t *testing.T) {
 			}
 			d.Add(part[missed:])
 		}
-		s := d.Take()[0]
+		s := d.Spectra()[0]
 		for _, hz := range []float64{14.7, 15.8, 17, 49} {
 			// The RMS swings by 0.1/√2. A line between two bins loses up to 7%, and the gaps take their share.
 			if got := s.Amplitude(peakNear(s, hz)) * math.Sqrt2; got < 0.088 || got > 0.101 {
@@ -73,7 +73,7 @@ func TestWhiteningUncoversImpactsBesideATone(t *testing.T) {
 	for whitened, want := range map[bool][2]float64{false: {0, 0.02}, true: {0.75, 0.9}} {
 		d := demodulator(len(samples), 50, whitened)
 		d.Add(samples)
-		if depth := math.Sqrt(peakNear(d.Take()[0], 15)); depth < want[0] || depth > want[1] {
+		if depth := math.Sqrt(peakNear(d.Spectra()[0], 15)); depth < want[0] || depth > want[1] {
 			t.Errorf("whitened %v: a depth of %.3f, want %v", whitened, depth, want)
 		}
 	}
@@ -87,25 +87,47 @@ func TestEnvelopeDoesNotDependOnBlocksOrThePast(t *testing.T) {
 		whole.Add(samples[:frames])
 		cut.Add(samples[:rapid.IntRange(0, frames).Draw(t, "past")])
 		cut.Skip(rapid.IntRange(0, 99).Draw(t, "gap"))
-		cut.Take()
+		cut.Reset()
 		for part := range slices.Chunk(samples[:frames], rapid.IntRange(1, frames).Draw(t, "block")) {
 			cut.Add(part)
 		}
-		if got, want := cut.Take(), whole.Take(); len(want) != 1 || !reflect.DeepEqual(got, want) {
+		if got, want := cut.Spectra(), whole.Spectra(); len(want) != 1 || !reflect.DeepEqual(got, want) {
 			t.Fatalf("%d and %d spectra, which differ", len(got), len(want))
 		}
 	})
+}
+
+// The blocks are long enough for the bands to run side by side, and the narrow band keeps fewer values.
+func TestABandIsTheSameAloneAsAmongOthers(t *testing.T) {
+	const rateHz = 20_000
+	samples := swelling(15)
+	demodulate := func(bands ...Passband) []*EnvelopeSpectrum {
+		d := NewDemodulator(DemodulatorOpts{RateHz: rateHz, Frames: len(samples), Bands: bands, TopHz: 2000, BinHz: 1})
+		d.Add(samples[:40_000])
+		d.Skip(1000)
+		d.Add(samples[41_000:])
+		return d.Take()
+	}
+	bands := []Passband{{2500, 9500, false}, {5700, 6300, false}}
+	for i, among := range demodulate(bands...) {
+		// At ten times the rate, the tone swings by a tenth at 150 Hz.
+		for _, s := range []*EnvelopeSpectrum{among, demodulate(bands[i])[0]} {
+			if depth := math.Sqrt(peakNear(s, 150)); math.Abs(depth-0.19) > 0.015 {
+				t.Errorf("%+v: a depth of %.3f, want nearly 0.2", s.Passband, depth)
+			}
+		}
+	}
 }
 
 func TestAFlatLineOrAGapHasNoEnvelope(t *testing.T) {
 	d := demodulator(4000, 50, true)
 	for _, value := range []float64{5, math.NaN(), math.Inf(1)} {
 		d.Add(slices.Repeat([]float64{value}, 4000))
-		if spectra := d.Take(); len(spectra) > 0 {
+		if spectra := d.Spectra(); len(spectra) > 0 {
 			t.Errorf("%g has %+v", value, spectra[0])
 		}
 	}
-	if d.Skip(4000); len(d.Take()) > 0 {
+	if d.Skip(4000); len(d.Spectra()) > 0 {
 		t.Error("a gap has a spectrum")
 	}
 }
@@ -121,7 +143,8 @@ func TestTransformsAgreeWithGonums(t *testing.T) {
 		got := make([]complex128, n)
 		NewFFT(n).Real(got[:n/2], samples)
 		NewFFT(n).Complex(got[n/2:], pairs)
-		want := append(fourier.NewFFT(n).Coefficients(nil, samples)[:n/2], fourier.NewCmplxFFT(n/2).Coefficients(nil, pairs)...)
+		want := fourier.NewFFT(n).Coefficients(nil, samples)[:n/2]
+		want = append(want, fourier.NewCmplxFFT(n/2).Coefficients(nil, pairs)...)
 		if !slices.EqualFunc(got, want, func(a, b complex128) bool { return cmplx.Abs(a-b) < 1e-10 }) {
 			t.Errorf("%d samples: %v, want %v", n, got[:4], want[:4])
 		}
@@ -133,6 +156,7 @@ func BenchmarkDemodulator(b *testing.B) {
 	d := demodulator(len(samples), 80, true)
 	for b.Loop() {
 		d.Add(samples)
-		d.Take()
+		d.Spectra()
+		d.Reset()
 	}
 }
