@@ -30,8 +30,6 @@ const (
 	slowestRPM, fastestRPM = 0.01, 200_000
 	fewest, most           = 3, 2000
 	mostDriveLines         = 16
-	// A machine may run this many times as fast as it usually does.
-	overspeed = 2.5
 	// A pulse is counted for certain with two samples on it, and two before the next.
 	samplesPerPulse = 4
 )
@@ -62,13 +60,13 @@ func (m Mechanics) Check() error {
 
 // CheckPulseRate returns an error if the tachometer's pulses come too fast for a sample rate.
 func (m Mechanics) CheckPulseRate(rateHz float64) error {
-	pulseHz, mostHz := overspeed*m.RPM/60*m.TachoPulses, rateHz/samplesPerPulse
+	pulseHz, mostHz := m.RPM/60*m.TachoPulses, rateHz/samplesPerPulse
 	if pulseHz <= mostHz {
 		return nil
 	}
-	return fmt.Errorf("tacho_pulses_per_turn = %g: at %g times rpm that is %.4g pulses a second, "+
+	return fmt.Errorf("tacho_pulses_per_turn = %g: at rpm = %g that is %.4g pulses a second, "+
 		"and sampling at %g Hz can count %g; use fewer marks, or a pulse divider",
-		m.TachoPulses, overspeed, pulseHz, rateHz, mostHz)
+		m.TachoPulses, m.RPM, pulseHz, rateHz, mostHz)
 }
 
 func (m Mechanics) checkGeometry() error {

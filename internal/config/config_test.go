@@ -22,7 +22,7 @@ func TestDefaults(t *testing.T) {
 	testkit.Check(t, err)
 	format := c.Source.Format()
 	got := fmt.Sprintf("%s %v %s %v %d %v %v", c.Gateway, c.Store, c.Models, c.Broker.IsSet(), format.SnapshotFrames, format.Kind, c.Bearings)
-	if want := "rig-1 {/var/lib/edged  false false 155520 500000000 <nil>} /etc/edged/mine false 100000 simulated [{{slewing [1 2]} {0.005 0 0s}   {0 0 0 0 0 false 0 0 [] 0 0 0 }}]"; got != want {
+	if want := "rig-1 {/var/lib/edged  false false 155520 500000000 <nil>} /etc/edged/mine false 100000 simulated [{{slewing [1 2]} {0.005 0 0 0s}   {0 0 0 0 0 false 0 0 [] 0 0 0 }}]"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -58,7 +58,7 @@ func TestTachometerAndDutyErrorsNameTheKey(t *testing.T) {
 	for _, c := range [][2]string{
 		{third, "tacho_pulses_per_turn = 0"},
 		{third + "tacho_pulses_per_turn = nan", "tacho_pulses_per_turn = NaN"},
-		{third + "tacho_pulses_per_turn = 401", "501.2 pulses a second, and sampling at 2000 Hz can count 500"},
+		{third + "tacho_pulses_per_turn = 1002", "501 pulses a second, and sampling at 2000 Hz can count 500"},
 		{turning + "tacho_pulses_per_turn = 0.5", "tacho_channel = 0"},
 		{minimal + "tacho_channel = 3\ntacho_pulses_per_turn = 34", "rpm = 0"},
 		{rigSource + withTacho(2), "the simulated rig's pulses are on channel 3"},
