@@ -15,7 +15,7 @@ const (
 	// A frame is a whole number of the spectrum's hops, and lasts at least this long: a second at 2 kHz.
 	shortestFrameSeconds = 0.5
 	// A snapshot with fewer frames is taken whole. In one with more, they are longer.
-	fewestFrames, mostFrames = 6, 1024
+	fewestFrames, mostFrames = 6, 1 << 14
 	// The median of so many bands is the broadband level, which a few tones do not move.
 	broadbandBands = 32
 )

@@ -128,7 +128,7 @@ func (f *Follower) slews(rms, broadband []float64) (found []stretch) {
 	quiet = max(quiet, min(slices.Max(sorted)/2, f.StoppedBelowG/RollingRatio))
 	from, moving := 0, true
 	for k := range f.count {
-		pulsed := f.Tachometer != nil && len(f.Tachometer.between(f.start(k), f.start(k+1))) > 0
+		pulsed := f.Tachometer != nil && len(between(f.Tachometer.edges, f.start(k), f.start(k+1))) > 0
 		if !math.IsNaN(broadband[k]) {
 			moving = rms[k] >= f.StoppedBelowG && (broadband[k] >= quiet || pulsed || known(f.heard[k]))
 		}

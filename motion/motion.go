@@ -1,21 +1,13 @@
 package motion
 
 import (
-	"cmp"
 	"math"
 	"slices"
-
-	"edged/diagnosis"
-	"edged/dsp"
 )
 
-const (
-	// Within steadySpread, a snapshot has one speed and its lines stay sharp enough in time. Beyond
-	// variedSpread, the drive's lines smear.
-	steadySpread, variedSpread = 0.01, 0.06
-	// The envelope's slow swings are taken out over so many seconds, and periods of the outer race at least.
-	trendSeconds, trendPeriods = 2, 6
-)
+// Within steadySpread, a snapshot has one speed and its lines stay sharp enough in time. Beyond
+// variedSpread, the drive's lines smear.
+const steadySpread, variedSpread = 0.01, 0.06
 
 // Speed is what one source says of the measured frames. It is 0 if that finds the bearing at rest.
 type Speed struct {
@@ -40,12 +32,13 @@ type Motion struct {
 	Turns float64
 
 	grid
-	// track is the most trusted one, and rpm its speed over the measured frames. longest is the longest stretch of those.
+	// track is the most trusted one, and rpm its speed over the measured frames.
 	track    track
 	rpm      float64
 	measured []int
-	longest  stretch
-	// edges are the tachometer's within that, if the track is its own and it missed none.
+	// stretches has the measured part of each slew, the longest first.
+	stretches []stretch
+	// edges are the tachometer's, if the track is its own and it missed none.
 	edges         []float64
 	pulsesPerTurn float64
 }
@@ -70,7 +63,7 @@ func (m *Motion) follow(t track, cores []stretch) {
 }
 
 func (m *Motion) measure(cores []stretch, usable func(frame int) bool) {
-	m.measured, m.longest = nil, stretch{}
+	m.measured, m.stretches = nil, nil
 	for _, core := range cores {
 		before := len(m.measured)
 		for k := core.from; k < core.to; k++ {
@@ -78,10 +71,11 @@ func (m *Motion) measure(cores []stretch, usable func(frame int) bool) {
 				m.measured = append(m.measured, k)
 			}
 		}
-		if own := m.measured[before:]; len(own) > m.longest.to-m.longest.from {
-			m.longest = stretch{own[0], own[len(own)-1] + 1}
+		if own := m.measured[before:]; len(own) > 0 {
+			m.stretches = append(m.stretches, stretch{own[0], own[len(own)-1] + 1})
 		}
 	}
+	slices.SortStableFunc(m.stretches, func(a, b stretch) int { return (b.to - b.from) - (a.to - a.from) })
 }
 
 // spread returns the range of the measured frames' speeds, as a share.
@@ -106,7 +100,7 @@ func (m *Motion) countTurns(slews []stretch, t *Tachometer) {
 	if t != nil && len(t.edges) > 0 && !t.gapped {
 		m.Turns = float64(len(t.edges)) / m.pulsesPerTurn
 		if m.track.source == FromTachometer {
-			m.edges = slices.Clone(t.between(m.start(m.longest.from), m.start(m.longest.to)))
+			m.edges = slices.Clone(t.edges)
 		}
 		return
 	}
@@ -131,43 +125,4 @@ func (m *Motion) countTurns(slews []stretch, t *Tachometer) {
 // Partial reports whether only some frames are measured, or whether they must be told apart by their speeds.
 func (m *Motion) Partial() bool {
 	return m.count > 1 && len(m.measured) >= fewestMeasured && (m.RestShare > 0 || m.Varied)
-}
-
-// Envelopes returns a demodulator's spectra for this snapshot. Unless the bearing turned
-// steadily, they are of its longest slew, resampled by angle as if that had been at one speed. The rpm is
-// that speed, or 0 where it is the snapshot's own.
-func (m *Motion) Envelopes(d *dsp.Demodulator, mechanics diagnosis.Mechanics) (spectra []*dsp.EnvelopeSpectrum, rpm float64) {
-	if m.Brief || m.RestShare == 1 {
-		return nil, 0
-	}
-	steady := m.RestShare == 0 && m.spread() <= steadySpread && m.edges == nil
-	if steady || m.measured == nil || !d.CanTrack() {
-		return d.Spectra(), 0
-	}
-	marks, rpm := m.marks()
-	trend := float64(trendSeconds)
-	if mechanics.Diagnosable() {
-		trend = max(trend, trendPeriods/mechanics.At(cmp.Or(rpm, mechanics.RPM)).OuterRace)
-	}
-	return d.SpectraByAngle(marks, trend), rpm
-}
-
-// marks returns samples of the longest stretch with the angle at each, and the mean speed between the first and the last.
-func (m *Motion) marks() (marks []dsp.Mark, rpm float64) {
-	angle := 0.0
-	for k := m.longest.from; k <= m.longest.to; k++ {
-		marks = append(marks, dsp.Mark{Sample: float64(m.start(k)), Angle: angle})
-		if k < m.longest.to {
-			angle += m.relativeSpeed(k) * m.seconds(k, k+1)
-		}
-	}
-	rpm = m.rpm * angle / m.seconds(m.longest.from, m.longest.to)
-	if len(m.edges) <= len(marks) {
-		return marks, rpm
-	}
-	marks = marks[:0]
-	for i, edge := range m.edges {
-		marks = append(marks, dsp.Mark{Sample: edge, Angle: float64(i)})
-	}
-	return marks, 60 * m.rateHz * float64(len(m.edges)-1) / (m.edges[len(m.edges)-1] - m.edges[0]) / m.pulsesPerTurn
 }

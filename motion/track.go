@@ -52,17 +52,17 @@ func reportedTrack(g grid, reports []Report) track {
 }
 
 // between returns the edges from one sample up to another.
-func (t *Tachometer) between(from, to int) []float64 {
-	first, _ := slices.BinarySearch(t.edges, float64(from))
-	end, _ := slices.BinarySearch(t.edges, float64(to))
-	return t.edges[first:end]
+func between(edges []float64, from, to int) []float64 {
+	first, _ := slices.BinarySearch(edges, float64(from))
+	end, _ := slices.BinarySearch(edges, float64(to))
+	return edges[first:end]
 }
 
 // track gives each frame of a slew the speed between the pulses about it. No interval reaches across a rest.
 func (t *Tachometer) track(g grid, slews []stretch, pulsesPerTurn float64) track {
 	rpms := unknownSpeeds(g.count)
 	for _, s := range slews {
-		edges := t.between(g.start(s.from), g.start(s.to))
+		edges := between(t.edges, g.start(s.from), g.start(s.to))
 		for k := s.from; k < s.to && len(edges) > 1; k++ {
 			first, _ := slices.BinarySearch(edges, float64(g.start(k)))
 			last, _ := slices.BinarySearch(edges, float64(g.start(k+1)))
