@@ -93,11 +93,16 @@ func (d Detection) compare(other Detection) int {
 // Detect tests each of the bearing's defect frequencies in every envelope spectrum,
 // of which there must be one. It returns them all, the likeliest defect first.
 func (m Mechanics) Detect(spectra []*dsp.EnvelopeSpectrum, rpm float64) []Detection {
+	return m.DetectAmong(spectra, rpm, 1)
+}
+
+// DetectAmong is Detect for one of several stretches, which share the FalseAlarmRate.
+func (m Mechanics) DetectAmong(spectra []*dsp.EnvelopeSpectrum, rpm float64, stretches int) []Detection {
 	f := m.At(rpm)
 	lines := f.Lines()
 	all := make([]Detection, len(lines))
 	for i, line := range lines {
-		all[i] = m.detect(line, spectra, rpm, len(lines)*len(spectra))
+		all[i] = m.detect(line, spectra, rpm, stretches*len(lines)*len(spectra))
 	}
 	for i := range all {
 		all[i].Lookalike = cmp.Or(all[i].Lookalike, all[i].rival(all, f))

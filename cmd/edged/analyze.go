@@ -45,7 +45,7 @@ func (c *analyzeCommand) Run() error {
 	if err != nil {
 		return err
 	}
-	result, err := analysis.Analyze(signal, settings.Mechanics)
+	result, err := analysis.Analyze(signal, settings.Mechanics, settings.StoppedBelowG)
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.Path, err)
 	}

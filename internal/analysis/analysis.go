@@ -15,6 +15,7 @@ import (
 	"edged/dsp"
 	"edged/internal/monitor"
 	"edged/internal/recording"
+	"edged/motion"
 )
 
 const (
@@ -30,6 +31,7 @@ type Result struct {
 	Seconds float64 `json:"seconds"`
 	// RPM is the speed that the defect frequencies go by.
 	RPM *float64 `json:"rpm"`
+	Motion
 	// Fault is as in a reading, and Verdict says that for people.
 	Fault          *diagnosis.Part `json:"fault"`
 	Verdict        string          `json:"verdict"`
@@ -80,53 +82,89 @@ const (
 	Unresolved = "unresolved"
 )
 
-// Analyze returns an error if no channel can be trusted.
-func Analyze(signal *recording.Signal, m diagnosis.Mechanics) (*Result, error) {
+// Analyze returns an error if no channel can be trusted. Where stoppedBelowG is 0, the recording's own level sets it.
+func Analyze(signal *recording.Signal, m diagnosis.Mechanics, stoppedBelowG float64) (*Result, error) {
 	r := &Result{
 		Schema: monitor.Schema, RateHz: signal.RateHz, Seconds: float64(len(signal.Channels[0].G)) / signal.RateHz,
-		FalseAlarmRate: diagnosis.FalseAlarmRate, Channels: measure(signal, m), Defects: []Defect{}, Repetitions: []Repetition{},
+		FalseAlarmRate: diagnosis.FalseAlarmRate, Channels: measure(signal, m),
+		Defects: []Defect{}, Repetitions: []Repetition{},
 	}
-	var envelopes []*dsp.EnvelopeSpectrum
-	var faults []string
-	var joint []float64
-	var binHz, velocity float64
-	for _, c := range r.Channels {
-		if c.Fault != nil {
-			faults = append(faults, *c.Fault)
-			continue
-		}
-		envelopes = append(envelopes, c.Envelopes...)
-		joint, binHz = addSpectra(joint, c.PSD), c.BinHz
-		if c.VelocityMMS != nil {
-			velocity = max(velocity, *c.VelocityMMS)
+	if len(r.envelopes()) == 0 {
+		return nil, errors.New("no channel can be analysed: " + strings.Join(r.faults(), "; "))
+	}
+	moved := r.follow(signal, m, stoppedBelowG)
+	if moved.Partial() {
+		for i := range r.Channels {
+			r.Channels[i].keepMoving(moved, m)
 		}
 	}
-	if len(envelopes) == 0 {
-		return nil, errors.New("no channel can be analysed: " + strings.Join(faults, "; "))
+	if slew := r.bestSlew(signal, moved, m); slew != nil {
+		r.takeSlew(slew)
+	} else {
+		r.takeWhole(m)
 	}
-	if m.RPM > 0 {
-		r.RPM = new(dsp.FourDigits(m.RPM))
-	}
-	if m.Diagnosable() {
-		r.RPM = new(cmp.Or(m.RPMOf(dsp.Lines(joint, driveLines), binHz), m.RPM))
-		r.test(m.Detect(envelopes, *r.RPM))
-	}
-	for _, series := range diagnosis.Repetitions(envelopes, mostRepetitions) {
+	for _, series := range diagnosis.Repetitions(r.envelopes(), mostRepetitions) {
 		r.Repetitions = append(r.Repetitions, r.repetition(series))
 	}
-	if zone := m.Zone(velocity, m.RPM, binHz, len(joint)); zone != "" {
-		r.ISOZone = &zone
-	}
+	r.ISOZone = r.zone(m)
 	r.Verdict = r.verdict()
 	return r, nil
 }
 
-func addSpectra(sum, psd []float64) []float64 {
-	if sum == nil {
-		return slices.Clone(psd)
+// working returns the channels that can be trusted.
+func (r *Result) working() []Channel {
+	return slices.DeleteFunc(slices.Clone(r.Channels), func(c Channel) bool { return c.Fault != nil })
+}
+
+func (r *Result) faults() (all []string) {
+	for _, c := range r.Channels {
+		if c.Fault != nil {
+			all = append(all, *c.Fault)
+		}
 	}
-	floats.Add(sum, psd)
-	return sum
+	return all
+}
+
+func (r *Result) envelopes() (all []*dsp.EnvelopeSpectrum) {
+	for _, c := range r.working() {
+		all = append(all, c.Envelopes...)
+	}
+	return all
+}
+
+// takeWhole tests the recording as it is, at one speed.
+func (r *Result) takeWhole(m diagnosis.Mechanics) {
+	r.ToSeconds, r.SpeedSource = r.Seconds, nil
+	if m.RPM > 0 {
+		r.RPM, r.SpeedSource = new(dsp.FourDigits(m.RPM)), new(givenSpeed)
+	}
+	if !m.Diagnosable() {
+		return
+	}
+	working := r.working()
+	joint := make([]float64, len(working[0].PSD))
+	for _, c := range working {
+		floats.Add(joint, c.PSD)
+	}
+	r.RPM = &m.RPM
+	if rpm := m.RPMOf(dsp.Lines(joint, driveLines), working[0].BinHz); rpm > 0 {
+		r.RPM, r.SpeedSource = &rpm, new(sourceKeys[motion.FromLines])
+	}
+	r.test(m.Detect(r.envelopes(), *r.RPM))
+}
+
+// zone goes by the channel that moves most.
+func (r *Result) zone(m diagnosis.Mechanics) *string {
+	working, velocity := r.working(), 0.0
+	for _, c := range working {
+		if c.VelocityMMS != nil {
+			velocity = max(velocity, *c.VelocityMMS)
+		}
+	}
+	if zone := m.Zone(velocity, m.RPM, working[0].BinHz, len(working[0].PSD)); zone != "" {
+		return &zone
+	}
+	return nil
 }
 
 func (r *Result) test(detections []diagnosis.Detection) {

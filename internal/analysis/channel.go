@@ -12,6 +12,7 @@ import (
 	"edged/health"
 	"edged/internal/monitor"
 	"edged/internal/recording"
+	"edged/motion"
 )
 
 // blockFrames at a time stay in the processor's cache.
@@ -31,6 +32,8 @@ type Channel struct {
 	BinHz float64   `json:"-"`
 	// Envelopes has a spectrum for each demodulation band. The first is not whitened.
 	Envelopes []*dsp.EnvelopeSpectrum `json:"-"`
+
+	sensor *motion.Channel
 }
 
 // measure runs each channel's estimators side by side.
@@ -42,7 +45,9 @@ func measure(signal *recording.Signal, m diagnosis.Mechanics) []Channel {
 		c := &all[i]
 		c.Name = samples.Name
 		work.Go(func() error {
-			demodulator := dsp.NewDemodulator(m.Demodulation(signal.RateHz, len(samples.G), false))
+			opts := m.Demodulation(signal.RateHz, len(samples.G), false)
+			opts.Tracks = false // a slew gets a demodulator of its own
+			demodulator := dsp.NewDemodulator(opts)
 			feed(samples.G, demodulator.Add)
 			c.Envelopes = demodulator.Spectra()
 			return nil
@@ -57,24 +62,29 @@ func measure(signal *recording.Signal, m diagnosis.Mechanics) []Channel {
 }
 
 func (c *Channel) measureSpectrum(samples recording.SignalChannel, rateHz float64, m diagnosis.Mechanics) {
-	segment := dsp.SegmentLength(len(samples.G))
-	welch, level := dsp.NewWelch(segment, rateHz), dsp.NewLevel(len(samples.G))
-	feed(samples.G, func(block []float64) {
-		welch.Add(block)
-		level.Add(block)
-	})
-	psd := make([]float64, welch.Bins())
-	welch.PSD(psd)
-	c.PSD, c.BinHz = psd[1:], rateHz/float64(segment)
-
-	measured := health.Channel{Number: samples.Number, PSD: c.PSD, RMS: level.RMS(), Kurtosis: level.Kurtosis(), Fault: samples.Fault}
+	c.sensor = motion.NewChannel(len(samples.G), rateHz)
+	feed(samples.G, c.sensor.Add)
+	c.Number, c.BinHz = samples.Number, c.sensor.BinHz()
+	whole := c.sensor.Whole()
 	// Clipping spoils the levels, but impacts keep their rate.
-	if fault := measured.Trouble(); fault != "" {
-		c.Number, c.Fault = samples.Number, new(fmt.Sprintf("channel %d %s", samples.Number, fault))
+	if fault := (health.Channel{RMS: whole.RMS, Fault: samples.Fault}).Trouble(); fault != "" {
+		c.Fault = new(fmt.Sprintf("channel %d %s", samples.Number, fault))
 		return
 	}
-	c.ChannelFigures = monitor.MeasureChannel(measured, level.Peak(), c.BinHz, m)
+	c.setFigures(whole, m)
 	c.Clipped = dsp.FourDigits(float64(samples.Clipped) / float64(len(samples.G)))
+}
+
+// keepMoving replaces the whole recording's figures with those of its moving frames.
+func (c *Channel) keepMoving(moved *motion.Motion, m diagnosis.Mechanics) {
+	if c.Fault == nil {
+		c.setFigures(c.sensor.Moving(moved), m)
+	}
+}
+
+func (c *Channel) setFigures(f motion.Figures, m diagnosis.Mechanics) {
+	measured := health.Channel{Number: c.Number, PSD: f.PSD, RMS: f.RMS, Kurtosis: f.Kurtosis}
+	c.PSD, c.ChannelFigures = f.PSD, monitor.MeasureChannel(measured, f.Peak, c.BinHz, m)
 }
 
 func feed(samples []float32, add func([]float64)) {

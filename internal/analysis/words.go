@@ -12,6 +12,39 @@ import (
 )
 
 func (r *Result) verdict() string {
+	return strings.TrimSpace(r.conclusion() + " " + r.describeMotion())
+}
+
+// describeMotion has nothing to say of a steady recording whose speed is in no doubt.
+func (r *Result) describeMotion() string {
+	var sentences []string
+	switch {
+	case r.TurningSeconds == 0:
+		sentences = append(sentences, "No motion stands out, so the recording is taken whole.")
+	case r.tracked:
+		sentences = append(sentences, fmt.Sprintf("It turned for %.4g of %.4g s, and this rests on %.4g to %.4g s%s.",
+			r.TurningSeconds, r.Seconds, r.FromSeconds, r.ToSeconds, r.describeSpeed()))
+	case r.rested:
+		sentences = append(sentences, fmt.Sprintf("It turned for %.4g of %.4g s, in slews too brief to measure, "+
+			"so the recording is taken whole.", r.TurningSeconds, r.Seconds))
+	}
+	return strings.Join(append(sentences, r.doubts...), " ")
+}
+
+// describeSpeed returns a clause to append, or "" without a speed.
+func (r *Result) describeSpeed() string {
+	if r.RPM == nil {
+		return ""
+	}
+	for source, key := range sourceKeys {
+		if key == *r.SpeedSource {
+			return fmt.Sprintf(", at %.4g rpm from %s", *r.RPM, source)
+		}
+	}
+	return fmt.Sprintf(", at %.4g rpm as given", *r.RPM)
+}
+
+func (r *Result) conclusion() string {
 	has := func(finding string) int {
 		return slices.IndexFunc(r.Defects, func(d Defect) bool { return d.Finding == finding })
 	}
@@ -29,7 +62,7 @@ func (r *Result) verdict() string {
 		return fmt.Sprintf("The envelope repeats most at %g Hz. %s", r.Repetitions[0].Hz, needs)
 	case slices.ContainsFunc(r.Defects, Defect.isUntestedRace):
 		return fmt.Sprintf("This recording cannot tell: %.3g s at %g Hz is too short or too slow for the races' defect frequencies.",
-			r.Seconds, r.RateHz)
+			r.ToSeconds-r.FromSeconds, r.RateHz)
 	case has(Faint) >= 0:
 		d := r.Defects[has(Faint)]
 		return fmt.Sprintf("No part is named. %s is heard at %g Hz, but only as faintly as sound bearings have it too: record it again later.",
@@ -76,9 +109,7 @@ func DescribeBand(b dsp.Passband) string {
 func (r *Result) Write(out io.Writer) error {
 	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	fmt.Fprintf(w, "%s\n\n%.4g s at %g Hz", r.Verdict, r.Seconds, r.RateHz)
-	if r.RPM != nil {
-		fmt.Fprintf(w, ", %.4g rpm", *r.RPM)
-	}
+	fmt.Fprintf(w, ", turning for %.4g s%s", r.TurningSeconds, r.describeSpeed())
 	if r.ISOZone != nil {
 		fmt.Fprintf(w, ", ISO 20816-3 zone %s", *r.ISOZone)
 	}

@@ -20,6 +20,7 @@ import { capital, rounded, sentence, spaced } from './web/words.js';
  * @typedef {{number: number, name: string, clipped: number, sensor_fault: string | null}
  *   & Record<'rms_g' | 'peak_g' | 'crest' | 'kurtosis' | 'velocity_mm_s' | 'envelope_rms_g', number | null>} Channel
  * @typedef {{rate_hz: number, seconds: number, rpm: number | null, fault: string | null, verdict: string,
+ *   turning_seconds: number, speed_source: 'tachometer' | 'lines' | 'given' | null,
  *   iso_zone: string | null, defects: Defect[], repetitions: Repetition[], channels: Channel[]}} Result
  * @typedef {{band: string, points: Point[]}} Envelope
  * @typedef {{waveform: Point[], close_up: Point[], psd: Point[], spectrogram: Column[],
@@ -55,13 +56,17 @@ const headline = () => {
 	return ['unknown', defects.length > 0 ? 'No part is named' : 'No part can be named'];
 };
 
+const speedSources = { tachometer: 'from the tachometer', lines: 'from the drive’s lines', given: 'as given' };
+
 const summary = () => {
 	const [tone, title] = headline();
 	const faults = channels.map((c) => c.sensor_fault && sentence(`${c.sensor_fault}, and is left out`));
 	return verdict(tone, name, title, [result.verdict, ...faults], [
 		figure('Length', amount(seconds, 's', 4)),
 		figure('Sample rate', amount(result.rate_hz, 'Hz', 6)),
-		figure('Speed', amount(result.rpm, 'rpm', 4) || '–', result.rpm === null ? 'not known' : ''),
+		figure('Turning', amount(result.turning_seconds, 's', 4)),
+		figure('Speed', amount(result.rpm, 'rpm', 4) || '–',
+			result.speed_source ? speedSources[result.speed_source] : 'not known'),
 		...(result.iso_zone ? [figure('ISO 20816-3', `Zone ${result.iso_zone}`)] : []),
 	]);
 };
