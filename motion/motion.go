@@ -58,7 +58,7 @@ func (m *Motion) follow(t track, cores []stretch) {
 	m.Speeds = append(m.Speeds, Speed{t.source, rpm})
 	if m.track.rpms == nil {
 		m.track, m.rpm = t, rpm
-		m.Varied = m.spread() > variedSpread
+		m.Varied = m.spread(m.measured) > variedSpread
 	}
 }
 
@@ -78,10 +78,10 @@ func (m *Motion) measure(cores []stretch, usable func(frame int) bool) {
 	slices.SortStableFunc(m.stretches, func(a, b stretch) int { return (b.to - b.from) - (a.to - a.from) })
 }
 
-// spread returns the range of the measured frames' speeds, as a share.
-func (m *Motion) spread() float64 {
+// spread returns the range of some frames' speeds, as a share.
+func (m *Motion) spread(frames []int) float64 {
 	lowest, highest := math.Inf(1), 0.0
-	for _, k := range m.measured {
+	for _, k := range frames {
 		lowest, highest = min(lowest, m.relativeSpeed(k)), max(highest, m.relativeSpeed(k))
 	}
 	return highest - lowest

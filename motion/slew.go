@@ -2,6 +2,7 @@ package motion
 
 import (
 	"cmp"
+	"slices"
 
 	"edged/diagnosis"
 	"edged/dsp"
@@ -10,12 +11,17 @@ import (
 // The envelope's slow swings are taken out over so many seconds, and periods of the outer race at least.
 const trendSeconds, trendPeriods = 2, 6
 
+// A shaft keeps its acceleration for this long, so what the pulses say beyond that is jitter.
+const jitterSeconds = 0.1
+
 // Slew is the measured part of one movement.
 type Slew struct {
 	// From and To are samples of the snapshot.
 	From, To int
 	// RPM is the mean speed, or 0 if no source has one.
 	RPM float64
+	// Varied is true if the speed changed enough to smear the drive's lines.
+	Varied bool
 
 	marks []dsp.Mark
 }
@@ -34,17 +40,27 @@ func (s Slew) Envelopes(d *dsp.Demodulator, first int, mechanics diagnosis.Mecha
 	return d.SpectraByAngle(marks, trend)
 }
 
+// Steadied resamples the slew's part of a snapshot by angle, and returns that with the steady slew that it holds.
+func (s Slew) Steadied(snapshot []float32, rateHz float64) ([]float32, Slew) {
+	samples := dsp.ResampleByAngle(snapshot, s.marks, int(jitterSeconds*rateHz))
+	marks := []dsp.Mark{{}, {Sample: float64(len(samples)), Angle: 1}}
+	return samples, Slew{To: len(samples), RPM: s.RPM, marks: marks}
+}
+
 // Slews returns up to so many, the longest first, each cut off after mostSamples.
 // It returns none if the bearing turned steadily, too briefly or not at all.
 func (m *Motion) Slews(most, mostSamples int) (slews []Slew) {
-	steady := m.RestShare == 0 && m.spread() <= steadySpread && m.edges == nil
+	steady := m.RestShare == 0 && m.spread(m.measured) <= steadySpread && m.edges == nil
 	if steady || m.Brief {
 		return nil
 	}
 	for _, s := range m.stretches[:min(most, len(m.stretches))] {
 		s.to = min(s.to, s.from+mostSamples/m.length+1)
 		marks, rpm := m.marks(s)
-		slews = append(slews, Slew{From: m.start(s.from), To: m.start(s.to), RPM: rpm, marks: marks})
+		first, _ := slices.BinarySearch(m.measured, s.from)
+		end, _ := slices.BinarySearch(m.measured, s.to)
+		varied := m.spread(m.measured[first:end]) > variedSpread
+		slews = append(slews, Slew{From: m.start(s.from), To: m.start(s.to), RPM: rpm, Varied: varied, marks: marks})
 	}
 	return slews
 }
