@@ -9,20 +9,13 @@ import (
 	"slices"
 	"strings"
 
-	"gonum.org/v1/gonum/floats"
-
 	"edged/diagnosis"
 	"edged/dsp"
 	"edged/internal/monitor"
 	"edged/internal/recording"
-	"edged/motion"
 )
 
-const (
-	mostRepetitions = 5
-	// driveLines is how many of the spectrum's may help to find the speed.
-	driveLines = 12
-)
+const mostRepetitions = 5
 
 // Result is what one recording shows. What is unknown is nil.
 type Result struct {
@@ -93,15 +86,11 @@ func Analyze(signal *recording.Signal, m diagnosis.Mechanics, stoppedBelowG floa
 		return nil, errors.New("no channel can be analysed: " + strings.Join(r.faults(), "; "))
 	}
 	moved := r.follow(signal, m, stoppedBelowG)
-	if moved.Partial() {
+	r.take(mostTelling(r.stretches(signal, moved, m), m))
+	if r.byAngle && moved.Partial() {
 		for i := range r.Channels {
 			r.Channels[i].keepMoving(moved, m)
 		}
-	}
-	if slew := r.bestSlew(signal, moved, m); slew != nil {
-		r.takeSlew(slew)
-	} else {
-		r.takeWhole(m)
 	}
 	for _, series := range diagnosis.Repetitions(r.envelopes(), mostRepetitions) {
 		r.Repetitions = append(r.Repetitions, r.repetition(series))
@@ -132,25 +121,16 @@ func (r *Result) envelopes() (all []*dsp.EnvelopeSpectrum) {
 	return all
 }
 
-// takeWhole tests the recording as it is, at one speed.
-func (r *Result) takeWhole(m diagnosis.Mechanics) {
-	r.ToSeconds, r.SpeedSource = r.Seconds, nil
-	if m.RPM > 0 {
-		r.RPM, r.SpeedSource = new(dsp.FourDigits(m.RPM)), new(givenSpeed)
+// take rests the result on a stretch.
+func (r *Result) take(s stretch) {
+	r.FromSeconds, r.ToSeconds, r.byAngle = float64(s.from)/r.RateHz, float64(s.to)/r.RateHz, s.byAngle
+	if s.speed.RPM > 0 {
+		r.RPM, r.SpeedSource, r.source = &s.speed.RPM, new(sourceKeys[s.speed.Source]), s.speed.Source
 	}
-	if !m.Diagnosable() {
-		return
+	for i := range r.Channels {
+		r.Channels[i].Envelopes = s.envelopes[i]
 	}
-	working := r.working()
-	joint := make([]float64, len(working[0].PSD))
-	for _, c := range working {
-		floats.Add(joint, c.PSD)
-	}
-	r.RPM = &m.RPM
-	if rpm := m.RPMOf(dsp.Lines(joint, driveLines), working[0].BinHz); rpm > 0 {
-		r.RPM, r.SpeedSource = &rpm, new(sourceKeys[motion.FromLines])
-	}
-	r.test(m.Detect(r.envelopes(), *r.RPM))
+	r.test(s.detections)
 }
 
 // zone goes by the channel that moves most.

@@ -58,6 +58,11 @@ func measure(signal *recording.Signal, m diagnosis.Mechanics) []Channel {
 		})
 	}
 	_ = work.Wait() // none fails
+	for i, c := range all {
+		if c.Fault != nil {
+			all[i].Envelopes = nil
+		}
+	}
 	return all
 }
 

@@ -14,25 +14,26 @@ import (
 
 const (
 	// With no stopped_below_g, the threshold is at most this share of the recording's RMS, so that a quiet one turns.
-	stoppedShare = 0.5
+	stoppedShare = 0.2
 	// Two sources' speeds that differ by more than this share are reported.
 	speedTolerance = 0.05
-	givenSpeed     = "given"
 )
 
-var sourceKeys = map[motion.Source]string{motion.FromTachometer: "tachometer", motion.FromLines: "lines"}
+var sourceKeys = map[motion.Source]string{motion.FromTachometer: "tachometer", motion.FromLines: "lines", "": "given"}
 
 // Motion is how the bearing moved during a recording.
 type Motion struct {
-	// SpeedSource says where the Result's RPM is from: one of sourceKeys, or givenSpeed.
+	// SpeedSource says where the Result's RPM is from: one of sourceKeys.
 	SpeedSource    *string `json:"speed_source"`
 	TurningSeconds float64 `json:"turning_seconds"`
 	// FromSeconds and ToSeconds bound the stretch whose envelope was tested.
 	FromSeconds float64 `json:"from_seconds"`
 	ToSeconds   float64 `json:"to_seconds"`
 
-	// tracked is true if that stretch was resampled by angle.
-	rested, tracked bool
+	// byAngle is true if that stretch is a slew, and not the whole recording.
+	rested, byAngle bool
+	// source is "" for the given speed.
+	source motion.Source
 	// doubts has a sentence for each source of speed that was passed over.
 	doubts []string
 }
@@ -53,22 +54,31 @@ func (r *Result) follow(signal *recording.Signal, m diagnosis.Mechanics, stopped
 	}
 	moved := motion.NewFollower(opts).Take(working, nil)
 	r.TurningSeconds, r.rested = dsp.FourDigits((1-moved.RestShare)*r.Seconds), moved.RestShare > 0
-	r.weighSpeeds(moved.Speeds, signal.Tacho != nil)
+	r.doubts = doubts(moved, signal.Tacho != nil)
 	return moved
 }
 
-// weighSpeeds takes the first source that has a speed, and doubts a tachometer that has none or is contradicted.
-func (r *Result) weighSpeeds(speeds []motion.Speed, hasTacho bool) {
-	var trusted motion.Speed
-	for _, s := range speeds {
-		if trusted.RPM == 0 && s.RPM > 0 {
-			trusted, r.SpeedSource = s, new(sourceKeys[s.Source])
-		} else if s.RPM > 0 && math.Abs(s.RPM/trusted.RPM-1) > speedTolerance {
-			r.doubts = append(r.doubts, fmt.Sprintf("The speed is %.4g rpm from %s, but %.4g from %s: "+
+// trustedSpeed returns that of the first source that has one, or the zero value.
+func trustedSpeed(moved *motion.Motion) motion.Speed {
+	for _, s := range moved.Speeds {
+		if s.RPM > 0 {
+			return s
+		}
+	}
+	return motion.Speed{}
+}
+
+// doubts reports a tachometer that has no speed, or is contradicted.
+func doubts(moved *motion.Motion, hasTacho bool) (all []string) {
+	trusted := trustedSpeed(moved)
+	if hasTacho && trusted.Source != motion.FromTachometer {
+		all = append(all, "The tachometer gave no speed: check --tacho-channel and its pulses.")
+	}
+	for _, s := range moved.Speeds {
+		if s.RPM > 0 && math.Abs(s.RPM/trusted.RPM-1) > speedTolerance {
+			all = append(all, fmt.Sprintf("The speed is %.4g rpm from %s, but %.4g from %s: "+
 				"check --tacho-pulses-per-turn and --drive-hz.", trusted.RPM, trusted.Source, s.RPM, s.Source))
 		}
 	}
-	if hasTacho && trusted.Source != motion.FromTachometer {
-		r.doubts = append(r.doubts, "The tachometer gave no speed: check --tacho-channel and its pulses.")
-	}
+	return all
 }

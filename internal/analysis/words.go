@@ -21,7 +21,7 @@ func (r *Result) describeMotion() string {
 	switch {
 	case r.TurningSeconds == 0:
 		sentences = append(sentences, "No motion stands out, so the recording is taken whole.")
-	case r.tracked:
+	case r.byAngle:
 		sentences = append(sentences, fmt.Sprintf("It turned for %.4g of %.4g s, and this rests on %.4g to %.4g s%s.",
 			r.TurningSeconds, r.Seconds, r.FromSeconds, r.ToSeconds, r.describeSpeed()))
 	case r.rested:
@@ -33,15 +33,13 @@ func (r *Result) describeMotion() string {
 
 // describeSpeed returns a clause to append, or "" without a speed.
 func (r *Result) describeSpeed() string {
-	if r.RPM == nil {
+	switch {
+	case r.RPM == nil:
 		return ""
+	case r.source == "":
+		return fmt.Sprintf(", at %.4g rpm as given", *r.RPM)
 	}
-	for source, key := range sourceKeys {
-		if key == *r.SpeedSource {
-			return fmt.Sprintf(", at %.4g rpm from %s", *r.RPM, source)
-		}
-	}
-	return fmt.Sprintf(", at %.4g rpm as given", *r.RPM)
+	return fmt.Sprintf(", at %.4g rpm from %s", *r.RPM, r.source)
 }
 
 func (r *Result) conclusion() string {
