@@ -177,7 +177,7 @@ func (f *Follower) tracks(slews []stretch, reports []Report) (all []track) {
 	if reports != nil {
 		all = append(all, reportedTrack(f.grid, reports))
 	}
-	return append(all, track{FromLines, slices.Clone(f.heard)})
+	return append(all, track{source: FromLines, rpms: slices.Clone(f.heard)})
 }
 
 // saysStill reports whether a source has no speed because it finds the bearing at rest.

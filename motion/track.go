@@ -26,6 +26,8 @@ type Report struct {
 type track struct {
 	source Source
 	rpms   []float64
+	// sure is true if the source itself shows that no frame's speed is a fluke.
+	sure bool
 }
 
 func unknownSpeeds(frames int) []float64 { return slices.Repeat([]float64{math.NaN()}, frames) }
@@ -34,7 +36,7 @@ func known(rpm float64) bool { return rpm > 0 }
 
 // reportedTrack gives each frame the median of its reports, or else the last one before it.
 func reportedTrack(g grid, reports []Report) track {
-	t, held := track{FromReports, make([]float64, g.count)}, reports[0].RPM
+	t, held := track{source: FromReports, rpms: make([]float64, g.count)}, reports[0].RPM
 	for k := range t.rpms {
 		var own []float64
 		end := float64(g.start(k+1)) / float64(g.samples)
@@ -71,7 +73,20 @@ func (t *Tachometer) track(g grid, slews []stretch, pulsesPerTurn float64) track
 			rpms[k] = 60 * g.rateHz / t.interval(edges[first:last+1]) / pulsesPerTurn
 		}
 	}
-	return track{FromTachometer, rpms}
+	return track{source: FromTachometer, rpms: rpms, sure: t.regular()}
+}
+
+// regular reports whether each pulse came about when it was due: none bounced or went missing, and nothing stopped.
+func (t *Tachometer) regular() bool {
+	const mostRatio = 1.5
+	for i := 2; i < len(t.edges); i++ {
+		earlier, later := t.edges[i-1]-t.edges[i-2], t.edges[i]-t.edges[i-1]
+		// An edge is placed to within a sample.
+		if max(earlier, later) > mostRatio*min(earlier, later)+1 {
+			return false
+		}
+	}
+	return len(t.edges) > 2
 }
 
 // interval returns the mean one between edges, or the median if a gap may have swallowed some.
@@ -109,7 +124,12 @@ func (t track) smooth(s stretch) {
 			smoothed[k] = rpms[from] + (rpms[to]-rpms[from])*float64(k-from)/float64(max(to-from, 1))
 		}
 	}
-	copy(rpms, smoothed)
+	// Where a sure track would lose more than its very ends, the speed does swing that fast.
+	const mostLost = 1.0 / 8
+	lost := len(rpms) - len(slices.DeleteFunc(slices.Clone(smoothed), math.IsNaN))
+	if !t.sure || s.to-s.from < len(t.rpms) || float64(lost) <= mostLost*float64(len(rpms)) {
+		copy(rpms, smoothed)
+	}
 }
 
 // over returns the root mean square of the known speeds among some frames, or 0. Vibration grows about with the speed.
