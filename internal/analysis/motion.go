@@ -71,7 +71,8 @@ func trustedSpeed(moved *motion.Motion) motion.Speed {
 // doubts reports a tachometer that has no speed, or is contradicted.
 func doubts(moved *motion.Motion, hasTacho bool) (all []string) {
 	trusted := trustedSpeed(moved)
-	if hasTacho && trusted.Source != motion.FromTachometer {
+	measured := !moved.Brief && moved.RestShare < 1
+	if hasTacho && measured && trusted.Source != motion.FromTachometer {
 		all = append(all, "The tachometer gave no speed: check --tacho-channel and its pulses.")
 	}
 	for _, s := range moved.Speeds {
