@@ -71,7 +71,8 @@ func TestACranesRecordingIsAnalysedOnItsSlews(t *testing.T) {
 				t.Errorf("want %v and the %s: %v", fault, source, result["verdict"])
 			}
 			wantNear(t, result, "turning_seconds", crane.turningSeconds, 0.1)
-			wantNear(t, result, "rpm", crane.meanRPM(result["from_seconds"].(float64), result["to_seconds"].(float64)), 0.02)
+			from, to := result["from_seconds"].(float64), result["to_seconds"].(float64)
+			wantNear(t, result, "rpm", crane.meanRPM(from, to), 0.02)
 			testkit.WantText(t, result["verdict"].(string), "It turned for", source)
 			if radial := result["channels"].([]any)[0].(map[string]any); fault == nil {
 				wantNear(t, radial, "kurtosis", 3, 0.25) // no brake's shock is in it

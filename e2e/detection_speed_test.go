@@ -58,7 +58,7 @@ func (s swing) play(steady []float64, rateHz int, rpm float64) (vibration, pulse
 	return vibration, pulses
 }
 
-// Some faults pass the least depth so narrowly that a steady speed 2% off the recorded one loses them too.
+// Some faults pass the least depth so narrowly that a slightly different steady speed loses them too.
 // At 2 kHz there are more of those, and a faster shaft also takes part of their band past the Nyquist frequency.
 var leastShareKept = map[bool]float64{false: 0.9, true: 0.7}
 

@@ -106,7 +106,8 @@ func (s *Source) addTacho(channel int) {
 	if supplier, ok := s.opts.Converter.(Supplier); ok {
 		supplier.LeaveUnpowered(channel - 1)
 	}
-	s.tachos = append(s.tachos, &tacho{spec: s.spec, input: s.place(channel), resampler: s.spec.resampler(s.opts.RateHz)})
+	wired := &tacho{spec: s.spec, input: s.place(channel), resampler: s.spec.resampler(s.opts.RateHz)}
+	s.tachos = append(s.tachos, wired)
 	s.format.Channels = append(s.format.Channels, channel)
 	s.format.Tachos = append(s.format.Tachos, channel)
 }

@@ -95,7 +95,8 @@ func (f file) useRig(c *Config, snapshot time.Duration) error {
 		return err
 	}
 	if opts.Tacho = len(tachos) > 0; opts.Tacho && tachos[0] != simrig.TachoChannel {
-		return fmt.Errorf("tacho_channel = %d: the simulated rig's pulses are on channel %d", tachos[0], simrig.TachoChannel)
+		return fmt.Errorf("tacho_channel = %d: the simulated rig's pulses are on channel %d",
+			tachos[0], simrig.TachoChannel)
 	}
 	c.Source = simrig.New(opts)
 	return nil

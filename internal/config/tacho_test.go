@@ -31,7 +31,8 @@ func lastChannel(t *testing.T, source acquire.Source, frames int) (samples []flo
 		testkit.Check(t, source.Read(t.Context(), b))
 		last := len(b.Samples) - 1
 		if b.Outage != "" || b.Checks[last] != (acquire.Check{}) || len(b.Samples[last]) != b.Frames() {
-			t.Fatalf("outage %q, check %+v, %d of %d frames", b.Outage, b.Checks[last], len(b.Samples[last]), b.Frames())
+			t.Fatalf("outage %q, check %+v, %d of %d frames",
+				b.Outage, b.Checks[last], len(b.Samples[last]), b.Frames())
 		}
 		samples = append(samples, b.Samples[last]...)
 	}

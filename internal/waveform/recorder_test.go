@@ -213,7 +213,8 @@ func TestACaptureKeepsTheTachometerApart(t *testing.T) {
 		kept, err := recording.ReadWhole(path, recording.Opts{Tacho: asked})
 		testkit.Check(t, err)
 		if len(kept.Channels) != 2 || kept.Channels[1].Name != "gateway channel 4" || len(kept.Tacho) != pulses {
-			t.Fatalf("tacho_channel %d: %d accelerometers and %d pulse samples", asked, len(kept.Channels), len(kept.Tacho))
+			t.Fatalf("tacho_channel %d: %d accelerometers and %d pulse samples",
+				asked, len(kept.Channels), len(kept.Tacho))
 		}
 		if pulses > 0 && float64(kept.Tacho[77]) != signal(1, 77) {
 			t.Errorf("the pulses hold %g, want %g", kept.Tacho[77], signal(1, 77))
