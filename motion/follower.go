@@ -133,7 +133,7 @@ func (f *Follower) slews(rms, broadband []float64) (found []stretch) {
 	quiet = max(quiet, min(slices.Max(sorted)/2, f.StoppedBelowG/RollingRatio))
 	from, moving := 0, true
 	for k := range f.count {
-		pulsed := f.Tachometer != nil && len(f.Tachometer.between(f.start(k), f.start(k+1))) > 0
+		pulsed := f.Tachometer != nil && len(between(f.Tachometer.edges, f.start(k), f.start(k+1))) > 0
 		if !math.IsNaN(broadband[k]) {
 			moving = rms[k] >= f.StoppedBelowG && (broadband[k] >= quiet || pulsed || known(f.heard[k]))
 		}
@@ -167,7 +167,7 @@ func (f *Follower) tracks(slews []stretch, reports []Report) (all []track) {
 	if reports != nil {
 		all = append(all, reportedTrack(f.grid, reports))
 	}
-	return append(all, track{FromLines, slices.Clone(f.heard)})
+	return append(all, track{source: FromLines, rpms: slices.Clone(f.heard)})
 }
 
 // saysStill reports whether a source has no speed because it finds the bearing at rest.
