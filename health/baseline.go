@@ -109,7 +109,7 @@ type lesson struct {
 	carried measures
 	// sound is false while there is a sign of damage. Only new knots learn then.
 	sound bool
-	// inService is false on a bench, where there are no days to take in.
+	// inService is false without a warm-up, as on a bench, where there are no days to take in.
 	inService bool
 }
 
@@ -159,7 +159,8 @@ func (b *Baseline) learn(l lesson) (ordinary bool) {
 	if outlier && b.Outliers <= parameters.limitSnapshots {
 		return false
 	}
-	if k.Count > 0 {
+	// Later on, slow wear would pass for scatter.
+	if k.Count > 0 && (k.Count < parameters.levelSnapshots || k.Time < parameters.firstShift) {
 		if l.hasLines {
 			// What the load explains is allowed for apart.
 			floats.AddConst(-floats.Sum(change[firstLine:])/loadLines, change.floors())

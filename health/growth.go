@@ -24,7 +24,7 @@ func threshold(i int, variance measures) float64 {
 	if i == kurtosis {
 		ratio = parameters.kurtosisRatio
 	}
-	return max(math.Log(ratio), parameters.deviations*math.Sqrt(variance[i]))
+	return min(max(math.Log(ratio), parameters.deviations*math.Sqrt(variance[i])), math.Log(parameters.mostRatio))
 }
 
 // add returns the measure that has grown most, or 0 until any has for long enough.

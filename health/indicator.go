@@ -54,7 +54,7 @@ type indicator struct {
 	Highest []float64 `json:"highest"`
 	// Power is that of the newest in Recent. Skipped counts the snapshots that were left out since.
 	Power   float64 `json:"power"`
-	Skipped int `json:"skipped"`
+	Skipped int     `json:"skipped"`
 	// Referred is true if it came from another speed, without its lines.
 	Referred bool `json:"referred"`
 }

@@ -14,7 +14,7 @@ type levels struct {
 	// broadband is the part of rms that the floors have kept up with.
 	rms, broadband, usual meanSquare
 	// The rest are the largest of any channel. absolute is in g, and the others are multiples of the usual.
-	channel, channelBroadband, wholeBand, impacts, clipping, absolute float64
+	channel, channelBroadband, wholeBand, hiss, impacts, clipping, absolute float64
 }
 
 func (l *levels) add(c Channel, a analysed, u usual) {
@@ -29,6 +29,7 @@ func (l *levels) add(c Channel, a analysed, u usual) {
 	l.broadband.add(usual * broadband)
 	l.channel, l.channelBroadband = max(l.channel, multiple), max(l.channelBroadband, broadband)
 	l.wholeBand = max(l.wholeBand, math.Exp(d.rise[wholeBand]))
+	l.hiss = max(l.hiss, math.Exp(min(d.rise[wholeBand], a.measures.broadband(floorBands)-u.broadband(floorBands))))
 	l.impacts = max(l.impacts, math.Exp(min(d.rise[wholeBand], d.rise[kurtosis])))
 	if c.overloaded() {
 		l.clipping = max(l.clipping, multiple)
@@ -56,6 +57,10 @@ func (l *levels) overall(level meanSquare, limit float64) check {
 
 func oneChannel(multiple float64) check {
 	return check{multiple, parameters.channelRatio, "a channel's level is %.1f times the usual (limit %g)", nil}
+}
+
+func wholeBandOfOne(multiple, limit float64) check {
+	return check{multiple, limit, "a channel's level over its whole band is %.1f times the usual (limit %g)", nil}
 }
 
 func (l *levels) clipped(limit float64) check {
@@ -116,11 +121,13 @@ func (m *limits) add(l levels, running bool, severeRatio float64, settings Setti
 	}
 	e.Violent = m.Violent.add(running, parameters.limitSnapshots,
 		l.clipped(afterRise),
-		check{l.wholeBand, parameters.wholeBandRatio, "a channel's level over its whole band is %.1f times the usual (limit %g)", nil},
+		wholeBandOfOne(l.hiss, parameters.wholeBandRatio),
+		wholeBandOfOne(l.wholeBand, parameters.tonesRatio),
 		oneChannel(l.channelBroadband),
 		check{l.absolute, settings.CriticalAboveG, "a channel has %.3g g RMS (critical_above_g is %g)", nil},
 		l.overall(l.broadband, parameters.violentRatio))
-	e.Tonal = m.Tonal.add(running, parameters.tonalSnapshots, oneChannel(l.channel), l.overall(l.rms, parameters.violentRatio))
+	e.Tonal = m.Tonal.add(running, parameters.tonalSnapshots,
+		wholeBandOfOne(l.wholeBand, parameters.wholeBandRatio), oneChannel(l.channel), l.overall(l.rms, parameters.violentRatio))
 	e.Severe = m.Severe.add(running, parameters.limitSnapshots,
 		l.clipped(parameters.clippingRatio),
 		check{l.impacts, parameters.impactsRatio,

@@ -35,6 +35,8 @@ var parameters = struct {
 
 	// A band's RMS, or the kurtosis, has grown beyond the larger of a ratio and so many standard deviations.
 	floorRatio, kurtosisRatio, deviations float64
+	// mostRatio bounds that: a baseline that has heard damage begin must not grow deaf to it.
+	mostRatio float64
 	// lossWeight is how many times a fall of the whole floor counts against the rise of a part.
 	lossWeight float64
 	// growthSnapshots is the least that growth must last.
@@ -47,6 +49,8 @@ var parameters = struct {
 
 	// These are violent: the RMS over all channels, in one, in one over its whole band, and of one that clips.
 	violentRatio, channelRatio, wholeBandRatio, clippingRatio float64
+	// tonesRatio is violent at once, even if only tones have risen.
+	tonesRatio float64
 	// These are severe in a damaged bearing: the RMS, the same where the damage was
 	// there from the start, and one channel's RMS and kurtosis together.
 	severeRatio, wornSevereRatio, impactsRatio float64
@@ -67,9 +71,9 @@ var parameters = struct {
 	stoppedRatio: 5, speedTolerance: 0.03, lineProminence: 10,
 	bandTopHz: 6000, knotReach: 0.15, knownAfter: 5, establishedAfter: 20,
 	levelSnapshots: 240, floorTime: 24 * time.Hour, outlierRatio: 2, unexplainedRatio: 1.5,
-	floorRatio: 1.5, kurtosisRatio: 1.6, deviations: 3, lossWeight: 2, growthSnapshots: 5,
+	floorRatio: 1.5, kurtosisRatio: 1.6, deviations: 3, mostRatio: 2.25, lossWeight: 2, growthSnapshots: 5,
 	firstShift: 8 * time.Hour, longestPersistence: 24 * time.Hour,
-	violentRatio: 3, channelRatio: 3.5, wholeBandRatio: 5, clippingRatio: 1.5,
+	violentRatio: 3, channelRatio: 3.5, wholeBandRatio: 5, tonesRatio: 8, clippingRatio: 1.5,
 	severeRatio: 2.25, wornSevereRatio: 1.5, impactsRatio: 2, limitSnapshots: 3, tonalSnapshots: 16, releaseShare: 0.8,
 	looseRatio: 0.3, looseTilt: 0.4,
 	lastingSnapshots: 10, stuckAfter: 6 * time.Hour,

@@ -186,6 +186,14 @@ func TestALooseSensorIsAFaultAndLeavesNoMark(t *testing.T) {
 	}
 }
 
+func TestOneDullSnapshotDoesNotKeepASpeedFromBeingLearned(t *testing.T) {
+	r := newRig(t).learned()
+	r.run(1, running{dull: true})
+	if v := r.run(30, running{slower: 0.3}); v.Changes == nil {
+		t.Errorf("%+v", v)
+	}
+}
+
 func TestAForeignToneIsNoticedAndLeavesNoMark(t *testing.T) {
 	r := newRig(t).learned()
 	before, v := r.run(1, running{}), r.run(500, running{hum: 3e-4})

@@ -14,7 +14,7 @@ func TestEachCauseOfCritical(t *testing.T) {
 	}{
 		"times as much (limit 3)":        {false, running{louder: 2.4}, parameters.limitSnapshots},
 		"for 16 snapshots":               {false, running{hum: 5e-3}, parameters.tonalSnapshots},
-		"over its whole band":            {false, running{hum: 3e-2}, parameters.limitSnapshots},
+		"over its whole band":            {false, running{hum: 5e-2}, parameters.limitSnapshots},
 		"2.5 times as much (limit 2.25)": {true, running{louder: 1.5}, parameters.limitSnapshots},
 		"both the level and the":         {true, running{louder: 1.1, impulsive: 5}, parameters.limitSnapshots},
 	} {

@@ -166,7 +166,8 @@ func (t *Tracker) checkMountings(s Snapshot, channels []analysed, r *regime, fau
 		if faults[i] != "" {
 			continue
 		}
-		if u := t.Baselines[i].at(t.logSpeed()); r.condition == Running && u.inRange {
+		// Beyond the learned speeds a suspicion cannot begin, but it must be able to end.
+		if u := t.Baselines[i].at(t.logSpeed()); r.condition == Running && (u.inRange || m.Dull > 0) {
 			m.add(channels[i].measures.minus(u.measures))
 		}
 		if faults[i] = m.fault(c.Number); m.Dull == 0 {
@@ -208,7 +209,7 @@ func (t *Tracker) judge(s Snapshot, channels []analysed, usable []int, warmUp ti
 				w.Rise = w.Rise.toward(d.rise, 1.0/riseSnapshots)
 			}
 		}
-		l := t.lessonFor(w, channels[i], s.Span, wait)
+		l := t.lessonFor(w, channels[i], s.Span, warmUp)
 		if u.known && !u.inRange {
 			offSpeed, routine = t.whyOffSpeed(b, l)
 		} else {
@@ -231,8 +232,8 @@ func (t *Tracker) judge(s Snapshot, channels []analysed, usable []int, warmUp ti
 	v.Sound = wait > 0 && !t.Alarmed() && !t.HI.OnsetReached && t.growthGone(v.Faults)
 }
 
-func (t *Tracker) lessonFor(w *watch, a analysed, span, persistence time.Duration) lesson {
-	l := lesson{analysed: a, logSpeed: t.logSpeed(), span: span, inService: persistence > 0}
+func (t *Tracker) lessonFor(w *watch, a analysed, span, warmUp time.Duration) lesson {
+	l := lesson{analysed: a, logSpeed: t.logSpeed(), span: span, inService: warmUp > 0}
 	l.sound = !t.Alarmed() && !w.Growth.suspect() && t.Limits.Tonal.Over == 0 && t.Limits.Violent.Over == 0
 	if t.Alarmed() || w.Growth.suspect() {
 		l.carried = w.Rise
