@@ -1,21 +1,13 @@
 package motion
 
 import (
-	"cmp"
 	"math"
 	"slices"
-
-	"edged/diagnosis"
-	"edged/dsp"
 )
 
-const (
-	// Within steadySpread, a snapshot has one speed and its lines stay sharp enough in time. Beyond
-	// variedSpread, the drive's lines smear.
-	steadySpread, variedSpread = 0.01, 0.06
-	// The envelope's slow swings are taken out over so many seconds, and periods of the outer race at least.
-	trendSeconds, trendPeriods = 2, 6
-)
+// Within steadySpread, a snapshot has one speed and its lines stay sharp enough in time. Beyond
+// variedSpread, the drive's lines smear.
+const steadySpread, variedSpread = 0.01, 0.06
 
 // Speed is what one source says of the measured frames. It is 0 if that finds the bearing at rest.
 type Speed struct {
@@ -25,6 +17,8 @@ type Speed struct {
 
 // Summary is what the verdict needs of a snapshot's motion. The zero value turns steadily at an unknown speed.
 type Summary struct {
+	// Framed is false for a snapshot that is too short to find a rest in.
+	Framed bool
 	// RestShare is the part of the snapshot in which the bearing stood still.
 	RestShare float64
 	// Brief is true if it turned too briefly to be measured, and Varied if it did so at several speeds.
@@ -40,12 +34,13 @@ type Motion struct {
 	Turns float64
 
 	grid
-	// track is the most trusted one, and rpm its speed over the measured frames. longest is the longest stretch of those.
+	// track is the most trusted one, and rpm its speed over the measured frames.
 	track    track
 	rpm      float64
 	measured []int
-	longest  stretch
-	// edges are the tachometer's within that, if the track is its own and it missed none.
+	// stretches has the measured part of each slew, the longest first.
+	stretches []stretch
+	// edges are the tachometer's, if the track is its own and it missed none.
 	edges         []float64
 	pulsesPerTurn float64
 }
@@ -63,14 +58,19 @@ func (m *Motion) follow(t track, cores []stretch) {
 		return
 	}
 	m.Speeds = append(m.Speeds, Speed{t.source, rpm})
-	if m.track.rpms == nil {
-		m.track, m.rpm = t, rpm
-		m.Varied = m.spread() > variedSpread
+	if m.track.rpms != nil {
+		return
+	}
+	m.track, m.rpm = t, rpm
+	m.Varied = m.spread(m.measured) > variedSpread
+	// Reports are rounded and late. Following their small steps would only blur the envelope.
+	if t.source == FromReports && !m.Varied {
+		m.track.rpms = slices.Repeat([]float64{rpm}, m.count)
 	}
 }
 
 func (m *Motion) measure(cores []stretch, usable func(frame int) bool) {
-	m.measured, m.longest = nil, stretch{}
+	m.measured, m.stretches = nil, nil
 	for _, core := range cores {
 		before := len(m.measured)
 		for k := core.from; k < core.to; k++ {
@@ -78,16 +78,17 @@ func (m *Motion) measure(cores []stretch, usable func(frame int) bool) {
 				m.measured = append(m.measured, k)
 			}
 		}
-		if own := m.measured[before:]; len(own) > m.longest.to-m.longest.from {
-			m.longest = stretch{own[0], own[len(own)-1] + 1}
+		if own := m.measured[before:]; len(own) > 0 {
+			m.stretches = append(m.stretches, stretch{own[0], own[len(own)-1] + 1})
 		}
 	}
+	slices.SortStableFunc(m.stretches, func(a, b stretch) int { return (b.to - b.from) - (a.to - a.from) })
 }
 
-// spread returns the range of the measured frames' speeds, as a share.
-func (m *Motion) spread() float64 {
+// spread returns the range of some frames' speeds, as a share.
+func (m *Motion) spread(frames []int) float64 {
 	lowest, highest := math.Inf(1), 0.0
-	for _, k := range m.measured {
+	for _, k := range frames {
 		lowest, highest = min(lowest, m.relativeSpeed(k)), max(highest, m.relativeSpeed(k))
 	}
 	return highest - lowest
@@ -106,7 +107,7 @@ func (m *Motion) countTurns(slews []stretch, t *Tachometer) {
 	if t != nil && len(t.edges) > 0 && !t.gapped {
 		m.Turns = float64(len(t.edges)) / m.pulsesPerTurn
 		if m.track.source == FromTachometer {
-			m.edges = slices.Clone(t.between(m.start(m.longest.from), m.start(m.longest.to)))
+			m.edges = slices.Clone(t.edges)
 		}
 		return
 	}
@@ -116,12 +117,12 @@ func (m *Motion) countTurns(slews []stretch, t *Tachometer) {
 			if at == len(m.measured) || at > 0 && m.measured[at] >= s.to {
 				at--
 			}
-			share, ramp := 1.0, float64(m.guard())+0.5
+			share, ramp := 1.0, float64(m.guard())
 			if s.from > 0 {
-				share = min(share, (float64(k-s.from)+0.25)/ramp)
+				share = min(share, (float64(k-s.from)+0.5)/ramp)
 			}
 			if s.to < m.count {
-				share = min(share, (float64(s.to-1-k)+0.25)/ramp)
+				share = min(share, (float64(s.to-1-k)+0.5)/ramp)
 			}
 			m.Turns += share * m.track.rpms[m.measured[at]] / 60 * m.seconds(k, k+1)
 		}
@@ -131,43 +132,4 @@ func (m *Motion) countTurns(slews []stretch, t *Tachometer) {
 // Partial reports whether only some frames are measured, or whether they must be told apart by their speeds.
 func (m *Motion) Partial() bool {
 	return m.count > 1 && len(m.measured) >= fewestMeasured && (m.RestShare > 0 || m.Varied)
-}
-
-// Envelopes returns a demodulator's spectra for this snapshot. Unless the bearing turned
-// steadily, they are of its longest slew, resampled by angle as if that had been at one speed. The rpm is
-// that speed, or 0 where it is the snapshot's own.
-func (m *Motion) Envelopes(d *dsp.Demodulator, mechanics diagnosis.Mechanics) (spectra []*dsp.EnvelopeSpectrum, rpm float64) {
-	if m.Brief || m.RestShare == 1 {
-		return nil, 0
-	}
-	steady := m.RestShare == 0 && m.spread() <= steadySpread && m.edges == nil
-	if steady || m.measured == nil || !d.CanTrack() {
-		return d.Spectra(), 0
-	}
-	marks, rpm := m.marks()
-	trend := float64(trendSeconds)
-	if mechanics.Diagnosable() {
-		trend = max(trend, trendPeriods/mechanics.At(cmp.Or(rpm, mechanics.RPM)).OuterRace)
-	}
-	return d.SpectraByAngle(marks, trend), rpm
-}
-
-// marks returns samples of the longest stretch with the angle at each, and the mean speed between the first and the last.
-func (m *Motion) marks() (marks []dsp.Mark, rpm float64) {
-	angle := 0.0
-	for k := m.longest.from; k <= m.longest.to; k++ {
-		marks = append(marks, dsp.Mark{Sample: float64(m.start(k)), Angle: angle})
-		if k < m.longest.to {
-			angle += m.relativeSpeed(k) * m.seconds(k, k+1)
-		}
-	}
-	rpm = m.rpm * angle / m.seconds(m.longest.from, m.longest.to)
-	if len(m.edges) <= len(marks) {
-		return marks, rpm
-	}
-	marks = marks[:0]
-	for i, edge := range m.edges {
-		marks = append(marks, dsp.Mark{Sample: edge, Angle: float64(i)})
-	}
-	return marks, 60 * m.rateHz * float64(len(m.edges)-1) / (m.edges[len(m.edges)-1] - m.edges[0]) / m.pulsesPerTurn
 }

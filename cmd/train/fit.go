@@ -94,8 +94,12 @@ func (c *fitCommand) Run(ctx context.Context) error {
 	}
 	job.SpareHours, job.SpareNetworks = infer.DefaultRemainingLife(), install.Models()
 	job.Approve = func(b *infer.Bundle) error {
-		describeHours(b.Manifest.RemainingLife, job.SpareHours)
-		if len(life.WithSpectra(job.Labelled)) == 0 {
+		record, err := learn.RecordOf(b)
+		if err != nil {
+			return err
+		}
+		describeHours(b.Manifest.RemainingLife, record.Ablation)
+		if len(life.WithSpectra(job.Labelled)) == 0 && b.Manifest.HIWSAN != nil {
 			fmt.Println("Trend tables have no spectra, so the bundle has the default one's networks.")
 		}
 		if b.Manifest.ASH == nil && c.ASHSteps > 0 {
@@ -110,8 +114,8 @@ func (c *fitCommand) Run(ctx context.Context) error {
 	return nil
 }
 
-func describeHours(m, spare *hours.Model) {
-	if m == spare || m == nil || spare != nil && *m == *spare {
+func describeHours(m *hours.Model, ablation *learn.Ablation) {
+	if ablation == nil {
 		fmt.Printf("Calibrating rul_hours needs --folds and %d bearings that show damage. "+
 			"The bundle has the default one's calibration.\n", learn.FewestToCalibrate)
 		return
@@ -119,6 +123,11 @@ func describeHours(m, spare *hours.Model) {
 	fmt.Printf("rul_hours is calibrated on %d left-out bearings. They failed at about %.1f times their healthy RMS, "+
 		"and once there is damage the interval reaches %.1f times the estimate either way.\n",
 		m.Lives, math.Exp(m.Damage.FailureLevel), m.Damage.Reach())
+	if ablation.With != nil {
+		use := map[bool]string{true: "count", false: "do not count"}[m.Damage.UsesNetworks()]
+		fmt.Printf("It is off by a factor of %.2f with the networks' answers and %.2f without, so they %s.\n",
+			ablation.With.OffBy, ablation.Without.OffBy, use)
+	}
 	if m.MedianHours > 0 {
 		fmt.Printf("Your own bearings last about %.3g running hours. That stands in for a missing expected_life.\n",
 			m.MedianHours)

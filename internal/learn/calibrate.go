@@ -32,7 +32,7 @@ func observe(ctx context.Context, bundle *infer.Bundle, lives []*life.Life) (all
 // folds returns the bearings with spectra in groups to leave out, or nil if there are too few.
 func (job Job) folds() [][]*life.Life {
 	bearings := life.Bearings(life.WithSpectra(job.Labelled))
-	if len(bearings) < FewestToCalibrate {
+	if len(bearings) < FewestToCalibrate || !job.Settings.trainsNetworks() {
 		return nil
 	}
 	folds := make([][]*life.Life, min(job.Settings.Folds, len(bearings)))
@@ -71,22 +71,22 @@ func (job Job) histories(ctx context.Context, dir string) (all []history, err er
 }
 
 // calibrate fits the model of remaining life, or takes the spare one. It adds how long the user's own bearings last.
-func (job Job) calibrate(ctx context.Context, dir string) (*hours.Model, error) {
+func (job Job) calibrate(ctx context.Context, dir string) (*hours.Model, *Ablation, error) {
 	if job.Settings.Folds == 0 {
-		return job.SpareHours, nil
+		return job.SpareHours, nil, nil
 	}
 	all, err := job.histories(ctx, dir)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	model := fitHours(all)
+	model, ablation := fitHours(all)
 	if model == nil {
-		return job.SpareHours, nil
+		return job.SpareHours, nil, nil
 	}
 	if median, count := life.TypicalLife(life.OwnRig, life.Infos(job.Labelled)); count >= FewestToCalibrate {
 		model.MedianHours = median
 	}
-	return model, nil
+	return model, ablation, nil
 }
 
 // recalibrate carries a base's model over to the networks adapted from it. Both have

@@ -125,24 +125,28 @@ func (job Job) write(ctx context.Context, dir string) error {
 	maps.Copy(losses[0], losses[1])
 	record.Settings, record.Losses = r.Settings, losses[0]
 	record.Labelled, record.Unlabelled = merged(record.Labelled, job.Labelled), merged(record.Unlabelled, job.Unlabelled)
+	if record.Ablation = nil; job.Base == "" {
+		if r.manifest.RemainingLife, record.Ablation, err = job.calibrate(ctx, dir); err != nil {
+			return err
+		}
+	}
+	if len(r.Labelled) == 0 && record.Ablation == nil {
+		return fmt.Errorf("only the hours are left to train, which needs --folds and %d lives that show damage",
+			FewestToCalibrate)
+	}
 	if r.manifest.Training, err = json.Marshal(record); err != nil {
 		return err
 	}
 	r.manifest.AdaptedTo = r.machines()
-	if job.Base == "" {
-		if r.manifest.RemainingLife, err = job.calibrate(ctx, dir); err != nil {
-			return err
-		}
-	}
-	if len(r.Labelled) == 0 && r.manifest.RemainingLife == job.SpareHours {
-		return fmt.Errorf("trend tables train only the hours, which needs --folds and %d lives that show damage",
-			FewestToCalibrate)
-	}
 	return writeManifest(dir, r.manifest)
 }
 
 // plan leaves the run with the lives that the networks can take, and with the steps that those allow.
 func (r *run) plan() error {
+	if r.Base == "" && !r.Settings.trainsNetworks() {
+		r.Labelled = nil
+		return nil
+	}
 	r.Labelled = life.WithSpectra(r.Labelled)
 	if !slices.ContainsFunc(r.Labelled, HasOnset) {
 		r.Settings.ASHSteps = 0
@@ -152,7 +156,7 @@ func (r *run) plan() error {
 		return errors.New("adapting needs spectra, and a trend table has none: give it to `train fit`")
 	case len(r.Labelled) == 0:
 		r.Base, r.Settings.PredictorSteps = r.SpareNetworks, 0
-	case r.Settings.PredictorSteps+r.Settings.ASHSteps == 0:
+	case !r.Settings.trainsNetworks():
 		return errors.New("no life has an onset, so there is nothing to train the ASH model on")
 	}
 	return nil

@@ -64,6 +64,10 @@ func (h history) judge(m hours.Model, readings []hours.Evidence, expectedLife fl
 	return metrics.JudgeHours(estimates, truths)
 }
 
+func (h history) hasNetworks() bool {
+	return slices.ContainsFunc(h.damaged, func(e hours.Evidence) bool { return e.HIWSAN != nil || e.ASH != nil })
+}
+
 // others returns the histories of the other bearings.
 func (h history) others(all []history) []history {
 	return slices.DeleteFunc(slices.Clone(all), func(other history) bool { return other.SharesSignalWith(h.Info) })
@@ -96,14 +100,13 @@ func best[T any](candidates []candidate[T], falls float64, loss func(*metrics.Ho
 
 // fitHours returns nil for too few bearings with a damage phase. Each setting is chosen by
 // leaving out these lives in turn.
-func fitHours(all []history) *hours.Model {
+func fitHours(all []history) (*hours.Model, *Ablation) {
 	damaged := slices.DeleteFunc(slices.Clone(all), func(h history) bool { return len(h.damaged) < metrics.FewestForTrend })
 	if countBearings(damaged) < FewestToCalibrate {
-		return nil
+		return nil, nil
 	}
-	m := &hours.Model{Damage: fitDamage(damaged), Lives: countBearings(all)}
-	m.Life = chooseLife(all, m.Damage)
-	return m
+	damage, ablation := fitDamage(damaged)
+	return &hours.Model{Life: chooseLife(all, damage), Damage: damage, Lives: countBearings(all)}, &ablation
 }
 
 // lifeChoices returns the distributions to choose from. Under a shape of 1.3 the estimate hardly

@@ -2,6 +2,7 @@ package learn
 
 import (
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/optimize"
@@ -38,20 +39,39 @@ type damageSettings struct {
 	networks bool
 }
 
-// fitDamage takes the spread from each bearing's errors under the weights of the others.
-func fitDamage(all []history) hours.Damage {
-	var candidates []candidate[damageSettings]
-	for _, networks := range []bool{false, true} {
-		for _, trendWeight := range trendWeights {
-			settings := damageSettings{trendWeight, networks}
-			var scores []*metrics.Hours
-			for _, h := range all {
-				scores = append(scores, h.judge(hours.Model{Damage: settings.fit(h.others(all))}, h.damaged, 0))
-			}
-			candidates = append(candidates, candidate[damageSettings]{settings, metrics.MeanHours(scores)})
-		}
+// tryOn scores the settings on each life, with the weights of the others.
+func (s damageSettings) tryOn(all []history) candidate[damageSettings] {
+	var scores []*metrics.Hours
+	for _, h := range all {
+		scores = append(scores, h.judge(hours.Model{Damage: s.fit(h.others(all))}, h.damaged, 0))
 	}
-	settings := best(candidates, fallingPhases, func(h *metrics.Hours) float64 { return h.OffBy }).choice
+	return candidate[damageSettings]{s, metrics.MeanHours(scores)}
+}
+
+// Ablation holds the scores of the damage phases that were left out, with and without the
+// networks' fractions of life. With is nil if no network has left out any life.
+type Ablation struct {
+	With    *metrics.Hours `json:"with_networks"`
+	Without *metrics.Hours `json:"without_networks"`
+}
+
+// helps asks for a twentieth less error, since two more weights can gain that much by chance.
+func (a Ablation) helps() bool {
+	return a.With.OffBy < 0.95*a.Without.OffBy && a.With.Falls >= min(a.Without.Falls, fallingPhases)
+}
+
+// fitDamage takes the spread from each bearing's errors under the weights of the others.
+func fitDamage(all []history) (hours.Damage, Ablation) {
+	var candidates []candidate[damageSettings]
+	for _, trendWeight := range trendWeights {
+		candidates = append(candidates, damageSettings{trendWeight: trendWeight}.tryOn(all))
+	}
+	chosen := best(candidates, fallingPhases, func(h *metrics.Hours) float64 { return h.OffBy })
+	settings, ablation := chosen.choice, Ablation{Without: chosen.score}
+	if slices.ContainsFunc(all, history.hasNetworks) {
+		ablation.With = damageSettings{settings.trendWeight, true}.tryOn(all).score
+		settings.networks = ablation.helps()
+	}
 
 	var sizes, weights []float64
 	for _, h := range all {
@@ -62,7 +82,7 @@ func fitDamage(all []history) hours.Damage {
 	stat.SortWeighted(sizes, weights)
 	damage := settings.fit(all)
 	damage.Spread = stat.Quantile(1-2*hours.Tail, stat.Empirical, sizes, weights) / distuv.UnitNormal.Quantile(1-hours.Tail)
-	return damage
+	return damage, ablation
 }
 
 // misses returns the log of the true RUL against the median, at each damaged reading.

@@ -16,6 +16,8 @@ type Record struct {
 	Base       string      `json:"base,omitempty"`
 	Labelled   []life.Info `json:"labelled"`
 	Unlabelled []life.Info `json:"unlabelled,omitempty"`
+	// Ablation is nil unless this run fitted the model of remaining life.
+	Ablation *Ablation `json:"ablation,omitempty"`
 	// Losses holds the course of each part's loss.
 	Losses map[string][]float32 `json:"losses"`
 }

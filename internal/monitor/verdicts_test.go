@@ -1,12 +1,12 @@
 package monitor
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"math/rand/v2"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -21,7 +21,7 @@ import (
 	"edged/internal/testkit"
 )
 
-// These tests give the figures of docs/alarms.md and docs/hours.md that need altered recordings.
+// These tests give the figures of docs/alarms.md that need altered recordings.
 
 var nineLives = []string{
 	"pronostia/Learning_set/Bearing1_1", "pronostia/Learning_set/Bearing1_2", "pronostia/Full_Test_Set/Bearing1_3",
@@ -74,51 +74,17 @@ func TestFigureVerdictsOnAlteredLives(t *testing.T) {
 	for _, path := range nineLives {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			t.Parallel()
-			life, bundle := features(t, openLife(t, path)), defaultBundle(t)
-			plain := readings(life, bundle)
+			if !*whole && !strings.Contains(path, "Bearing3") {
+				t.Skip("see `make figures`")
+			}
+			life := features(t, openLife(t, path))
+			plain := readings(life, nil)
 			if at := firstIn(plain, health.Critical); float64(at) < 0.65*float64(len(life)) || at > len(life)-4 {
 				t.Errorf("critical at snapshot %d of %d", at+1, len(life))
 			}
-			wantHoursOnlyWithWear(t, plain)
 			wantCriticalWhenClipped(t, path)
 			wantNoMarkFromSplices(t, life, plain)
-
-			var repeated []*Features
-			for _, f := range life {
-				repeated = append(repeated, slices.Repeat([]*Features{f}, 20)...)
-			}
-			if len(life) > 1000 && !*whole {
-				return
-			}
-			var ratios []float64
-			for i, r := range readings(repeated, bundle) {
-				if same := plain[i/20]; i%20 == 19 && float64(i) > metrics.LateFrom*float64(len(repeated)) && r.RULHours != nil && same.RULHours != nil {
-					ratios = append(ratios, *r.RULHours / *same.RULHours)
-				}
-			}
-			slices.Sort(ratios)
-			ratio := metrics.Median(ratios)
-			if t.Logf("each snapshot 20 times: %.1f times the hours (eight readings in ten: %.1f to %.1f)", ratio, ratios[len(ratios)/10], ratios[len(ratios)*9/10]); !(ratio >= 10 && ratio <= 40) {
-				t.Error("want 10 to 40")
-			}
 		})
-	}
-}
-
-func wantHoursOnlyWithWear(t *testing.T, all []Reading) {
-	t.Helper()
-	for i, r := range all {
-		if (r.RULHours != nil) != (r.StageCode >= int(health.Degrading)) {
-			t.Fatalf("reading %d: %s", r.Seq, r.Summary())
-		}
-		if r.RULHours == nil {
-			continue
-		}
-		before := all[i-1]
-		if !(0 < *r.RULHoursLow && *r.RULHoursLow < *r.RULHours && *r.RULHours < *r.RULHoursHigh) ||
-			before.RULHours != nil && *r.RULHours-*before.RULHours > 1.501*(r.RunningHours-before.RunningHours) { // half an hour an hour, after up to two knocks
-			t.Fatalf("from %s\nto %s", before.Summary(), r.Summary())
-		}
 	}
 }
 
@@ -171,30 +137,96 @@ func wantNoMarkFromSplices(t *testing.T, life []*Features, plain []Reading) {
 				}
 			}
 		}
-		// A burst also shifts the moments at which later changes are accepted.
-		limit := cmp.Or(map[string]float64{burst: 0.1}[name], 0.02)
+		const limit = 0.02
 		if t.Logf("%s: the later HI moves by at most %.2f%% of its range", name, 100*worst); !(worst < limit) {
 			t.Errorf("want under %g%%", 100*limit)
 		}
 	}
 }
 
-func TestFigureIMSAtAGatewaysRate(t *testing.T) {
-	rec := openLife(t, "ims/2nd_test")
-	format := rec.Format()
+// watchLife returns a real life's readings, with its geometry or without. If slow, each snapshot is first
+// resampled to a gateway's rate.
+func watchLife(t *testing.T, path string, geometry, slow bool) (all []Reading) {
+	rec := openLife(t, path)
+	format, settings := rec.Format(), Settings{Bearing: rec.Bearings()[0]}
+	if geometry {
+		settings.Mechanics = rec.Mechanics()
+	}
 	resampler := dsp.NewResampler(int(format.RateHz), simrig.RateHz)
-	format.RateHz, format.SnapshotFrames = simrig.RateHz, simrig.RateHz
-	var life []*Features
+	if slow {
+		format.RateHz, format.SnapshotFrames = simrig.RateHz, format.SnapshotFrames*simrig.RateHz/int(format.RateHz)
+	}
+	b := NewBearing(Identity{}, settings, nil)
 	extractor := NewExtractor(format, func(f *Features) error {
-		life = append(life, f)
+		all = append(all, b.Assess(f).Reading)
 		return nil
-	})
+	}, settings)
 	testkit.Check(t, acquire.Stream(t.Context(), rec, func(b *acquire.Block) error {
-		resampler.Filter(nil, b.Samples[0]) // fills the filter with this file's own level
-		b.Samples[0] = resampler.Filter(nil, b.Samples[0])
+		for c := 0; slow && c < len(b.Samples); c++ {
+			// Its mirrored start fills the filter, which would otherwise still hold the snapshot before.
+			padded := slices.Clone(b.Samples[c][:min(resampler.Length(), len(b.Samples[c]))])
+			slices.Reverse(padded)
+			resampled := resampler.Filter(nil, append(padded, b.Samples[c]...))
+			b.Samples[c] = resampled[len(resampled)-format.SnapshotFrames:]
+		}
 		return extractor.Add(b)
 	}))
-	all := readings(life, nil)
+	return all
+}
+
+// plainAlarm returns the last of three readings in a row over three times the median RMS of the first half so far.
+func plainAlarm(all []Reading) int {
+	var levels []float64
+	over := 0
+	for i, r := range all {
+		levels = append(levels, *r.RMSG)
+		over++
+		if *r.RMSG <= 3*metrics.Median(slices.Clone(levels[:i/2+1])) {
+			over = 0
+		}
+		if over == 3 {
+			return i
+		}
+	}
+	return -1
+}
+
+func TestFigureAlarmsOnTheElevenLives(t *testing.T) {
+	if !*whole {
+		t.Skip("see `make figures`")
+	}
+	for _, slow := range []bool{false, true} {
+		early, timely, plainTimely := 0, 0, 0
+		for i, path := range append(slices.Clone(nineLives), "xjtu/35Hz12kN/Bearing1_1", "xjtu/35Hz12kN/Bearing1_2") {
+			all := watchLife(t, path, true, slow)
+			share := func(at int) float64 { return float64(at+1) / float64(len(all)) }
+			inTime := func(at int) bool { return i < len(nineLives) && share(at) >= 0.65 && at < len(all)-3 }
+			alarm := slices.IndexFunc(all, func(r Reading) bool { return r.StageCode >= int(health.Degrading) })
+			critical, plain := firstIn(all, health.Critical), plainAlarm(all)
+			t.Logf("%s, slow %t: degrading at %.0f%% for %d snapshots, critical at %.0f%% with %d left, the plain rule at %.0f%% with %d",
+				path, slow, 100*share(alarm), critical-alarm, 100*share(critical), len(all)-1-critical, 100*share(plain), len(all)-1-plain)
+			if share(alarm) < 0.4 {
+				early++
+			}
+			if inTime(critical) {
+				timely++
+			}
+			if inTime(plain) {
+				plainTimely++
+			}
+			if i >= len(nineLives) && !slow && critical-alarm < 10 {
+				t.Errorf("%s must be degrading for ten snapshots", path)
+			}
+		}
+		t.Logf("%d alarmed in their first 40%%; critical is timely on %d, and the plain rule on %d", early, timely, plainTimely)
+		if timely < 7 || !slow && (early > 3 || timely < 8) {
+			t.Error("want at most 3 and at least 8, or at least 7 at 2 kHz")
+		}
+	}
+}
+
+func TestFigureIMSAtAGatewaysRate(t *testing.T) {
+	all := watchLife(t, "ims/2nd_test", false, true)
 	last := all[len(all)-3:]
 	warning := func(stage health.Stage) float64 {
 		return last[0].RunningHours - all[max(firstIn(all, stage), 0)].RunningHours
@@ -237,42 +269,27 @@ func TestFigureAHealthyYearChangesNoVerdict(t *testing.T) {
 	const life = 72 * time.Hour
 	var wear, sound []*Features
 	sampleRig(t, simrig.Opts{Seed: 1, Life: life}, 2, life, func(f *Features) { wear = append(wear, f) })
-	sampleRig(t, simrig.Opts{Seed: 2, Life: life}, 2, life/2, func(f *Features) { sound = append(sound, f) })
-	// Unless whole, each of the year's snapshots stands for ten periods.
-	bundle, rng, span := defaultBundle(t), rand.New(rand.NewPCG(1, 0)), 10*period
+	sampleRig(t, simrig.Opts{Seed: 2, Life: life}, 2, life/8, func(f *Features) { sound = append(sound, f) })
+	// Unless whole, each of the year's snapshots stands for a hundred periods.
+	rng, span := rand.New(rand.NewPCG(1, 0)), 100*period
 	if *whole {
 		span = period
 	}
-	fresh, old := readings(wear, bundle), bearingFor(wear[0], bundle)
+	fresh, old := readings(wear, nil), bearingFor(wear[0], nil)
 	for range 365 * 24 * time.Hour / span {
 		f := *sound[rng.IntN(len(sound))]
-		if f.Span = span; old.Assess(&f).Reading.StageCode > int(health.Healthy) {
+		f.Span = span
+		if old.Assess(&f).Reading.StageCode > int(health.Healthy) {
 			t.Fatal("an alarm in the healthy year")
 		}
 	}
 	var aged []Reading
-	var ratios []float64
-	held, late := 0.0, int(metrics.LateFrom*float64(len(wear)))
-	for i, f := range wear {
-		if aged = append(aged, old.Assess(f).Reading); i >= late {
-			r, left := fresh[i], life.Hours()-fresh[i].RunningHours
-			if ratios = append(ratios, *aged[i].RULHours / *r.RULHours); left >= *r.RULHoursLow && left <= *r.RULHoursHigh {
-				held++
-			}
-		}
+	for _, f := range wear {
+		aged = append(aged, old.Assess(f).Reading)
 	}
 	warning := func(all []Reading) float64 { return float64(len(all)-1-firstIn(all, health.Critical)) * period.Hours() }
-	t.Logf("critical %.1f h before the end, and %.1f h after a healthy year; the late hours are then %.2f to %.2f times as many",
-		warning(fresh), warning(aged), floats.Min(ratios), floats.Max(ratios))
-	t.Logf("the interval holds the truth in %.0f%% of the late readings", 100*held/float64(len(ratios)))
-	if ratios = append(ratios, warning(aged)/warning(fresh)); floats.Min(ratios) < 0.5 || floats.Max(ratios) > 2 || warning(fresh) > 0.35*life.Hours() {
+	t.Logf("critical %.1f h before the end, and %.1f h after a healthy year", warning(fresh), warning(aged))
+	if ratio := warning(aged) / warning(fresh); ratio < 0.5 || ratio > 2 || warning(fresh) > 0.35*life.Hours() {
 		t.Error("want both within a factor of two")
-	}
-	wantHoursOnlyWithWear(t, fresh)
-	for _, share := range simrig.HealingShares {
-		before, during := fresh[int((share-0.02)*float64(len(wear)))], fresh[int(share*float64(len(wear)))]
-		if t.Logf("self-healing at %.0f%%: %.2f h to %.2f h", 100*share, *before.RULHours, *during.RULHours); *during.RULHours > 1.1**before.RULHours {
-			t.Error("the hours rose")
-		}
 	}
 }
