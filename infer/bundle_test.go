@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"edged/internal/modelinput"
 	"edged/internal/testkit"
 )
 
@@ -31,7 +32,7 @@ func TestBadBundlesAreRefusedByName(t *testing.T) {
 		"cut model":      {manifest, model[:len(model)/2], "hiwsan.onnx is damaged"},
 		"later format":   {`{"format": 2, "hiwsan": []}`, model, "has format 2"},
 		"other recipe":   {edited(Recipe, "raw"), model, `recipe "raw"`},
-		"other HI":       {edited("ash-hi-1", "ash-hi-9"), model, `without "ash-hi-9"`},
+		"other HI":       {edited("ash-hi-2", "ash-hi-9"), model, `without "ash-hi-9"`},
 		"outside file":   {edited(good.File, "../x"), model, "not inside the bundle"},
 		"huge layer":     {edited(`"dilation": 1`, `"dilation": 999999999`), model, "layer 1"},
 		"other width":    {edited(`"width": 64`, `"width": 65`), model, "hiwsan.onnx does not match"},
@@ -39,6 +40,8 @@ func TestBadBundlesAreRefusedByName(t *testing.T) {
 		"other recall":   {edited(good.Recall.SHA256, good.SHA256), model, "hiwsan-recall.onnx is damaged"},
 		"other ASH":      {edited(ash.SHA256, good.SHA256), model, "ash.onnx is damaged"},
 		"ASH's probe":    {edited(fmt.Sprint(`"probe": `, ash.Probe), `"probe": 2`), model, "ash.onnx does not match"},
+		"more evidence":  {edited(`"evidence": 9`, `"evidence": 90`), model, "90 values of evidence"},
+		"falling hazard": {edited(`"shape": `, `"shape": -`), model, "remaining life has impossible values"},
 		"neither model":  {`{"format": 1, "recipe": "` + Recipe + `"}`, model, "names no model"},
 		"not ONNX":       {edited(good.SHA256, Checksum([]byte("text"))), "text", "cannot load hiwsan.onnx"},
 	} {
@@ -59,7 +62,7 @@ func TestBadBundlesAreRefusedByName(t *testing.T) {
 }
 
 func TestStreamsDoNotDisturbEachOther(t *testing.T) {
-	b, inputs := openDefault(t), ProbeInputs()
+	b, inputs := openDefault(t), ProbeInputs(modelinput.EvidenceWidth)
 	first, second := b.NewStream(), b.NewStream()
 	var got Output
 	for i, input := range inputs {
@@ -81,7 +84,7 @@ func TestTelemetryIsOff(t *testing.T) {
 }
 
 func BenchmarkASH(b *testing.B) {
-	bundle, input := openDefault(b), ProbeASHInput()
+	bundle, input := openDefault(b), ProbeASHInput(modelinput.DamageWidth)
 	for b.Loop() {
 		if _, err := bundle.ASH(input); err != nil {
 			b.Fatal(err)
@@ -90,7 +93,7 @@ func BenchmarkASH(b *testing.B) {
 }
 
 func BenchmarkStep(b *testing.B) {
-	stream, input := openDefault(b).NewStream(), ProbeInputs()[0]
+	stream, input := openDefault(b).NewStream(), ProbeInputs(modelinput.EvidenceWidth)[0]
 	for b.Loop() {
 		if _, err := stream.Step(input, false); err != nil {
 			b.Fatal(err)

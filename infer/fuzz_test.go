@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"edged/health"
 	"edged/internal/hours"
 	"edged/internal/testkit"
 )
@@ -19,13 +20,15 @@ func FuzzManifest(f *testing.F) {
 	f.Add(opening + `"ash": {"file": "ash.onnx", "sha256": "00", "probe": 0.5, "weights": {"w": 3}}, "training": {"seed": 1}}`)
 	f.Add(opening + `"hiwsan": {"file": "../h.onnx", "layers": [{"width": 64, "dilation": 2}], "distance_scale": 0.3},
 		"hours": {"weights": [0.1, 1, -1, 0, 2], "low": -1.5, "high": 1, "lives": 9}, "adapted_to": ["rig"]}`)
+	f.Add(opening + `"remaining_life": {"life": {"shape": 1.3, "delay": 0.5}, "median_hours": 900,
+		"damage": {"failure_level": 2, "failure_spread": 0.6, "weights": [0.2, 1.3], "spread": 1.5}}}`)
 	f.Add(`{"format": 2, "hiwsan": []}`)
 	dir := f.TempDir()
 	f.Fuzz(func(t *testing.T, text string) {
 		read := func(text string) (Manifest, error) {
 			testkit.WriteFile(t, filepath.Join(dir, ManifestFile), text)
 			m, err := readManifest(dir)
-			m.Training = nil // it is kept as written, spaces and all
+			m.Training, m.ReleasedHours = nil, nil // they are kept as written
 			return m, err
 		}
 		m, err := read(text)
@@ -35,7 +38,7 @@ func FuzzManifest(f *testing.F) {
 			}
 			return
 		}
-		if m.Format != FormatVersion || m.HIWSAN == nil && m.ASH == nil {
+		if m.Format != FormatVersion || m.HIWSAN == nil && m.ASH == nil && m.RemainingLife == nil {
 			t.Fatalf("accepted %+v", m)
 		}
 		if m.HIWSAN != nil {
@@ -46,10 +49,10 @@ func FuzzManifest(f *testing.F) {
 				}
 			}
 		}
-		if m.Hours != nil {
-			i := m.Hours.Interval(m.Hours.Next(hours.Estimate{}, hours.Evidence{Terms: hours.Terms{1, 1, 1, 1, 1}}))
+		for stage := health.Healthy; m.RemainingLife != nil && stage <= health.Critical; stage++ {
+			i := m.RemainingLife.Estimate(hours.Evidence{Age: 10, Stage: stage, ExpectedLife: 100})
 			if !(0 < i.Low && i.Low <= i.Hours && i.Hours <= i.High) || math.IsInf(i.High, 0) {
-				t.Fatalf("%+v gives %+v", m.Hours, i)
+				t.Fatalf("%+v gives %+v", m.RemainingLife, i)
 			}
 		}
 		written, err := json.Marshal(m)

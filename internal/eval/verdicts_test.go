@@ -2,27 +2,37 @@ package eval
 
 import (
 	"math"
+	"strings"
 	"testing"
 
 	"edged/health"
 	"edged/internal/hours"
-	"edged/internal/life"
+	"edged/internal/testkit"
 )
 
-func TestHoursAreScoredOverTheLastThirtyPercent(t *testing.T) {
+func TestHoursAreScoredOverTheLifeAndOverTheDamagePhase(t *testing.T) {
 	s := halves(60)
-	for i := 79; i < 100; i++ {
-		s.forecasts[i].Hours = &hours.Interval{Low: 2, High: 16}
+	for i := range s.life.Points {
+		truth := 100 - s.life.Points[i].Hours
+		if s.forecasts[i].Hours = (&hours.Estimate{Hours: truth, Low: truth / 2, High: 2 * truth}); i >= 66 {
+			s.life.Points[i].Stage = health.Degrading
+			s.forecasts[i].Hours = &hours.Estimate{Hours: 8 * truth, Low: 4 * truth, High: 16 * truth}
+		}
 	}
-	// From 20 h left to 1 h: four lie above the interval, and one below.
-	misses := math.Log(20.0*19*18*17/(16*16*16*16)) + math.Log(2)
-	h := s.judgeHours([]life.Info{{Hours: 10, OnsetHours: new(7.0)}})
-	if h.Readings != 30 || h.Given != 20 || h.Coverage != 0.75 || h.Ratio != 8 || math.Abs(h.Score-math.Log(8)-10*misses/20) > 1e-9 {
-		t.Errorf("%+v", h)
+	s.inform(100, s.forecasts)
+	s.RULHours = s.judgeHours()
+	// A third of the readings are off by 8, and outside their interval.
+	h := s.RULHours
+	if h.Whole.Readings != 99 || math.Abs(h.Whole.OffBy-2)+math.Abs(h.Whole.Coverage-2.0/3) > 1e-9 {
+		t.Errorf("%+v", h.Whole)
 	}
-	if got := ageMultiples([]life.Info{{Hours: 10, OnsetHours: new(7.0)}}); math.Abs(got.Low-0.03/0.97) > 1e-3 || math.Abs(got.High-0.27/0.73) > 2e-3 {
-		t.Errorf("multiples of the age %+v", got)
+	if h.Unaided.Readings != 33 || h.Unaided.Falls != 1 || h.Unaided.Coverage != 0 || h.AgeOnly.Falls != 1 {
+		t.Errorf("%+v and %+v", h.Unaided, h.AgeOnly)
 	}
+	verdict := strings.Join((&Report{Lives: []Score{s}}).conclude(), " ")
+	testkit.WantText(t, verdict, "factor of 2.0, which beats age alone", "factor of 8.0, which DOES NOT BEAT age alone")
+	s.Seen = "labelled"
+	testkit.WantText(t, (&Report{Lives: []Score{s}}).conclude()[0], "No verdict")
 }
 
 func TestWhichAlarmsAreTimely(t *testing.T) {
@@ -30,7 +40,7 @@ func TestWhichAlarmsAreTimely(t *testing.T) {
 		l := halves(50).life
 		for i := from - 3; i < len(l.Points); i++ {
 			if l.Points[i].RMS = 3.1; i >= from-1 {
-				l.Points[i].Stage = health.Critical
+				l.Points[i].Alarm = health.Critical
 			}
 		}
 		if a := JudgeAlarms(l); a.Critical.Timely() != timely || a.Plain.Timely() != timely || a.Degrading != nil {

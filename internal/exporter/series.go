@@ -90,6 +90,9 @@ func (s scope) wear(r *monitor.Reading) {
 	s.ifKnown("rul_seconds", "Running time left.", r.RULHours, hour)
 	s.ifKnown("rul_low_seconds", "Low end of the 80% interval of the running time left.", r.RULHoursLow, hour)
 	s.ifKnown("rul_high_seconds", "High end of the 80% interval of the running time left.", r.RULHoursHigh, hour)
+	if r.RULBasis != nil {
+		s.with("basis", string(*r.RULBasis)).gauge("rul_basis", "1 for what the running time left rests on.", 1)
+	}
 	s.ifKnown("rul_hiwsan_ratio", "Share of the whole life that is left.", widened(r.RULHIWSAN), 1)
 	s.ifKnown("rul_ash_ratio", "Share of the life after the onset that is left.", widened(r.RULASH), 1)
 }

@@ -52,7 +52,7 @@ func TestStreamingEqualsTheWholeSequence(t *testing.T) {
 	bundle, err := infer.Open(testkit.Models())
 	testkit.Check(t, err)
 	defer bundle.Close()
-	n := newHIWSAN(testTrainer(t, quick), modelinput.AgeAt)
+	n := newHIWSAN(testTrainer(t, quick), modelinput.AgeAt, modelinput.EvidenceWidth)
 	testkit.Check(t, n.load(testkit.Models(), bundle.Manifest.HIWSAN))
 
 	// Longer than the encoder's 509 steps, so that every ring wraps.
@@ -79,8 +79,8 @@ func TestStreamingEqualsTheWholeSequence(t *testing.T) {
 func TestAMaskedCropEqualsTheCropAlone(t *testing.T) {
 	const start, end = 50, 120
 	for _, paper := range []bool{false, true} {
-		n := newHIWSAN(testTrainer(t, Settings{Experiment: Experiment{Paper: paper}}), modelinput.AgeAt)
-		inputs := infer.ProbeInputs()
+		n := newHIWSAN(testTrainer(t, Settings{Experiment: Experiment{Paper: paper}}), modelinput.AgeAt, 0)
+		inputs := infer.ProbeInputs(0)
 		mask := slices.Concat(make([]float32, start), slices.Repeat([]float32{1}, end-start), make([]float32, len(inputs)-end))
 		masked, err := call(n.whole, tensor(slices.Concat(inputs...), len(inputs), modelinput.Width), tensor(mask, len(mask), 1))
 		testkit.Check(t, err)
@@ -100,7 +100,7 @@ func TestAMaskedCropEqualsTheCropAlone(t *testing.T) {
 }
 
 func TestThePapersEncoderHasItsParameterCount(t *testing.T) {
-	n, count := newHIWSAN(testTrainer(t, Settings{Experiment: Experiment{Paper: true}}), 32768), 0
+	n, count := newHIWSAN(testTrainer(t, Settings{Experiment: Experiment{Paper: true}}), 32768, 0), 0
 	for _, v := range n.variables {
 		if !slices.Contains([]*model.Variable{n.centre, n.scale, n.hidden.weights, n.hidden.bias, n.output.weights, n.output.bias}, v) {
 			count += v.Shape().Size()
@@ -148,12 +148,12 @@ func TestTransferLearnsATargetsSystemHI(t *testing.T) {
 		p.Observation.HI += 0.5
 	}
 	errorOn := func(unlabelled ...*life.Life) float32 {
-		n := newASH(testTrainer(t, quick))
+		n := newASH(testTrainer(t, quick), modelinput.DamageWidth)
 		testkit.Check(t, n.train([]*life.Life{source}, unlabelled, false))
 		loss, err := call(model.MustNewExec(n.backend, n.store, func(_ *model.Scope, hi, system, _ *graph.Node) *graph.Node {
 			_, predicted := n.encode(hi, trainable)
 			return regression(predicted, system, false)
-		}), stack(n.drawUnlabelled([]*curve{newCurve(target)}))...)
+		}), n.stack(n.drawUnlabelled([]*curve{newCurve(target)}))...)
 		testkit.Check(t, err)
 		return loss[0][0]
 	}
@@ -176,7 +176,7 @@ func TestFitLearnsAndRepeats(t *testing.T) {
 	testkit.WantError(t, CheckOut(dir), "not empty")
 
 	unseen := simulatedLife(t, 4, 900)
-	forecasts, err := unseen.Forecasts(t.Context(), bundle)
+	forecasts, err := unseen.Forecasts(t.Context(), bundle, 0)
 	testkit.Check(t, err)
 	early, worn, late := forecasts[100], forecasts[620], forecasts[len(forecasts)-1]
 	if *early.RULHIWSAN < 0.6 || *late.RULHIWSAN > 0.3 || *early.RULASH != 1 || *late.RULASH > *worn.RULASH-0.1 || *late.HIEncoder < 2**early.HIEncoder {
@@ -191,9 +191,9 @@ func TestAdaptingToASoundBearingDoesNotCondemnIt(t *testing.T) {
 	job.Settings.Variants, job.Settings.ASHSteps, job.Settings.Lambda = 32, 0, 0.1
 	leftAtItsEnd := func() float32 {
 		_, bundle := fit(t, job)
-		forecasts, err := sound.Forecasts(t.Context(), bundle)
+		forecasts, err := sound.Forecasts(t.Context(), bundle, 0)
 		testkit.Check(t, err)
-		if record, err := RecordOf(bundle); err != nil || record.Saw(sound.Info) != "unlabelled" || len(record.Labelled) != 10 {
+		if record, err := RecordOf(bundle); err != nil || record.Saw(sound.Info) != "unlabelled" || len(record.Labelled) != 22 {
 			t.Errorf("the record is %+v: %v", record, err)
 		}
 		return *forecasts[len(forecasts)-1].RULHIWSAN

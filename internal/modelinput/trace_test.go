@@ -2,6 +2,7 @@ package modelinput
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -17,9 +18,9 @@ func TestATraceGivesTheWindowsOfTheWholeSeries(t *testing.T) {
 			roots = append(roots, 0.1+math.Pow(float64(i)/float64(total), 2))
 			trace.Add(math.Tanh(roots[i]*roots[i]), i >= onset)
 		}
-		got := trace.Input(1)
-		want := NewASHInput(roots[:Window], Spread(roots[:onset+1]), Spread(roots[onset:]), float64(total-onset), 1)
-		if len(trace.Kept) > Window || got.Context != want.Context {
+		got := trace.Input(1, Evidence{})
+		want := NewASHInput(roots[:Window], Spread(roots[:onset+1]), Spread(roots[onset:]), float64(total-onset), 1, Evidence{})
+		if len(trace.Kept) > Window || !slices.Equal(got.Context, want.Context) {
 			t.Fatalf("%d values kept, context %g", len(trace.Kept), got.Context)
 		}
 		for i := range Window {
@@ -32,7 +33,7 @@ func TestATraceGivesTheWindowsOfTheWholeSeries(t *testing.T) {
 
 func TestTheViewsGoByTheInitialWindow(t *testing.T) {
 	initial := Spread([]float64{0, 1})
-	in := NewASHInput(initial, initial, Spread([]float64{2, 2}), 500, 0)
+	in := NewASHInput(initial, initial, Spread([]float64{2, 2}), 500, 0, Evidence{})
 	// An even spread from 0 to 1 has a mean of 0.5, and here a deviation of 0.291.
 	current, z, minMax := in.HI[0]/2, math.Sinh(float64(in.HI[1])/0.3), math.Sinh(float64(in.HI[2])/0.3)
 	if current != 2 || math.Abs(z-1.5/0.291) > 0.03 || math.Abs(minMax-2) > 0.01 || in.Context[0] != 0 {

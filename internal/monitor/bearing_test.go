@@ -90,7 +90,7 @@ func TestResumingAfterAnySnapshotChangesNothing(t *testing.T) {
 		testkit.Check(t, json.Unmarshal(stored, &state))
 		b = bearingFor(f, bundle)
 		b.State = state
-		b.Forecaster, err = NewForecaster(bundle, &b.State.Memory, steps)
+		b.Forecaster, err = NewForecaster(bundle, 0, &b.State.Memory, steps)
 		testkit.Check(t, err)
 	}
 }

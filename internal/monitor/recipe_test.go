@@ -3,12 +3,14 @@ package monitor
 import (
 	"encoding/json"
 	"flag"
+	"slices"
 	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
 
 	"edged/infer"
+	"edged/internal/hours"
 	"edged/internal/modelinput"
 	"edged/internal/testkit"
 )
@@ -27,12 +29,13 @@ func TestAStepOfTheRecipeThatChangesGetsANewName(t *testing.T) {
 		if i%every != every-1 {
 			continue
 		}
-		pooled, evidence := modelinput.Convert[float64](m.Pool.Input()), m.Pace.Evidence(nil, nil)
+		pooled, evidence := modelinput.Convert[float64](m.Pool.Input()), modelinput.NewEvidence(&m.Growth, 1)
+		terms, logLasted := hours.Damage{FailureLevel: 2, FailureSpread: 1}.Terms(hours.Evidence{Growth: m.Growth})
 		var onset, spread []float64
 		if b.State.OnsetHours != nil {
-			in := m.Trace.Input(m.Pool.Rise)
+			in := m.Trace.Input(m.Pool.Rise, evidence)
 			onset = []float64{*b.State.OnsetHours}
-			spread = []float64{sum(in.HI), sum(in.System), sum(in.Context[:])}
+			spread = []float64{sum(in.HI), sum(in.System), sum(in.Context[:modelinput.ContextWidth])}
 		}
 		o := out.Observation
 		for step, values := range [][]float64{
@@ -42,7 +45,7 @@ func TestAStepOfTheRecipeThatChangesGetsANewName(t *testing.T) {
 			{o.Level, floats.Sum(o.Bands[:]), pooled[0], pooled[modelinput.Bands-1]},
 			pooled[modelinput.Bands:],
 			spread,
-			append(evidence.Terms[:], evidence.LogPace),
+			slices.Concat(modelinput.Convert[float64](evidence[:]), terms[:], []float64{logLasted}),
 		} {
 			got[names[step]] = append(got[names[step]], values...)
 		}

@@ -46,7 +46,7 @@ func planASH(l *lab) func() []eval.Table {
 	}
 	held, unheld, uncorrected := indicators(health.Held), indicators(health.Unheld), indicators(health.Uncorrected)
 	folds := func(seeds int, changed change) grid {
-		return l.folds(true, ashBearings, slices.Concat(nine, []string{"IMS 1-1", "IMS 1-2", "IMS 3"}), seeds, changed)
+		return l.folds(true, ashBearings, slices.Concat(eleven, []string{"IMS 1-1", "IMS 1-2", "IMS 3"}), seeds, changed)
 	}
 	pretrained := folds(l.seeds(), unchanged)
 	byAge := folds(1, func(t *trial) { t.Settings.AgeOnly = true })

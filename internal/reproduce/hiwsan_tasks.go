@@ -32,10 +32,12 @@ var xjtuTasks = taskSet{"XJTU-SY", "B",
 // wholeLifeLambda is ten times the default, which is for targets that are still running.
 const wholeLifeLambda = 0.1
 
-func mae(r result) float64        { return r.HIWSAN.MAE }
-func rmse(r result) float64       { return r.HIWSAN.RMSE }
-func phmScore(r result) float64   { return r.HIWSAN.Score }
-func ageOnlyMAE(r result) float64 { return r.HIWSAN.AgeOnly.MAE }
+func mae(r result) float64            { return r.HIWSAN.MAE }
+func rmse(r result) float64           { return r.HIWSAN.RMSE }
+func phmScore(r result) float64       { return r.HIWSAN.Score }
+func informedMAE(r result) float64    { return eval.MAEOf(r.HIWSAN.Informed) }
+func informedAgeMAE(r result) float64 { return eval.MAEOf(r.HIWSAN.InformedAgeOnly) }
+func ageOnlyMAE(r result) float64     { return r.HIWSAN.AgeOnly.MAE }
 
 // A change turns a trial of the default recipe into an experiment.
 type change func(*trial)
@@ -81,8 +83,21 @@ func planTasks(l *lab) func() []eval.Table {
 }
 
 func planXJTU(l *lab) func() []eval.Table {
-	return xjtuTasks.plan(l, "HIWSAN, tasks B1 to B6 on XJTU-SY (table 14): causal, through the exported ONNX",
+	tasks := xjtuTasks.plan(l, "HIWSAN, tasks B1 to B6 on XJTU-SY (table 14): causal, through the exported ONNX",
 		"Mean MAE of other methods, quoted from table 14: DSAN-WM 0.182, GSAN 0.157.")
+	pair := named("XJTU-SY", "1_1", "1_2")
+	g := l.folds(false, pair, pair, l.seeds(), unchanged)
+	return func() []eval.Table {
+		t := eval.Table{
+			Title:  "HIWSAN on XJTU-SY 1_1 and 1_2, each trained on the other: MAE, with no adaptation",
+			Header: []string{"life", "model", "at 2 kHz", "age only"},
+		}
+		for _, row := range g.spans(pair, len(pair)) {
+			of := row.of(g)
+			t.Rows = append(t.Rows, []string{row.name, of.cell(3, mae), of.cell(3, atGatewayRate(mae)), of.cell(3, ageOnlyMAE)})
+		}
+		return append(tasks(), t)
+	}
 }
 
 // variant is a row of a table that compares recipes on tasks A1 to A6.
