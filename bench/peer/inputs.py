@@ -8,7 +8,10 @@ from numpy.typing import ArrayLike
 from .arrays import Floats
 
 BANDS = 64
-LEVELS_AT, HI_AT, AGE_AT, WIDTH = BANDS, BANDS + 2, BANDS + 3, BANDS + 4
+LEVELS_AT, HI_AT, AGE_AT, EVIDENCE_AT = BANDS, BANDS + 2, BANDS + 3, BANDS + 4
+# The places in the evidence. The ASH model takes the part about damage.
+ALARMED_SHARE_AT, PEAK_AT, DAMAGE_WIDTH, EVIDENCE_WIDTH = 2, 4, 7, 9
+WIDTH = EVIDENCE_AT + EVIDENCE_WIDTH
 WINDOW = 200
 ALONG_WINDOW = np.linspace(0, 1, WINDOW)
 
@@ -38,7 +41,7 @@ class Pool:
         self.recent = [0.0] * 5
         self.level = self.lowest = self.rise = 0.0
 
-    def add(self, bands: Floats, level: float, hi: float) -> tuple[Floats, bool]:
+    def add(self, bands: Floats, level: float, hi: float, evidence: Floats) -> tuple[Floats, bool]:
         """Return the input of the step under way, and whether that is now closed."""
         length = step_length(self.step_start)
         weight = 1 / max(length, 4)
@@ -53,11 +56,14 @@ class Pool:
             self.step_start = self.count
         step = np.empty(WIDTH, np.float32)
         step[:BANDS] = 0.075 * np.sort(self.bands).clip(-12, 12)
-        step[BANDS:] = 0.3 * self.lowest, 0.3 * self.rise, 2 * root(hi), clock(self.count)
+        step[EVIDENCE_AT:] = evidence
+        step[BANDS:EVIDENCE_AT] = 0.3 * self.lowest, 0.3 * self.rise, 2 * root(hi), clock(self.count)
         return step, closes
 
 
-def ash_input(initial: Floats, to_onset: Floats, current: Floats, since_onset: ArrayLike, rise: ArrayLike) -> dict[str, Floats]:
+def ash_input(
+    initial: Floats, to_onset: Floats, current: Floats, since_onset: ArrayLike, rise: ArrayLike, evidence: Floats
+) -> dict[str, Floats]:
     """Each window has a row for each example."""
     rows, lowest = len(current), initial.min(1, keepdims=True)
     z_score = (current - initial.mean(1, keepdims=True)) / (initial.std(1, ddof=1, keepdims=True) + 1e-3)
@@ -65,7 +71,7 @@ def ash_input(initial: Floats, to_onset: Floats, current: Floats, since_onset: A
     views = {
         "hi": [2 * current, 0.3 * np.arcsinh(z_score), 0.3 * np.arcsinh(min_max)],
         "system": [2 * initial, 2 * to_onset],
-        "context": [clock(since_onset), np.asarray(rise)],
+        "context": [clock(since_onset), np.asarray(rise), *evidence.T[:DAMAGE_WIDTH]],
     }
     return {name: np.stack(parts, axis=-1, dtype=np.float32).reshape(rows, -1) for name, parts in views.items()}
 
@@ -79,7 +85,7 @@ class Trace:
         self.to_onset: Floats | None = None
         self.count, self.stride = 0, 1
 
-    def add(self, hi: float, worn: bool, rise: float) -> dict[str, Floats] | None:
+    def add(self, hi: float, worn: bool, rise: float, evidence: Floats) -> dict[str, Floats] | None:
         """Return the ASH model's input, from the onset on."""
         newest = root(hi)
         if len(self.initial) < WINDOW:
@@ -95,4 +101,4 @@ class Trace:
         if self.to_onset is None:
             return None
         current = spread(np.append(self.kept, newest))
-        return ash_input(spread(self.initial)[None], self.to_onset[None], current[None], self.count, rise)
+        return ash_input(spread(self.initial)[None], self.to_onset[None], current[None], self.count, rise, evidence)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .arrays import Floats
+from .growth import Growth
 from .inputs import Pool, root
 from .recordings import Layout, snapshots
 
@@ -31,15 +32,17 @@ class Life(NamedTuple):
 
 class Watcher:
     def __init__(self, layout: Layout) -> None:
-        self.layout, self.tracker, self.pool = layout, layout.tracker(), Pool()
+        self.layout, self.tracker, self.pool, self.growth = layout, layout.tracker(), Pool(), Growth()
         self.rows: list[tuple[Floats, float, float]] = []
         self.onset = 0
         self.onset_hours: float | None = None
 
     def add(self, samples: Floats) -> None:
         for features in snapshots(self.layout.measure(samples)):
-            if observation := self.tracker.add(features):
-                step, _ = self.pool.add(*observation)
+            observation = self.tracker.add(features)
+            self.growth.add(self.tracker, features, observation)
+            if observation:
+                step, _ = self.pool.add(*observation, self.growth.evidence())
                 self.rows.append((step, root(observation.hi), self.pool.rise))
                 self.onset += not self.tracker.worn
             if self.tracker.worn and self.onset_hours is None:

@@ -8,6 +8,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from .arrays import Floats
+from .growth import Growth
 from .inputs import Pool, Trace
 from .spectra import Features
 from .tracker import Tracker
@@ -35,20 +36,23 @@ class Monitor:
     def __init__(self, tracker: Tracker, runtime: str, bundle: Path) -> None:
         manifest = json.loads((bundle / "manifest.json").read_text())
         self.models, self.distance_scale = open_models(runtime, bundle, manifest), manifest["hiwsan"]["distance_scale"]
-        self.tracker, self.pool, self.trace = tracker, Pool(), Trace()
+        self.tracker, self.pool, self.trace, self.growth = tracker, Pool(), Trace(), Growth()
         self.first_encoding: Floats = np.zeros(0)
         self.forecast: dict[str, float | None] = dict.fromkeys(["hi_encoder", "rul_hiwsan", "rul_ash"])
         self.seq = 0
 
     def assess(self, f: Features) -> dict[str, Any]:
         tracker = self.tracker
-        if observation := tracker.add(f):
-            left, encoding = self.models.step(*self.pool.add(*observation))
+        observation = tracker.add(f)
+        self.growth.add(tracker, f, observation)
+        if observation:
+            evidence = self.growth.evidence()
+            left, encoding = self.models.step(*self.pool.add(*observation, evidence))
             encoding = np.sort(encoding)
             if self.pool.count == 1:
                 self.first_encoding = encoding
             wasserstein = float(np.abs(encoding - self.first_encoding).sum()) / len(encoding)
-            inputs = self.trace.add(observation.hi, tracker.worn, self.pool.rise)
+            inputs = self.trace.add(observation.hi, tracker.worn, self.pool.rise, evidence)
             self.forecast = {
                 "hi_encoder": -math.expm1(-wasserstein / self.distance_scale),
                 "rul_hiwsan": left,

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from .inputs import AGE_AT, WINDOW
+from .inputs import AGE_AT, DAMAGE_WIDTH, WIDTH, WINDOW
 
 HIDDEN, ENCODING, BLOCKS = 64, 320, 7
 RECEPTIVE_STEPS = 1 + 4 * (2**BLOCKS - 1)
@@ -33,12 +33,12 @@ class HIWSAN(nn.Module):
         for number, convolution in enumerate(self.convolutions, 1):
             self.add_module(f"convolution{number}", convolution)
         self.embed, self.projection = nn.Linear(AGE_AT, HIDDEN), nn.Linear(HIDDEN, ENCODING)
-        self.hidden, self.output = nn.Linear(ENCODING + 1, 128), nn.Linear(128, 1)
-        self.register_buffer("centre", torch.zeros(ENCODING + 1))
-        self.register_buffer("scale", torch.zeros(ENCODING + 1))
+        self.hidden, self.output = nn.Linear(ENCODING + WIDTH - AGE_AT, 128), nn.Linear(128, 1)
+        self.register_buffer("centre", torch.zeros(ENCODING + WIDTH - AGE_AT))
+        self.register_buffer("scale", torch.zeros(ENCODING + WIDTH - AGE_AT))
 
     def encode(self, steps: Tensor, tap: Tapper = causal_taps) -> Tensor:
-        """Return each step's encoding, followed by its age."""
+        """Return each step's encoding, followed by its age and the evidence."""
         x = self.embed(steps[..., :AGE_AT])
         for block in range(BLOCKS):
             residual = x if block < BLOCKS - 1 else self.projection(x)
@@ -93,7 +93,7 @@ class ASH(nn.Module):
         super().__init__()
         self.encoder, self.decoder = ash_half(3, "self"), ash_half(4, "self", "cross")
         self.system = nn.Linear(ASH_WIDTH, 2 * PATCH)
-        self.hidden, self.output = nn.Linear(ASH_WIDTH + 2, ASH_WIDTH), nn.Linear(ASH_WIDTH, 1)
+        self.hidden, self.output = nn.Linear(ASH_WIDTH + 2 + DAMAGE_WIDTH, ASH_WIDTH), nn.Linear(ASH_WIDTH, 1)
 
     def forward(self, hi: Tensor, system: Tensor, context: Tensor) -> tuple[Tensor, Tensor]:
         """Return the share of the life after the onset that is left, and the predicted system HI."""

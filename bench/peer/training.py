@@ -80,7 +80,7 @@ def train_hiwsan(lives: list[Life], out: Path) -> dict[str, Any]:
 
     sample = encodings[draw_moments(4096), :ENCODING]
     network.centre[:ENCODING] = sample.mean(0)
-    network.scale[:ENCODING], network.scale[ENCODING] = 0.1 / sample.var(0).mean().sqrt(), 3
+    network.scale[:ENCODING], network.scale[ENCODING:] = 0.1 / sample.var(0).mean().sqrt(), 3
     losses["predictor"] = optimise(network, PREDICTOR_STEPS, predictor_loss)
     inputs = {"input": torch.zeros(1, WIDTH), "past": torch.zeros(1, 2 * sum(network.widths))}
     parameters = export(network, out / "hiwsan.onnx", inputs, ["rul", "present", "encoding"])

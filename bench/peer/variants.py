@@ -5,7 +5,22 @@ from typing import NamedTuple
 import numpy as np
 
 from .arrays import Floats, Integers
-from .inputs import AGE_AT, ALONG_WINDOW, HI_AT, LEVELS_AT, WIDTH, WINDOW, ash_input, clock, spread, step_length
+from .inputs import (
+    AGE_AT,
+    ALARMED_SHARE_AT,
+    ALONG_WINDOW,
+    DAMAGE_WIDTH,
+    EVIDENCE_AT,
+    HI_AT,
+    LEVELS_AT,
+    PEAK_AT,
+    WIDTH,
+    WINDOW,
+    ash_input,
+    clock,
+    spread,
+    step_length,
+)
 from .lives import Course, Life
 
 SHORTEST, LONGEST = 200, 2_000_000
@@ -38,19 +53,25 @@ class Sequence(NamedTuple):
 
 
 def draw_sequence(lives: list[Life]) -> Sequence:
-    *sources, timing = (lives[i] for i in rng.integers(len(lives), size=4))
-    length, quiet, quiet_root, slow = int(len(timing.full.steps) * gains(0.7, 1)[0]), 0, 0.0, rng.random() < 0.08
+    *sources, timing = (lives[i] for i in rng.integers(len(lives), size=5))
+    length, quiet, quiet_root, slow = int(len(timing.full.steps) * gains(0.7, 1)[0]), 0, 0.0, rng.random() < 0.5
     if rng.random() < 0.6:
         length = int(long_lives(1)[0])
         if rng.random() < 0.4:
             quiet, quiet_root = int(rng.uniform(0, 0.8) * length), rng.uniform(0, 0.2)
     ages = np.append(STEP_ENDS[STEP_ENDS < length], length)
     steps, wearing = np.zeros((len(ages), WIDTH), np.float32), ages > quiet
-    groups = slice(0, LEVELS_AT), slice(LEVELS_AT, HI_AT), slice(HI_AT, AGE_AT)
-    for life, group, gain in zip(sources, groups, [*gains(1, 2), *gains(0.5, 1)]):
+    groups = slice(0, LEVELS_AT), slice(LEVELS_AT, HI_AT), slice(HI_AT, AGE_AT), slice(EVIDENCE_AT, WIDTH)
+    for life, group, gain in zip(sources, groups, [*gains(1, 2), *gains(0.5, 1), 1]):
         course = (life.slow if slow else life.full).steps
         steps[wearing, group] = gain * course[(ages[wearing] - quiet) * (len(course) - 1) // (length - quiet), group]
     steps[:, HI_AT], steps[:, AGE_AT] = np.maximum(steps[:, HI_AT], quiet_root), clock(ages)
+    evidence = steps[:, EVIDENCE_AT:]
+    evidence[:, PEAK_AT:] *= gains(0.5, 1)
+    evidence[:, ALARMED_SHARE_AT] *= (ages - quiet) / ages
+    if rng.random() < 0.5:
+        used = np.log((ages + BASELINE_SNAPSHOTS) / (length + BASELINE_SNAPSHOTS)) - rng.normal(0, 0.7)
+        evidence[:, DAMAGE_WIDTH], evidence[:, DAMAGE_WIDTH + 1] = 1, used.clip(-5, 2) / 2
     return Sequence(steps, (ages + BASELINE_SNAPSHOTS) / (length + BASELINE_SNAPSHOTS))
 
 
@@ -69,6 +90,7 @@ class Curves:
         self.to_onset = np.array([spread(c.roots[: c.onset + 1]) for c in courses])
         self.roots = np.concatenate([c.roots[c.onset :] for c in courses])
         self.rises = np.concatenate([c.rises[c.onset :] for c in courses])
+        self.evidence = np.concatenate([c.steps[c.onset :, EVIDENCE_AT:] for c in courses])
         self.lengths = np.array([len(c.roots) - c.onset for c in courses])
         self.onsets = self.lengths.cumsum() - self.lengths
 
@@ -80,12 +102,15 @@ class Curves:
     def draw(self, size: int) -> tuple[dict[str, Floats], Floats]:
         """Return the ASH model's inputs and labels."""
         picks = rng.integers(self.count, size=(5, size))
-        picks[:3] += self.count * (rng.random(size) < 0.25)
+        picks[:3] += self.count * (rng.random(size) < 0.5)
         (start, wear, level, timing, other), passed, blend = picks, rng.random(size), rng.random((size, 1))
         lengths = np.where(rng.random(size) < 0.5, long_lives(size), self.lengths[timing] * gains(0.7, size))
         start_gains = gains(1, size)[:, None]
         initial, to_onset = self.initial[start] * start_gains, self.to_onset[start] * start_gains
         growth = (1 - blend) * self.growth(wear, passed) + blend * self.growth(other, passed)
         current = to_onset[:, -1:] + gains(1.4, size)[:, None] * growth
-        rises = self.rises[self.onsets[level] + (passed * self.lengths[level]).astype(int)] * gains(0.5, size)
-        return ash_input(initial, to_onset, current, 1 + passed * lengths, rises), (1 - passed[:, None]).astype(np.float32)
+        at, level_gains = self.onsets[level] + (passed * self.lengths[level]).astype(int), gains(0.5, size)
+        evidence = self.evidence[at]
+        evidence[:, PEAK_AT:] *= level_gains[:, None]
+        inputs = ash_input(initial, to_onset, current, 1 + passed * lengths, self.rises[at] * level_gains, evidence)
+        return inputs, (1 - passed[:, None]).astype(np.float32)
