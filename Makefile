@@ -125,15 +125,16 @@ fuzz: setup
 data:
 	@test -n "$$EDGED_DATA" || { echo "Set EDGED_DATA to the folder that holds pronostia/, ims/, xjtu/ and trends/." >&2; exit 1; }
 
-# The figures of docs/health.md, alarms.md and hours.md.
+# The figures of docs/health.md, alarms.md and hours.md, and of the model card.
 figures: data build
 	go test -count=1 -timeout=1h -v -run Figure ./internal/monitor -whole
-	bin/train eval --leave-one-out $(LIVES) --out .cache/report
+	go test -count=1 -v -run Figure ./internal/learn
+	bin/train eval --leave-one-out $(LIVES) --predictor-steps 0 --ash-steps 0 --out .cache/report-hours
+	bin/train eval --leave-one-out $(LIVES) --folds 0 --out .cache/report-networks
 
-# The figures of docs/results.md and of the model card.
+# The figures of docs/results.md.
 reproduce: data build
 	bin/train reproduce "$$EDGED_DATA" --work .cache/reproduce
-	bin/train reproduce "$$EDGED_DATA" --work .cache/reproduce --only leave-one-out --seeds 10
 
 # Retrains the default bundle.
 models: data build
