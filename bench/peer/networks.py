@@ -104,4 +104,4 @@ class ASH(nn.Module):
         both = torch.cat([predicted.view(-1, WINDOW, 2), system.view(-1, WINDOW, 2)], 2)
         x, _ = self.decoder["lstm"](both.view(-1, TOKENS, 4 * PATCH))
         x = self.decoder["feed"](self.decoder["cross"](self.decoder["self"](x, x), memory))
-        return torch.sigmoid(self.output(self.hidden(torch.cat([x.mean(1), 2 * context], 1)).relu())), predicted
+        return torch.sigmoid(self.output(self.hidden(torch.cat([x.mean(1), 2 * context[:, :2], 6 * context[:, 2:]], 1)).relu())), predicted

@@ -20,10 +20,10 @@ PAIRS, REACH, OVERLAPS = 2, 128, [16, 32, 64]
 PREDICTOR_BATCH, ASH_BATCH = 384, 32
 
 
-def optimise(network: nn.Module, steps: int, next_loss: Callable[[], Tensor]) -> list[float]:
+def optimise(network: nn.Module, steps: int, next_loss: Callable[[], Tensor], rate: float = 1e-3) -> list[float]:
     adam, losses = torch.optim.Adam(network.parameters(), fused=True), []
     for step in range(steps):
-        adam.param_groups[0]["lr"] = 1e-3 * (1 + math.cos(math.pi * step / steps)) / 2
+        adam.param_groups[0]["lr"] = rate * (1 + math.cos(math.pi * step / steps)) / 2
         loss = next_loss()
         loss.backward()
         adam.step()
@@ -97,9 +97,9 @@ def train_ash(lives: list[Life], out: Path) -> dict[str, Any]:
     def loss() -> Tensor:
         inputs, labels = draw(ASH_BATCH)
         left, system = network(**inputs)
-        return functional.mse_loss(left, labels) + functional.mse_loss(system, inputs["system"])
+        return functional.l1_loss(left, labels) + functional.mse_loss(system, inputs["system"])
 
-    losses = {"ASH model": optimise(network, ASH_STEPS, loss)}
+    losses = {"ASH model": optimise(network, ASH_STEPS, loss, 3e-3)}
     return {"losses": losses, "parameters": export(network, out / "ash.onnx", draw(1)[0], ["rul", "predicted"])}
 
 

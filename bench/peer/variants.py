@@ -104,6 +104,7 @@ class Curves:
         picks = rng.integers(self.count, size=(5, size))
         picks[:3] += self.count * (rng.random(size) < 0.5)
         (start, wear, level, timing, other), passed, blend = picks, rng.random(size), rng.random((size, 1))
+        passed = np.where(rng.random(size) < 0.2, 1 - 0.1 * (1 - passed) ** 2 - 1e-9, passed)
         lengths = np.where(rng.random(size) < 0.5, long_lives(size), self.lengths[timing] * gains(0.7, size))
         start_gains = gains(1, size)[:, None]
         initial, to_onset = self.initial[start] * start_gains, self.to_onset[start] * start_gains

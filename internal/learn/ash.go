@@ -13,6 +13,11 @@ import (
 
 const (
 	ashBatch = 32
+	// ashRate lets the few steps fit the context too.
+	ashRate = 3 * learningRate
+	// A runaway is too short to be learned from even draws, so endMoments of them
+	// come from the last endShare of the wear, and most densely from its very end.
+	endMoments, endShare = 0.2, 0.1
 	// ashLongVariants is the share of examples from lives of any length.
 	ashLongVariants = 0.5
 	maxStartGainLog = 1.0
@@ -88,6 +93,9 @@ func (n *ash) drawLabelled(curves []*curve) (modelinput.ASHInput, float32) {
 	if n.settings.Paper {
 		return wear.paperInput(wear.indexAt(passed)), float32(1 - passed)
 	}
+	if n.rng.Float64() < endMoments {
+		passed = 1 - endShare*(1-passed)*(1-passed)
+	}
 	if n.rng.Float64() < slowVariants {
 		start, wear, level = cmp.Or(start.slow, start), cmp.Or(wear.slow, wear), cmp.Or(level.slow, level)
 	}
@@ -107,7 +115,7 @@ func (n *ash) drawLabelled(curves []*curve) (modelinput.ASHInput, float32) {
 
 // indexAt returns where a share of the time after the onset has passed.
 func (c *curve) indexAt(passed float64) int {
-	return c.onset + int(passed*float64(len(c.roots)-c.onset))
+	return min(c.onset+int(passed*float64(len(c.roots)-c.onset)), len(c.roots)-1)
 }
 
 // growth returns the window from the onset up to there, less its first value.
@@ -151,7 +159,7 @@ func (n *ash) train(labelled, unlabelled []*life.Life, adapting bool) error {
 	supervised := objective{
 		loss: func(inputs []*graph.Node) *graph.Node {
 			left, system := n.predict(inputs[0], inputs[1], inputs[2], trainable)
-			return graph.Add(regression(left, inputs[3], false), regression(system, inputs[1], false))
+			return graph.Add(regression(left, inputs[3], !n.settings.Paper), regression(system, inputs[1], false))
 		},
 		draw: func() []*tensors.Tensor {
 			inputs, labels := make([]modelinput.ASHInput, ashBatch), make([]float32, ashBatch)
@@ -173,6 +181,9 @@ func (n *ash) train(labelled, unlabelled []*life.Life, adapting bool) error {
 			}
 			return n.stack(inputs...)
 		},
+	}
+	if !n.settings.Paper {
+		n.rate = ashRate
 	}
 	pretraining, transfer := n.settings.ashParts(adapting, len(targets))
 	if err := n.optimise(pretraining, supervised); err != nil {

@@ -1,6 +1,8 @@
 package learn
 
 import (
+	"slices"
+
 	"github.com/gomlx/gomlx/core/graph"
 	"github.com/gomlx/gomlx/core/tensors"
 	"github.com/gomlx/gomlx/ml/layers/activation"
@@ -81,13 +83,22 @@ func (n *ash) predict(hi, system, context *graph.Node, f form) (left, predicted 
 	x = n.decoderFeed.apply(n.decoderCross.apply(n.decoderSelf.apply(x, x, batch, f.mix), memory, batch, f.mix))
 	summary := graph.ReduceMean(graph.Reshape(x, batch, n.tokens, ashWidth), 1)
 	if n.settings.AgeOnly {
-		onlyTime := make([]float32, n.contextWidth)
-		onlyTime[0] = 1
 		summary = graph.MulScalar(summary, 0)
-		context = graph.Mul(context, graph.Const(context.Graph(), [][]float32{onlyTime}))
 	}
-	hidden := activation.Relu(n.hidden.apply(graph.Concatenate([]*graph.Node{summary, graph.MulScalar(context, 2)}, 1)))
+	context = graph.Mul(context, graph.Const(context.Graph(), [][]float32{n.contextScales()}))
+	hidden := activation.Relu(n.hidden.apply(graph.Concatenate([]*graph.Node{summary, context}, 1)))
 	return graph.Sigmoid(n.output.apply(hidden)), predicted
+}
+
+// contextScales lets its few columns be heard beside the decoder's.
+func (n *ash) contextScales() []float32 {
+	const scale, evidenceScale = 2, 6
+	scales := slices.Repeat([]float32{evidenceScale}, n.contextWidth)
+	copy(scales, slices.Repeat([]float32{scale}, modelinput.ContextWidth))
+	if n.settings.AgeOnly {
+		clear(scales[1:])
+	}
+	return scales
 }
 
 func (n *ash) left(_ *model.Scope, hi, system, context *graph.Node) *graph.Node {
