@@ -29,12 +29,18 @@ func (m Mechanics) RPMOf(heard []dsp.Line, binHz float64) float64 {
 		}
 	}
 	add(m.RPM/60*float64(m.GearTeeth), meshHarmonics, meshWeight)
+	// One line's harmonics alone look like any impacts'. So all of its first three must be heard,
+	// and none at the usual speed.
+	alone := len(m.DriveHz)+min(m.GearTeeth, 1) == 1
 	for _, hz := range m.DriveHz {
-		// With many lines, harmonics would fit anything.
-		add(hz, max(driveHarmonics/len(m.DriveHz), 2), 1)
+		harmonics := max(driveHarmonics/len(m.DriveHz), 2) // many lines' harmonics would fit anything
+		if alone {
+			harmonics = meshHarmonics
+		}
+		add(hz, harmonics, 1)
 	}
 	usual, best := dsp.MatchNear(known, heard, 1, nearUsual), dsp.BestMatch(known, heard, slowestRatio, fastestRatio)
-	if best.Found < 3 || usual.Share >= best.Share {
+	if best.Found < 3 || alone && usual.Found > 0 || usual.Share >= best.Share {
 		best = usual
 	}
 	return m.RPM * best.Ratio

@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"math"
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -101,26 +102,30 @@ func TestDetectionAtASwingingSpeed(t *testing.T) {
 }
 
 func TestDetectionOfABearingThatWasDamagedFromTheStart(t *testing.T) {
-	lifeSeconds := 10 * 50
-	if *wholeDetection {
-		lifeSeconds = 24 * 50
-	}
+	const snapshots = 24
 	alarmed := func(r reading) bool { return r["stage"] == "degrading" || r["stage"] == "critical" }
 	atBothRates(t, func(t *testing.T, atGatewayRate bool) {
-		faults, path := namedRaces(t, atGatewayRate, 1), filepath.Join(t.TempDir(), "looped.wav")
-		stages, slowest := map[any]int{}, 0
+		faults, spliced := namedRaces(t, atGatewayRate, 1), 0
 		for _, f := range faults {
-			once, rateHz := f.samples(t)
-			looped := slices.Repeat(once, lifeSeconds*rateHz/len(once)+1)[:lifeSeconds*rateHz]
-			writeFloatWAV(t, path, rateHz, [][]float64{looped})
-			readings := replay(t, append([]string{path}, f.flags...)...)
-			last := readings[len(readings)-1]
-			stages[last["stage"]]++
-			slowest = max(slowest, slices.IndexFunc(readings, alarmed)+1)
-			if !alarmed(last) {
+			life := t.TempDir()
+			for i := range snapshots {
+				testkit.Check(t, os.Symlink(f.path, filepath.Join(life, fmt.Sprintf("%02d.wav", i))))
+			}
+			if last := replay(t, append([]string{life}, f.flags...)...)[snapshots-1]; !alarmed(last) {
 				t.Errorf("%s ends %v, with the fault %v", filepath.Base(f.path), last["stage"], last["fault"])
 			}
+			if !*wholeDetection {
+				continue
+			}
+			// End to end, the impacts fall out of step at each splice, which loses the faintest faults.
+			once, rateHz := f.samples(t)
+			path, frames := filepath.Join(life, "spliced.wav"), snapshots*50*rateHz
+			writeFloatWAV(t, path, rateHz, [][]float64{slices.Repeat(once, frames/len(once)+1)[:frames]})
+			if alarmed(replay(t, append([]string{path}, f.flags...)...)[snapshots-1]) {
+				spliced++
+			}
+			testkit.Check(t, os.Remove(path))
 		}
-		t.Logf("of %d lives: %v; the last alarm came at snapshot %d", len(faults), stages, slowest)
+		t.Logf("%d lives of a file for each snapshot; spliced end to end, %d are alarmed", len(faults), spliced)
 	})
 }
