@@ -48,7 +48,10 @@ func (s schema) wantValid(t *testing.T, messages []reading, keys ...string) {
 }
 
 // addedKeys are optional, since a backlog or an older gateway has readings of this schema without them.
-var addedKeys = []string{"bpfo_g", "bpfi_g", "bsf_g", "ftf_g", "gmf_g", "rul_basis", "learning_progress", "foreign_tone_hz", "rpm", "revolutions"}
+var addedKeys = []string{
+	"bpfo_g", "bpfi_g", "bsf_g", "ftf_g", "gmf_g", "rul_basis",
+	"learning_progress", "foreign_tone_hz", "rpm", "revolutions",
+}
 
 // wantExacting spoils a valid message in each of its keys.
 func (s schema) wantExacting(t *testing.T, valid reading) {

@@ -70,7 +70,8 @@ func TestEvalScoresWhatTheDaemonPublishes(t *testing.T) {
 			t.Errorf("%s: MAE %g and MSE %g, and the readings give %g and %g", l.Name, l.HIWSAN.MAE, l.ASH.MSE, mae, mse)
 		}
 	}
-	testkit.WantText(t, shown, "age only", "always 0.5", "age since onset", "rul_hours counts down in", `alt="Hours left"`,
+	testkit.WantText(t, shown, "age only", "always 0.5", "age since onset", "rul_hours counts down in",
+		`alt="Hours left"`,
 		`alt="HI against RMS" src="data:image/svg`, `alt="Share left after onset"`, `alt="predictor"`)
 	if outside := regexp.MustCompile(`(src|href)="[^d]`).FindString(shown); outside != "" {
 		t.Errorf("the page is not self-contained: %s", outside)

@@ -45,7 +45,8 @@ func Compare(ctx context.Context, before, after *infer.Bundle, lives []*life.Lif
 	}
 	was, is := meanHours(scores[0], unaidedPhase.model), meanHours(scores[1], unaidedPhase.model)
 	if was != nil && is != nil {
-		changes = append(changes, Change{"share of readings in alarm whose interval holds the truth", was.Coverage, is.Coverage})
+		const measure = "share of readings in alarm whose interval holds the truth"
+		changes = append(changes, Change{measure, was.Coverage, is.Coverage})
 	}
 	return changes, err
 }

@@ -111,7 +111,7 @@ func (s Score) indicatorChart(ages []float64) *chart {
 	return c.fractions()
 }
 
-// hoursChart returns nil if there is no estimate to show. It leaves out the last reading, since its axis is logarithmic.
+// hoursChart returns nil if there is no estimate to show. Its logarithmic axis has no room for the last reading.
 func (s Score) hoursChart() *chart {
 	var ages, medians, lows, highs []float64
 	points := s.life.Points[:len(s.life.Points)-1]

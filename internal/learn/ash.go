@@ -81,7 +81,8 @@ func (c *curve) recent(index int) []float64 {
 
 // paperInput is the input at an index, as section 4.2 has it.
 func (c *curve) paperInput(index int) modelinput.ASHInput {
-	input := modelinput.NewASHInput(c.initial, c.recent(min(c.onset, index)), c.recent(index), 1, 0, modelinput.Evidence{})
+	toOnset := c.recent(min(c.onset, index))
+	input := modelinput.NewASHInput(c.initial, toOnset, c.recent(index), 1, 0, modelinput.Evidence{})
 	clear(input.Context)
 	return input
 }

@@ -121,9 +121,14 @@ func (n *ash) withHoles(_ *model.Scope, inputs []*graph.Node) []*graph.Node {
 func (n *ash) stack(inputs ...modelinput.ASHInput) []*tensors.Tensor {
 	var hi, system, context []float32
 	for _, in := range inputs {
-		hi, system, context = append(hi, in.HI...), append(system, in.System...), append(context, in.Context[:n.contextWidth]...)
+		hi, system = append(hi, in.HI...), append(system, in.System...)
+		context = append(context, in.Context[:n.contextWidth]...)
 	}
-	return []*tensors.Tensor{tensor(hi, len(inputs), len(inputs[0].HI)), tensor(system, len(inputs), len(inputs[0].System)), tensor(context, len(inputs), n.contextWidth)}
+	return []*tensors.Tensor{
+		tensor(hi, len(inputs), len(inputs[0].HI)),
+		tensor(system, len(inputs), len(inputs[0].System)),
+		tensor(context, len(inputs), n.contextWidth),
+	}
 }
 
 func (n *ash) export(dir string) (*infer.Model, error) {

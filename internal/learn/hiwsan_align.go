@@ -156,7 +156,8 @@ func (n *hiwsan) drawPairs(sources, targets []encoded) []*tensors.Tensor {
 		weights = appendWeights(weights, hi[0], hi[1], n.settings.NoHI)
 	}
 	return []*tensors.Tensor{
-		tensor(encodings, alignPairs*2*alignMoments, n.predictorInputs()), tensor(weights, alignPairs, subdomains, 2*alignMoments),
+		tensor(encodings, alignPairs*2*alignMoments, n.predictorInputs()),
+		tensor(weights, alignPairs, subdomains, 2*alignMoments),
 	}
 }
 

@@ -39,7 +39,8 @@ type hiwsan struct {
 }
 
 func newHIWSAN(t *trainer, inputWidth, evidence int) *hiwsan {
-	n := &hiwsan{trainer: t, inputWidth: inputWidth, bypassWidth: 1 + evidence, embed: t.newDense("embed", inputWidth, hiddenWidth)}
+	n := &hiwsan{trainer: t, inputWidth: inputWidth, bypassWidth: 1 + evidence}
+	n.embed = t.newDense("embed", inputWidth, hiddenWidth)
 	for block := range blocks {
 		out, dilation := hiddenWidth, 1<<block
 		if block == blocks-1 {

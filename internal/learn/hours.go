@@ -101,7 +101,9 @@ func best[T any](candidates []candidate[T], falls float64, loss func(*metrics.Ho
 // fitHours returns nil for too few bearings with a damage phase. Each setting is chosen by
 // leaving out these lives in turn.
 func fitHours(all []history) (*hours.Model, *Ablation) {
-	damaged := slices.DeleteFunc(slices.Clone(all), func(h history) bool { return len(h.damaged) < metrics.FewestForTrend })
+	damaged := slices.DeleteFunc(slices.Clone(all), func(h history) bool {
+		return len(h.damaged) < metrics.FewestForTrend
+	})
 	if countBearings(damaged) < FewestToCalibrate {
 		return nil, nil
 	}

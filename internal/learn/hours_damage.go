@@ -81,7 +81,8 @@ func fitDamage(all []history) (hours.Damage, Ablation) {
 	}
 	stat.SortWeighted(sizes, weights)
 	damage := settings.fit(all)
-	damage.Spread = stat.Quantile(1-2*hours.Tail, stat.Empirical, sizes, weights) / distuv.UnitNormal.Quantile(1-hours.Tail)
+	reach := stat.Quantile(1-2*hours.Tail, stat.Empirical, sizes, weights)
+	damage.Spread = reach / distuv.UnitNormal.Quantile(1-hours.Tail)
 	return damage, ablation
 }
 
@@ -160,8 +161,9 @@ func (s damageSettings) fit(all []history) (d hours.Damage) {
 		Func: func(weights []float64) float64 { return loss(unused[:], weights) },
 		Grad: func(gradient, weights []float64) { loss(gradient, weights) },
 	}
+	enough := &optimize.Settings{GradientThreshold: 1e-3}
 	// The loss is smooth and strictly convex, so a line search can fail only at its minimum.
-	result, _ := optimize.Minimize(problem, priorWeights[:], &optimize.Settings{GradientThreshold: 1e-3}, new(optimize.BFGS))
+	result, _ := optimize.Minimize(problem, priorWeights[:], enough, new(optimize.BFGS))
 	d.Weights = hours.Terms(result.X)
 	return d
 }

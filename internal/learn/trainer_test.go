@@ -24,7 +24,8 @@ var quick = Settings{Seed: 1, Variants: 24, EncoderSteps: 5, PredictorSteps: 150
 
 func simulatedLife(t *testing.T, seed uint64, snapshots int) *life.Life {
 	t.Helper()
-	l, err := life.FromSource(t.Context(), testkit.Rig(seed, snapshots), monitor.Settings{Name: "rig"}, life.Study{Raw: true}, func() {})
+	bearing := monitor.Settings{Name: "rig"}
+	l, err := life.FromSource(t.Context(), testkit.Rig(seed, snapshots), bearing, life.Study{Raw: true}, func() {})
 	testkit.Check(t, err)
 	return l
 }
@@ -193,7 +194,8 @@ func TestAdaptingToASoundBearingDoesNotCondemnIt(t *testing.T) {
 		_, bundle := fit(t, job)
 		forecasts, err := sound.Forecasts(t.Context(), bundle, 0)
 		testkit.Check(t, err)
-		if record, err := RecordOf(bundle); err != nil || record.Saw(sound.Info) != "unlabelled" || len(record.Labelled) != 22 {
+		record, err := RecordOf(bundle)
+		if err != nil || record.Saw(sound.Info) != "unlabelled" || len(record.Labelled) != 22 {
 			t.Errorf("the record is %+v: %v", record, err)
 		}
 		return *forecasts[len(forecasts)-1].RULHIWSAN

@@ -145,7 +145,8 @@ func (r Reader) readExport(ctx context.Context, path, bearing string) (lives []*
 		if bearing != "" && s.Bearing != bearing {
 			continue
 		}
-		l := &Life{Info: Info{Name: s.Gateway + " " + s.Name(), Marks: []string{fmt.Sprintf("%s/%s/%d", export.ID, s.Bearing, s.Number)}, Failed: s.Failed, Rig: OwnRig}}
+		mark := fmt.Sprintf("%s/%s/%d", export.ID, s.Bearing, s.Number)
+		l := &Life{Name: s.Gateway + " " + s.Name(), Marks: []string{mark}, Failed: s.Failed, Rig: OwnRig}
 		done := r.Progress("reading "+l.Name, s.Readings)
 		err := export.History(s, func(reading monitor.Reading, o *modelinput.Observation) error {
 			if l.Machine == "" {

@@ -37,7 +37,9 @@ type Study struct {
 // FromSource reads every channel of src as one bearing that ends in failure,
 // calling tick for each snapshot. One that comes in several blocks, as it does around
 // a gap, is left out of the slow life and has no raw samples.
-func FromSource(ctx context.Context, src acquire.Source, bearing monitor.Settings, study Study, tick func()) (*Life, error) {
+func FromSource(
+	ctx context.Context, src acquire.Source, bearing monitor.Settings, study Study, tick func(),
+) (*Life, error) {
 	format := src.Format()
 	bearing.Channels = format.Channels
 	full, slow := newWatcher(bearing, format, study), newSlowWatcher(bearing, format, study)
@@ -113,7 +115,9 @@ type watcher struct {
 }
 
 func newWatcher(settings monitor.Settings, format acquire.Format, study Study) *watcher {
-	w := &watcher{life: &Life{Info: Info{Name: settings.Name, Failed: true, Rig: rigOf(settings.Name)}, Machine: format.Origin, Recorded: true}}
+	w := &watcher{life: &Life{
+		Name: settings.Name, Failed: true, Rig: rigOf(settings.Name), Machine: format.Origin, Recorded: true,
+	}}
 	bearing := monitor.NewBearing(monitor.Identity{}, settings, nil)
 	bearing.State.Health.HI.Formula = study.Formula
 	w.extractor = monitor.NewExtractor(format, func(f *monitor.Features) error {

@@ -36,7 +36,7 @@ func TestTrendTablesAreLivesWithTheMonitorsVerdict(t *testing.T) {
 		"plant/short.csv": table(12, 8), "xjtu/sound.csv": table(100, 1),
 	})
 	testkit.Check(t, err)
-	testkit.WantText(t, warnings, "plant/short.csv is too short", "xjtu/sound.csv is taken to end in failure, but shows no")
+	testkit.WantText(t, warnings, "plant/short.csv is too short", "xjtu/sound.csv is taken to end in failure")
 	if len(lives) != 3 || strings.Count(warnings, "\n") != 2 || lives[2].Rig != "xjtu" {
 		t.Fatalf("%+v\n%s", Infos(lives), warnings)
 	}

@@ -19,7 +19,8 @@ func TestATraceGivesTheWindowsOfTheWholeSeries(t *testing.T) {
 			trace.Add(math.Tanh(roots[i]*roots[i]), i >= onset)
 		}
 		got := trace.Input(1, Evidence{})
-		want := NewASHInput(roots[:Window], Spread(roots[:onset+1]), Spread(roots[onset:]), float64(total-onset), 1, Evidence{})
+		toOnset, current := Spread(roots[:onset+1]), Spread(roots[onset:])
+		want := NewASHInput(roots[:Window], toOnset, current, float64(total-onset), 1, Evidence{})
 		if len(trace.Kept) > Window || !slices.Equal(got.Context, want.Context) {
 			t.Fatalf("%d values kept, context %g", len(trace.Kept), got.Context)
 		}

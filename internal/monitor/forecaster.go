@@ -46,7 +46,8 @@ type Moment struct {
 
 // MomentOf returns that of a reading.
 func MomentOf(r *Reading, o *modelinput.Observation) Moment {
-	m := Moment{Hours: r.RunningHours, Stage: health.Stage(r.StageCode), OnsetReached: r.OnsetHours != nil, Observation: o}
+	m := Moment{Hours: r.RunningHours, Stage: health.Stage(r.StageCode), Observation: o}
+	m.OnsetReached = r.OnsetHours != nil
 	if r.Kurtosis != nil {
 		m.Kurtosis = *r.Kurtosis
 	}
@@ -112,7 +113,9 @@ type Forecaster struct {
 
 // NewForecaster returns one that goes on from a memory and its closed steps. The expected
 // life may be 0. With a nil bundle it only keeps the memory.
-func NewForecaster(bundle *infer.Bundle, expectedLife time.Duration, m *Memory, steps [][]float32) (*Forecaster, error) {
+func NewForecaster(
+	bundle *infer.Bundle, expectedLife time.Duration, m *Memory, steps [][]float32,
+) (*Forecaster, error) {
 	f := &Forecaster{bundle: bundle, model: bundle.ID(), expectedLife: expectedLife.Hours()}
 	if bundle == nil {
 		return f, nil

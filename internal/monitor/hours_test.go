@@ -55,7 +55,8 @@ func TestHoursSayWhatTheyRestOn(t *testing.T) {
 		if damaged {
 			want = hours.OnDamage
 		}
-		if *r.RULBasis != want || !(0 < *r.RULHoursLow && *r.RULHoursLow < *r.RULHours && *r.RULHours < *r.RULHoursHigh) {
+		ordered := 0 < *r.RULHoursLow && *r.RULHoursLow < *r.RULHours && *r.RULHours < *r.RULHoursHigh
+		if *r.RULBasis != want || !ordered {
 			t.Fatalf("on %s: %s", *r.RULBasis, r.Summary())
 		}
 		if (plain[i].RULHours != nil) != damaged || (plain[i].RULBasis != nil) != damaged {
@@ -71,8 +72,10 @@ func TestAUsedBearingsHoursCountAsAge(t *testing.T) {
 	_, err := used.Apply(Action{Kind: ReplacedEarly, Hours: 15_000}, time.Time{}, nil)
 	testkit.Check(t, err)
 	young, old := assessAll(fresh, sound)[99], assessAll(used, sound)[99]
-	t.Logf("new: %.0f h and %.2f; used: %.0f h and %.2f", *young.RULHours, *young.RULHIWSAN, *old.RULHours, *old.RULHIWSAN)
-	if math.Abs(*young.RULHours-20_000) > 1 || *young.RULHIWSAN < 0.95 || *old.RULHours > 17_000 || *old.RULHIWSAN > 0.8 {
+	t.Logf("new: %.0f h and %.2f; used: %.0f h and %.2f",
+		*young.RULHours, *young.RULHIWSAN, *old.RULHours, *old.RULHIWSAN)
+	if math.Abs(*young.RULHours-20_000) > 1 || *young.RULHIWSAN < 0.95 ||
+		*old.RULHours > 17_000 || *old.RULHIWSAN > 0.8 {
 		t.Error("want all of its life for the new one, and clearly less for the used one")
 	}
 }
@@ -95,7 +98,8 @@ func TestFigureHoursOfTheSimulatedRig(t *testing.T) {
 		coarse, slower, repeats = 1, 1, 20
 	}
 	var wear []*Features
-	sampleRig(t, simrig.Opts{Seed: *seed, Life: life / coarse}, 2, life/coarse, func(f *Features) { wear = append(wear, f) })
+	opts := simrig.Opts{Seed: *seed, Life: life / coarse}
+	sampleRig(t, opts, 2, life/coarse, func(f *Features) { wear = append(wear, f) })
 	wear = stretched(wear, coarse, 1)
 	bundle, late := defaultBundle(t).WithoutNetworks(), (1+simrig.OnsetShare)/2
 	plain := assessAll(expecting(life, bundle), wear)
@@ -138,7 +142,7 @@ func TestScenariosHours(t *testing.T) {
 				settings := settingsOf(t, scenario, seed)
 				settings.Mechanics.TachoChannel, settings.Mechanics.TachoPulses = 0, 0
 				w := &watched{Bearing: NewBearing(Identity{}, settings, defaultBundle(t))}
-				format := acquire.Format{RateHz: 2000, Channels: []int{1, 2}, SnapshotFrames: 2000 * int(period.Seconds())}
+				format := acquire.Format{RateHz: 2000, Channels: []int{1, 2}, SnapshotFrames: 100_000}
 				extractor := NewExtractor(format, func(f *Features) error {
 					w.add(f, settings.Name)
 					return nil

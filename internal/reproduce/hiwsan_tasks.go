@@ -94,7 +94,9 @@ func planXJTU(l *lab) func() []eval.Table {
 		}
 		for _, row := range g.spans(pair, len(pair)) {
 			of := row.of(g)
-			t.Rows = append(t.Rows, []string{row.name, of.cell(3, mae), of.cell(3, atGatewayRate(mae)), of.cell(3, ageOnlyMAE)})
+			t.Rows = append(t.Rows, []string{
+				row.name, of.cell(3, mae), of.cell(3, atGatewayRate(mae)), of.cell(3, ageOnlyMAE),
+			})
 		}
 		return append(tasks(), t)
 	}
