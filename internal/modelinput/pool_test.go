@@ -22,21 +22,18 @@ func TestTenYearsFitTheEncoder(t *testing.T) {
 }
 
 func TestObservationsAreRelativeToTheBaseline(t *testing.T) {
-	var b Baseline
-	observe := func(first, second, rms float64, uses ...health.Use) *Observation {
-		s := health.Snapshot{Channels: []health.Channel{{PSD: []float64{first, 1}, RMS: rms}, {PSD: []float64{second, 1}, RMS: 10 * rms}}}
-		v := health.Verdict{Uses: uses, Faults: make([]string, 2)}
-		return b.Observe(s, BandSpectra(s, v), v)
-	}
-	observe(1, 4, 1, health.Learned, health.Learned)
-	if o := observe(4, 16, 4, health.Learned, health.Learned); o != nil {
+	if o := Observe(health.Verdict{}, nil); o != nil {
 		t.Errorf("learning gave %v", o)
 	}
-	// The geometric means are 2 and 8, and 2 and 20 for the level.
-	for second, want := range map[health.Use]float64{health.Measured: 4, health.Ignored: 2} {
-		o := observe(4, 64, 6, health.Measured, second)
-		if low, high := math.Exp(o.Bands[0]), math.Exp(o.Bands[Bands-1]); math.Abs(low-want)+math.Abs(high-1)+math.Abs(math.Exp(o.Level)-3) > 1e-9 {
-			t.Errorf("ratios %g, %g and %g, want %g, 1 and 3", low, high, math.Exp(o.Level), want)
+	verdict := health.Verdict{Changes: []health.Change{
+		{Segments: []float64{2, 1}, Power: 6, HealthyPower: 1},
+		{Segments: []float64{8, 1}, Power: 30, HealthyPower: 3},
+	}}
+	for carried, want := range map[*Observation]float64{nil: 3, {Level: math.Ln2}: 6} {
+		o := Observe(verdict, carried)
+		low, high, level := math.Exp(o.Bands[0]), math.Exp(o.Bands[Bands-1]), math.Exp(o.Level)
+		if math.Abs(low-4)+math.Abs(high-1)+math.Abs(level-want) > 1e-9 {
+			t.Errorf("ratios %g, %g and %g, want 4, 1 and %g", low, high, level, want)
 		}
 	}
 }
