@@ -136,6 +136,9 @@ func LeaveOneOut(ctx context.Context, job learn.Job, lives []*life.Life, progres
 			if job.Labelled = life.FailedOtherThan(lives, fold); len(job.Labelled) == 0 {
 				return errors.New("leaving one out needs at least two bearings that ended in failure")
 			}
+			if len(life.WithSpectra(fold)) == 0 {
+				job.Settings = job.Settings.WithoutNetworks() // none would run on a trend table
+			}
 			if err := learn.Fit(ctx, job, dir); err != nil {
 				return err
 			}

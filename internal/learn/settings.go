@@ -49,6 +49,12 @@ func Defaults() (s Settings) {
 	return s
 }
 
+// WithoutNetworks returns settings that fit only the hours.
+func (s Settings) WithoutNetworks() Settings {
+	s.PredictorSteps, s.ASHSteps, s.Folds = 0, 0, Defaults().Folds
+	return s
+}
+
 func (s Settings) trainsNetworks() bool { return s.PredictorSteps+s.ASHSteps > 0 }
 
 // maxVariants keeps their representations under 2 GB.
