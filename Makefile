@@ -51,7 +51,8 @@ deb-%: .cache/%/libonnxruntime.so.1 setup
 
 # Tests on real recordings read EDGED_DATA, and skip without it.
 test: setup
-	@scripts/need mosquitto:mosquitto mosquitto_sub:mosquitto-clients systemd-analyze:systemd chromium:chromium sox:sox
+	@scripts/need mosquitto:mosquitto mosquitto_sub:mosquitto-clients systemd-analyze:systemd chromium:chromium sox:sox \
+		mbpoll:mbpoll
 	@test -n "$$EDGED_DATA" || echo "EDGED_DATA is not set, so the tests on real recordings are skipped."
 	go test -count=1 -timeout=20m ./...
 

@@ -10,6 +10,7 @@ func (p *Publisher) hear(m packet) {
 	if slices.Contains(p.opts.Topics, m.topic) {
 		p.opts.Heard(m.topic, m.payload)
 	}
+	p.hearCommand(m)
 	switch {
 	case m.retained:
 		return
@@ -38,12 +39,15 @@ func (p *Publisher) repeatIfAsked() {
 	}
 }
 
-// subscriptionOf returns the one that brought a message: that of its topic, or else the only one with a wildcard.
+// subscriptionOf returns the one that brought a message: that of its topic, or else one with a wildcard.
 func (o Opts) subscriptionOf(topic string) request {
 	for _, r := range o.subscriptions() {
 		if r.topic == topic {
 			return r
 		}
+	}
+	if _, isCommand := commandOn(o.Gateway, topic); isCommand {
+		return o.commandSubscription()
 	}
 	return request{topic: bearingTopic(o.Gateway, "+", latest), subscribe: true, optional: true}
 }

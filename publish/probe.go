@@ -34,6 +34,9 @@ func Try(ctx context.Context, opts Opts, readingBytes int) error {
 			trials = append(trials, request{topic: bearingTopic(opts.Gateway, bearing, level)})
 		}
 	}
+	if opts.Commands != nil {
+		trials = append(trials, request{topic: replyTopic(opts.Gateway)})
+	}
 	trials = append(trials, sized)
 	reasons, err := offer(ctx, opts.Broker, trials)
 	if err != nil {

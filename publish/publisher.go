@@ -63,6 +63,8 @@ type Opts struct {
 	// Heard is called with each message on Topics. It must not block.
 	Topics []string
 	Heard  func(topic string, payload []byte)
+	// Commands, if set, gets each command for the gateway. One that it has no room for is dropped.
+	Commands chan<- Command
 }
 
 // Publisher sends an outbox to one broker.
@@ -76,6 +78,7 @@ type Publisher struct {
 	recheckAfter, repeatOnlineAfter time.Duration
 
 	wake                 chan struct{}
+	replies              chan []byte
 	connected            atomic.Bool
 	troubles             atomic.Pointer[[]string]
 	calledOffline        atomic.Bool
@@ -98,7 +101,8 @@ type Publisher struct {
 // New returns a Publisher that has not connected yet.
 func New(opts Opts, outbox Outbox) *Publisher {
 	return &Publisher{
-		opts: opts, outbox: outbox, clientID: newClientID(), wake: make(chan struct{}, 1),
+		opts: opts, outbox: outbox, clientID: newClientID(),
+		wake: make(chan struct{}, 1), replies: make(chan []byte, mostReplies),
 		linkLog: opts.Log.With(systemd.Subject("broker")), deliveryLog: opts.Log.With(systemd.Subject("delivery")),
 		recheckAfter: limitRecheck, repeatOnlineAfter: oldWillsSent,
 		standing: newStanding(opts), refusals: refusals{}, suspects: map[suspect]int{},

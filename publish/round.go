@@ -25,6 +25,9 @@ func (p *Publisher) round(ctx context.Context, withOutbox bool) (busy bool, err 
 	if err := p.link.keepUp(ctx); err != nil {
 		return false, err
 	}
+	if err := p.sendReplies(ctx); err != nil {
+		return false, err
+	}
 	var queued []request
 	if withOutbox {
 		// Read first, so that "latest" is never older than a reading in the batch.

@@ -41,6 +41,9 @@ func (o Opts) subscriptions() (all []request) {
 	for _, topic := range o.Topics {
 		all = append(all, request{topic: topic, subscribe: true})
 	}
+	if o.Commands != nil {
+		all = append(all, o.commandSubscription())
+	}
 	own := []string{statusTopic(o.Gateway), bearingTopic(o.Gateway, "+", latest)}
 	for _, topic := range slices.Concat(own, o.Broker.homeAssistant.birthTopics()) {
 		all = append(all, request{topic: topic, subscribe: true, optional: true})

@@ -41,6 +41,8 @@ type request struct {
 	subscribe bool
 	// optional marks a subscription that a write-only account can do without.
 	optional bool
+	// keepRetain has an MQTT 5 broker show the retain flag of a live message too.
+	keepRetain bool
 }
 
 func (r request) qos() byte {

@@ -30,7 +30,7 @@ func (mqtt5) writeConnect(w io.Writer, l login) error {
 func (mqtt5) writeRequest(w io.Writer, id uint16, r request) (err error) {
 	if r.subscribe {
 		// The optional ones include the gateway's own topics, whose echo would double the traffic.
-		options := []packets.SubOptions{{Topic: r.topic, NoLocal: r.optional}}
+		options := []packets.SubOptions{{Topic: r.topic, NoLocal: r.optional, RetainAsPublished: r.keepRetain}}
 		_, err = (&packets.Subscribe{PacketID: id, Subscriptions: options}).WriteTo(w)
 		return err
 	}

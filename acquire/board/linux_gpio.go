@@ -13,6 +13,7 @@ import (
 
 	"github.com/warthog618/go-gpiocdev/uapi"
 	"golang.org/x/sys/unix"
+	"periph.io/x/conn/v3/gpio"
 )
 
 const (
@@ -23,25 +24,47 @@ const (
 
 // FallingEdges implements Board. The pull-up keeps a loose wire from chattering.
 func (Linux) FallingEdges(pin string) (Edges, error) {
-	fd, err := requestLine(pin, uapi.LineFlagInput|uapi.LineFlagEdgeFalling|uapi.LineFlagBiasPullUp)
+	const flags = uapi.LineFlagInput | uapi.LineFlagEdgeFalling | uapi.LineFlagBiasPullUp
+	fd, err := requestLine(pin, uapi.LineConfig{Flags: flags})
 	if err != nil {
 		return nil, err
 	}
 	return &line{fd: fd}, nil
 }
 
-// DriveLow implements Board. An output starts low.
-func (Linux) DriveLow(pin string) (io.Closer, error) {
-	fd, err := requestLine(pin, uapi.LineFlagOutput)
+// DriveLow implements Board.
+func (l Linux) DriveLow(pin string) (io.Closer, error) { return l.Drive(pin, gpio.Low) }
+
+// Drive implements Outputs.
+func (Linux) Drive(pin string, level gpio.Level) (Output, error) {
+	config := uapi.LineConfig{Flags: uapi.LineFlagOutput}
+	config.AddAttribute(uapi.LineConfigAttribute{Attr: uapi.OutputValues(bitOf(level)).Encode(), Mask: 1})
+	fd, err := requestLine(pin, config)
 	if err != nil {
 		return nil, err
 	}
 	return &line{fd: fd}, nil
+}
+
+// Probe implements Outputs. A request without a direction leaves the line as it is.
+func (Linux) Probe(pin string) error {
+	fd, err := requestLine(pin, uapi.LineConfig{})
+	if err != nil {
+		return err
+	}
+	return unix.Close(fd)
+}
+
+func bitOf(level gpio.Level) uapi.LineBitmap {
+	if level == gpio.High {
+		return 1
+	}
+	return 0
 }
 
 // requestLine goes by the line's name, because the header's chip has another
 // number on each model of Pi.
-func requestLine(pin string, flags uapi.LineFlag) (fd int, err error) {
+func requestLine(pin string, config uapi.LineConfig) (fd int, err error) {
 	paths, _ := filepath.Glob("/dev/gpiochip*") // the pattern is valid
 	var refused error
 	for _, path := range paths {
@@ -55,7 +78,7 @@ func requestLine(pin string, flags uapi.LineFlag) (fd int, err error) {
 		if !found {
 			continue
 		}
-		request := uapi.LineRequest{Lines: 1, Config: uapi.LineConfig{Flags: flags}, EventBufferSize: queuedEvents}
+		request := uapi.LineRequest{Lines: 1, Config: config, EventBufferSize: queuedEvents}
 		request.Offsets[0] = info.Offset
 		copy(request.Consumer[:], "edged")
 		switch err := uapi.GetLine(chip.Fd(), &request); {
@@ -84,6 +107,10 @@ type line struct {
 }
 
 func (l *line) Close() error { return unix.Close(l.fd) }
+
+func (l *line) Out(level gpio.Level) error {
+	return uapi.SetLineValues(uintptr(l.fd), uapi.LineValues{Bits: bitOf(level), Mask: 1})
+}
 
 func (l *line) Newest(deadline time.Duration) (at time.Duration, ok bool, err error) {
 	if ok, err = (Linux{}).AwaitInput(l.fd, deadline); !ok {

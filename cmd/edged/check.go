@@ -11,7 +11,8 @@ import (
 )
 
 type checkCommand struct {
-	Levels time.Duration `placeholder:"5m" help:"Listen this long while you stop and run the machine, and propose its thresholds."`
+	Levels time.Duration `xor:"mode" placeholder:"5m" help:"Listen this long while you stop and run the machine, and propose its thresholds."`
+	Relay  string        `xor:"mode" placeholder:"PIN" help:"Only drop this relay for 3 s. It stops a machine that is wired to it."`
 
 	configFlag  `embed:""`
 	cli.Runtime `embed:""`
@@ -25,10 +26,14 @@ It stores nothing, and only offers messages to the broker, without releasing the
 Examples:
 
 	sudo edged check
-	sudo edged check --levels 5m`
+	sudo edged check --levels 5m
+	sudo edged check --relay GPIO17`
 }
 
 func (c *checkCommand) Run(ctx context.Context) error {
+	if c.Relay != "" {
+		return check.Relay(ctx, os.Stdout, c.Config, c.Relay)
+	}
 	if c.Levels < 0 || c.Levels > 24*time.Hour {
 		return fmt.Errorf("--levels %s: must be above 0 and at most 24h", c.Levels)
 	}

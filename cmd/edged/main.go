@@ -15,6 +15,7 @@ type configFlag struct {
 func main() {
 	var commands struct {
 		Run     runCommand     `cmd:"" help:"Run the daemon."`
+		Relay   relayCommand   `cmd:"" help:"Drive the relay outputs for the daemon."`
 		Replay  replayCommand  `cmd:"" help:"Run a recording through the monitor, and print one JSON reading a line."`
 		Analyze analyzeCommand `cmd:"" help:"Look for damage in one recording, with no baseline."`
 		Status  statusCommand  `cmd:"" help:"Show the running daemon's bearings and broker."`

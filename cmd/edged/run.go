@@ -53,11 +53,12 @@ func (c *runCommand) Run(ctx context.Context) (err error) {
 	log, service := systemd.NewLogger(), systemd.NewNotifier()
 	cfg.Store.Persevere = true
 	var site *page.Page
+	link := newPlantLink(cfg)
 	g, err := openWhenFree(ctx, gateway.Opts{
 		Name: cfg.Gateway, Source: cfg.Source, Bearings: cfg.Bearings, Roster: cfg.Roster,
 		Library: c.Library, Models: cfg.Models, SpareModels: install.Models(),
 		Store: cfg.Store, Broker: cfg.Broker, Log: log, SummaryEvery: summaryEvery, DrainTimeout: drainTimeout,
-		Progress: service.Progress,
+		Progress: service.Progress, View: link.view, Commands: link.commands,
 		Stored: func(readings []monitor.Reading) error {
 			site.Hear()
 			service.Status(statusLine(readings))
@@ -70,6 +71,7 @@ func (c *runCommand) Run(ctx context.Context) (err error) {
 	defer func() { err = errors.Join(err, g.Close()) }()
 	d := daemon{g, c.Config}
 	go d.reloadOn(ctx, hangups)
+	defer link.start(ctx, g, log)()
 	defer control.KeepServing(cfg.Store.Dir, d, log)()
 
 	format := cfg.Source.Format()

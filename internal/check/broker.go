@@ -46,6 +46,9 @@ func (r *report) broker(ctx context.Context, cfg *config.Config, daemon *control
 
 func tryMessages(ctx context.Context, cfg *config.Config) error {
 	opts := publish.Opts{Broker: cfg.Broker, Gateway: gateway.NameIn(cfg.Store.Dir, cfg.Gateway)}
+	if len(cfg.Plant.Commands) > 0 {
+		opts.Commands = make(chan publish.Command)
+	}
 	largest := 0
 	for _, b := range cfg.Bearings {
 		opts.Bearings = append(opts.Bearings, b.Name)

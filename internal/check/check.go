@@ -56,6 +56,8 @@ func Run(ctx context.Context, out io.Writer, configPath, library string, levels 
 	} else {
 		r.broker(ctx, cfg, &status)
 	}
+	r.relays(ctx, cfg.Plant.Relays, err == nil)
+	r.modbus(cfg.Plant.Modbus, err == nil)
 	switch {
 	case err != nil && !errors.Is(err, control.ErrNoDaemon):
 		r.fail("daemon", "%v", err)

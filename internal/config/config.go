@@ -16,6 +16,7 @@ import (
 	"edged/acquire"
 	"edged/internal/install"
 	"edged/internal/monitor"
+	"edged/internal/relay"
 	"edged/internal/store"
 	"edged/publish"
 )
@@ -42,6 +43,7 @@ type Config struct {
 	Roster   store.Roster
 	// Listen is the status page's address, or empty for no page.
 	Listen string
+	Plant  Plant
 }
 
 // file is the TOML as written.
@@ -58,6 +60,9 @@ type file struct {
 	Sensors      sensors   `toml:"sensors"`
 	Channels     []channel `toml:"channel"`
 	Bearings     []bearing `toml:"bearing"`
+
+	Relays []relay.Relay `toml:"relay"`
+	Modbus modbusServer  `toml:"modbus"`
 }
 
 func defaults() file {
@@ -140,6 +145,9 @@ func parse(r io.Reader, dir string) (c *Config, err error) {
 	}
 	if err == nil {
 		c.Roster, err = f.roster()
+	}
+	if err == nil {
+		c.Plant, err = f.plant(c)
 	}
 	if err == nil && c.Source.Format().Live {
 		for i, b := range f.Bearings {

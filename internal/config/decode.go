@@ -13,6 +13,9 @@ import (
 
 const maxFileBytes = 1 << 20
 
+// errUnknownKey comes with all the known keys filled in.
+var errUnknownKey = errors.New("unknown key")
+
 // decode fills f, and words the TOML library's errors for the file's author.
 func decode(r io.Reader, f *file) error {
 	data, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), maxFileBytes+1))
@@ -26,7 +29,8 @@ func decode(r io.Reader, f *file) error {
 	err = toml.NewDecoder(strings.NewReader(text)).DisallowUnknownFields().Decode(f)
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		line, _ := unknown.Errors[0].Position()
-		return fmt.Errorf("line %d: unknown key %q; docs/configuration.md lists the keys", line, strings.Join(unknown.Errors[0].Key(), "."))
+		key := strings.Join(unknown.Errors[0].Key(), ".")
+		return fmt.Errorf("line %d: %w %q; docs/configuration.md lists the keys", line, errUnknownKey, key)
 	}
 	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 		// Only the key is shown, since the value may hold a password.

@@ -23,8 +23,9 @@ type mqtt struct {
 	Broker     string  `toml:"broker"`
 	OutboxDays float64 `toml:"outbox_days"`
 	publish.Access
-	HomeAssistant       bool    `toml:"home_assistant"`
-	HomeAssistantPrefix *string `toml:"home_assistant_prefix"`
+	Commands            []string `toml:"commands"`
+	HomeAssistant       bool     `toml:"home_assistant"`
+	HomeAssistantPrefix *string  `toml:"home_assistant_prefix"`
 }
 
 func (f file) gateway() (string, error) {

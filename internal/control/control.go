@@ -3,36 +3,21 @@
 package control
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"log/slog"
-	"net"
 	"net/http"
 	"net/url"
-	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"edged/internal/monitor"
 	"edged/internal/waveform"
 )
 
-const (
-	socketName = "control.sock"
-	// timeout allows for a reload on a slow gateway.
-	timeout         = 30 * time.Second
-	retry           = 2 * time.Second
-	maxRequestBytes = 16 << 10
-)
-
-// ErrNoDaemon means that nothing listens on the socket.
-var ErrNoDaemon = errors.New("no daemon answers")
+const retry = 2 * time.Second
 
 // Status is a daemon's account of itself.
 type Status struct {
@@ -81,22 +66,11 @@ type Daemon interface {
 	Capture(ctx context.Context, bearing string) (waveform.Capture, error)
 }
 
-// atSocket calls use with the socket's address. That goes through the folder's
-// descriptor, because an address has room for only 107 bytes of path.
-func atSocket(stateDir string, use func(address string) error) error {
-	dir, err := os.Open(stateDir)
-	if err != nil {
-		return err
-	}
-	defer dir.Close()
-	return use(fmt.Sprintf("/proc/self/fd/%d/%s", dir.Fd(), socketName))
-}
-
 // KeepServing answers on the socket in stateDir until its result is called, and waits for a
 // disk that has no room for it. The caller must hold that folder's store, which
 // proves that any socket left there is stale.
 func KeepServing(stateDir string, daemon Daemon, log *slog.Logger) func() {
-	stop, err := serve(stateDir, daemon)
+	stop, err := Serve(socketIn(stateDir), routes(daemon))
 	if err == nil {
 		return stop
 	}
@@ -109,7 +83,7 @@ func KeepServing(stateDir string, daemon Daemon, log *slog.Logger) func() {
 			case <-quit:
 				return
 			case <-time.After(retry):
-				stop, _ = serve(stateDir, daemon)
+				stop, _ = Serve(socketIn(stateDir), routes(daemon))
 			}
 		}
 		<-quit
@@ -121,68 +95,38 @@ func KeepServing(stateDir string, daemon Daemon, log *slog.Logger) func() {
 	}
 }
 
-func serve(stateDir string, daemon Daemon) (stop func(), err error) {
-	path := filepath.Join(stateDir, socketName)
-	_ = os.Remove(path) // listening reports what is still in the way
-	var listener *net.UnixListener
-	err = atSocket(stateDir, func(address string) (err error) {
-		listener, err = net.ListenUnix("unix", &net.UnixAddr{Name: address})
-		return err
-	})
-	if err != nil {
-		return nil, fmt.Errorf("cannot open the control socket %s: %w", path, err)
-	}
-	listener.SetUnlinkOnClose(false)
-	if err := os.Chmod(path, 0o660); err != nil {
-		return nil, errors.Join(err, listener.Close())
-	}
+func socketIn(stateDir string) string { return filepath.Join(stateDir, "control.sock") }
 
-	server := &http.Server{Handler: routes(daemon), ReadTimeout: timeout, WriteTimeout: timeout}
-	go func() { _ = server.Serve(listener) }()
-	return func() {
-		_ = server.Close()
-		_ = os.Remove(path)
-	}, nil
-}
-
-func routes(daemon Daemon) http.Handler {
-	mux := http.NewServeMux()
-	handle := func(pattern string, answer func(*http.Request) (any, error)) {
-		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
-			result, err := answer(r)
-			if err != nil {
-				http.Error(w, err.Error(), http.StatusUnprocessableEntity)
-				return
+func routes(daemon Daemon) Routes {
+	return Routes{
+		"GET /status": func(*http.Request) (any, error) { return daemon.Status() },
+		"POST /reload": func(r *http.Request) (any, error) {
+			if err := daemon.Reload(r.Context()); err != nil {
+				return nil, err
 			}
-			_ = json.NewEncoder(w).Encode(result) // fails only if the client has gone
-		})
+			return daemon.Status()
+		},
+		"POST /action": func(r *http.Request) (any, error) {
+			var action monitor.Action
+			if err := json.NewDecoder(r.Body).Decode(&action); err != nil {
+				return nil, err
+			}
+			return daemon.Apply(r.Context(), action)
+		},
+		"POST /capture": func(r *http.Request) (any, error) {
+			return daemon.Capture(r.Context(), r.URL.Query().Get("bearing"))
+		},
 	}
-	handle("GET /status", func(*http.Request) (any, error) { return daemon.Status() })
-	handle("POST /reload", func(r *http.Request) (any, error) {
-		if err := daemon.Reload(r.Context()); err != nil {
-			return nil, err
-		}
-		return daemon.Status()
-	})
-	handle("POST /action", func(r *http.Request) (any, error) {
-		var action monitor.Action
-		if err := json.NewDecoder(r.Body).Decode(&action); err != nil {
-			return nil, err
-		}
-		return daemon.Apply(r.Context(), action)
-	})
-	handle("POST /capture", func(r *http.Request) (any, error) { return daemon.Capture(r.Context(), r.URL.Query().Get("bearing")) })
-	return http.MaxBytesHandler(mux, maxRequestBytes)
 }
 
 // GetStatus asks the daemon that uses stateDir.
 func GetStatus(stateDir string) (Status, error) {
-	return ask[Status](stateDir, http.MethodGet, "status", nil)
+	return ask[Status](stateDir, "GET /status", nil)
 }
 
 // Reload has that daemon take the bundle that its config names, and returns its status then.
 func Reload(stateDir string) (Status, error) {
-	return ask[Status](stateDir, http.MethodPost, "reload", nil)
+	return ask[Status](stateDir, "POST /reload", nil)
 }
 
 // Apply has that daemon carry out an ack or a reset.
@@ -190,44 +134,18 @@ func Apply(stateDir string, action monitor.Action) ([]monitor.Event, error) {
 	if err := action.Check(); err != nil {
 		return nil, err
 	}
-	body, err := json.Marshal(action)
-	if err != nil {
-		return nil, err
-	}
-	return ask[[]monitor.Event](stateDir, http.MethodPost, "action", body)
+	return ask[[]monitor.Event](stateDir, "POST /action", action)
 }
 
 // Capture has that daemon save a bearing's newest signal.
 func Capture(stateDir, bearing string) (waveform.Capture, error) {
-	return ask[waveform.Capture](stateDir, http.MethodPost, "capture?bearing="+url.QueryEscape(bearing), nil)
+	return ask[waveform.Capture](stateDir, "POST /capture?bearing="+url.QueryEscape(bearing), nil)
 }
 
-func ask[T any](stateDir, method, command string, body []byte) (answer T, err error) {
-	dial := func(ctx context.Context, _, _ string) (conn net.Conn, err error) {
-		err = atSocket(stateDir, func(address string) (err error) {
-			conn, err = new(net.Dialer).DialContext(ctx, "unix", address)
-			return err
-		})
-		return conn, err
+func ask[T any](stateDir, pattern string, body any) (T, error) {
+	answer, err := Ask[T](context.Background(), socketIn(stateDir), pattern, body)
+	if errors.Is(err, ErrNoDaemon) {
+		err = fmt.Errorf("%w: see `systemctl status edged`, or start `edged run` with this config", err)
 	}
-	client := http.Client{Timeout: timeout, Transport: &http.Transport{DialContext: dial, DisableKeepAlives: true}}
-	request, err := http.NewRequest(method, "http://edged/"+command, bytes.NewReader(body))
-	if err != nil {
-		return answer, err
-	}
-	response, err := client.Do(request)
-	path := filepath.Join(stateDir, socketName)
-	if errors.Is(err, fs.ErrPermission) {
-		return answer, fmt.Errorf("no permission to use %s: run this as the daemon's user or group, or as root", path)
-	}
-	if err != nil {
-		return answer, fmt.Errorf("%w at %s: see `systemctl status edged`, or start `edged run` with this config", ErrNoDaemon, path)
-	}
-	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		reason, _ := io.ReadAll(response.Body)
-		return answer, fmt.Errorf("the daemon answers: %s", strings.TrimSpace(string(reason)))
-	}
-	err = json.NewDecoder(response.Body).Decode(&answer)
 	return answer, err
 }

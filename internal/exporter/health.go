@@ -8,10 +8,8 @@ import (
 
 	"edged/health"
 	"edged/internal/control"
+	"edged/internal/plant"
 )
-
-// leeway is what a reading may be late by, beyond a whole snapshot.
-const leeway = 5 * time.Second
 
 // verdict is the body of a health check.
 type verdict struct {
@@ -46,7 +44,7 @@ func (p probe) ServeHTTP(w http.ResponseWriter, _ *http.Request) {
 	case status.SilenceS == nil:
 		v.Reasons = append(v.Reasons, "there has been no reading since the start")
 		v.judgeDaemon(status)
-	case *status.SilenceS > (2*p.snapshot + leeway).Seconds():
+	case *status.SilenceS > plant.LongestSilence(p.snapshot).Seconds():
 		silence := time.Duration(*status.SilenceS) * time.Second
 		v.Reasons = append(v.Reasons, fmt.Sprintf("there has been no reading for %s, and one is due every %s", silence, p.snapshot))
 		v.judgeDaemon(status)

@@ -14,7 +14,14 @@ import (
 
 // Apply implements control.Daemon, for a gateway with a state folder. Any goroutine
 // may call it. After an error, nothing has changed.
-func (g *Gateway) Apply(ctx context.Context, a monitor.Action) (events []monitor.Event, err error) {
+func (g *Gateway) Apply(ctx context.Context, a monitor.Action) ([]monitor.Event, error) {
+	return g.ApplyIf(ctx, a, func() error { return nil })
+}
+
+// ApplyIf is Apply, unless guard returns an error. No reading or other action comes between the two.
+func (g *Gateway) ApplyIf(
+	ctx context.Context, a monitor.Action, guard func() error,
+) (events []monitor.Event, err error) {
 	if err := a.Check(); err != nil {
 		return nil, err
 	}
@@ -24,6 +31,9 @@ func (g *Gateway) Apply(ctx context.Context, a monitor.Action) (events []monitor
 	}
 	a.Bearing = b.Settings.Name
 	err = g.exclusively(ctx, func() (err error) {
+		if err := guard(); err != nil {
+			return err
+		}
 		events, err = g.apply(b, a)
 		return err
 	})
@@ -80,6 +90,7 @@ func (g *Gateway) apply(b *watched, a monitor.Action) ([]monitor.Event, error) {
 		return nil, err
 	}
 	b.State, b.Forecaster = changed.State, changed.Forecaster
+	g.opts.View.Act(events[0], &b.State)
 	b.narrator.tellActions(events)
 	if g.publisher != nil {
 		g.publisher.Wake()

@@ -26,7 +26,7 @@ func (g *Gateway) setUpDelivery() {
 	}
 	g.publisher = publish.New(publish.Opts{
 		Broker: g.opts.Broker, Gateway: g.opts.Name, Bearings: g.names(), Removed: g.departed, Snapshot: snapshot,
-		Log:    g.opts.Log,
+		Log: g.opts.Log, Commands: g.opts.Commands,
 		Topics: speedTopics, Heard: func(topic string, payload []byte) { g.speeds.hear(topic, payload, time.Now()) },
 	}, g.store)
 }

@@ -16,6 +16,7 @@ import (
 	"edged/acquire"
 	"edged/infer"
 	"edged/internal/monitor"
+	"edged/internal/plant"
 	"edged/internal/store"
 	"edged/internal/waveform"
 	"edged/publish"
@@ -44,6 +45,10 @@ type Opts struct {
 	Idle   bool
 	Broker publish.Broker
 	Log    *slog.Logger
+	// View, if set, is kept up to date. It needs a state folder.
+	View *plant.View
+	// Commands, if set, gets those that come over MQTT.
+	Commands chan<- publish.Command
 	// SummaryEvery is the signal time between a bearing's summary lines, or 0 for none.
 	SummaryEvery time.Duration
 	// Started, if set, is called by Run once the models are loaded.
@@ -125,6 +130,7 @@ func (g *Gateway) open() (err error) {
 			return err
 		}
 	}
+	g.resumeView()
 	g.setUpDelivery()
 	if g.opts.Idle {
 		return nil

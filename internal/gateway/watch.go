@@ -157,6 +157,7 @@ func (g *Gateway) take(f *monitor.Features) error {
 	readings := make([]monitor.Reading, len(entries))
 	for i := range entries {
 		readings[i] = entries[i].Reading // with the stream that the store gave it
+		g.opts.View.Read(readings[i], entries[i].State)
 	}
 	if g.narrator.format.Kind != acquire.Recorded {
 		g.budget.count(readings)

@@ -1,0 +1,50 @@
+package main
+
+import (
+	"context"
+	"log/slog"
+
+	"edged/internal/config"
+	"edged/internal/gateway"
+	"edged/internal/plant"
+	"edged/internal/remote"
+	"edged/publish"
+)
+
+// plantLink joins a daemon to its relays, its Modbus server and its commands over MQTT.
+type plantLink struct {
+	cfg  *config.Config
+	view *plant.View
+	// commands is nil unless some are allowed.
+	commands chan publish.Command
+}
+
+func newPlantLink(cfg *config.Config) plantLink {
+	p := plantLink{cfg: cfg, view: plant.NewView(cfg.Source.Format().SnapshotLength(), cfg.Plant.Settle)}
+	if len(cfg.Plant.Commands) > 0 {
+		p.commands = make(chan publish.Command, remote.QueueLength)
+	}
+	return p
+}
+
+// start runs the parts that the config has, until its result is called. Only a daemon
+// whose ctx is done by then was asked to exit, and may be restarting.
+func (p plantLink) start(ctx context.Context, g *gateway.Gateway, log *slog.Logger) (stop func()) {
+	setup := p.cfg.Plant
+	stopRelays, stopModbus := func(bool) {}, func() {}
+	if len(setup.Relays.Relays) > 0 {
+		stopRelays = setup.Relays.KeepOrdering(p.cfg.Store.Dir, p.view, log)
+	}
+	if setup.Modbus.Listen != "" {
+		stopModbus = setup.Modbus.KeepServing(p.view, log)
+	}
+	serving, stopCommands := context.WithCancel(ctx)
+	if p.commands != nil {
+		go remote.New(g, p.view, setup.Commands, log).Serve(serving, p.commands)
+	}
+	return func() {
+		stopCommands()
+		stopModbus()
+		stopRelays(ctx.Err() != nil)
+	}
+}
