@@ -29,7 +29,7 @@ type broker struct {
 var ports atomic.Int32
 
 // newBroker picks a free port, and does not start the broker yet.
-func newBroker(t *testing.T) *broker {
+func newBroker(t testing.TB) *broker {
 	t.Helper()
 	for range 100 {
 		port := strconv.Itoa(10_000 + os.Getpid()%100*200 + int(ports.Add(1)))
@@ -44,7 +44,7 @@ func newBroker(t *testing.T) *broker {
 
 func (b *broker) url() string { return "tcp://127.0.0.1:" + b.port }
 
-func (b *broker) start(t *testing.T) *broker {
+func (b *broker) start(t testing.TB) *broker {
 	t.Helper()
 	path, err := exec.LookPath("mosquitto")
 	if err != nil {

@@ -154,13 +154,17 @@ source = { kind = "mcp3208", emulated = true, simulated.speedup = inf, emulator.
 	testkit.WantText(t, states.String(), "running hours left (80% interval", "RMS. calm: learning")
 }
 
-func TestTheUnitIsValidAndHardened(t *testing.T) {
-	// systemd checks that the command exists, and looks for it only where packages put theirs.
-	unit := filepath.Join(t.TempDir(), "edged.service")
-	testkit.WriteFile(t, unit, strings.ReplaceAll(testkit.ReadFile(t, testkit.Root("systemd", "edged.service")), "=edged r", "="+binary("edged")+" r"))
-	if verify := launch(t, "systemd-analyze", "verify", "--man=no", unit).succeeds(t); verify.stdout.String()+verify.stderr.String() != "" {
-		t.Errorf("%s%s", &verify.stdout, &verify.stderr)
+func TestTheUnitsAreValidAndHardened(t *testing.T) {
+	dir := t.TempDir()
+	for _, name := range []string{"edged-relay.service", "edged.service"} {
+		// systemd checks that the command exists, and looks for it only where packages put theirs.
+		unit, text := filepath.Join(dir, name), testkit.ReadFile(t, testkit.Root("systemd", name))
+		testkit.WriteFile(t, unit, strings.ReplaceAll(text, "=edged r", "="+binary("edged")+" r"))
+		verify := launch(t, "systemd-analyze", "verify", "--man=no", unit).succeeds(t)
+		if verify.stdout.String()+verify.stderr.String() != "" {
+			t.Errorf("%s%s", &verify.stdout, &verify.stderr)
+		}
+		// The threshold is in tenths.
+		launch(t, "systemd-analyze", "security", "--offline=true", "--threshold=25", unit).succeeds(t)
 	}
-	// The threshold is in tenths.
-	launch(t, "systemd-analyze", "security", "--offline=true", "--threshold=25", unit).succeeds(t)
 }

@@ -176,6 +176,10 @@ func (l *link) keepUp(ctx context.Context) error {
 	if time.Now().Before(l.pingDue()) {
 		return nil
 	}
+	return l.roundTrip(ctx)
+}
+
+func (l *link) roundTrip(ctx context.Context) error {
 	err := l.ping()
 	for err == nil && l.pings > 0 {
 		_, err = l.next(ctx, pingTimeout)

@@ -19,6 +19,7 @@ func main() {
 		Replay  replayCommand  `cmd:"" help:"Run a recording through the monitor, and print one JSON reading a line."`
 		Analyze analyzeCommand `cmd:"" help:"Look for damage in one recording, with no baseline."`
 		Status  statusCommand  `cmd:"" help:"Show the running daemon's bearings and broker."`
+		Fleet   fleetCommand   `cmd:"" help:"List every gateway's bearings from a broker, the worst first."`
 		Check   checkCommand   `cmd:"" help:"Check the config, store, models, converter, sensors and broker."`
 		Ack     ackCommand     `cmd:"" help:"Acknowledge a bearing's alarm."`
 		Reset   resetCommand   `cmd:"" help:"Say that a bearing was replaced or a sensor remounted, or undo that."`

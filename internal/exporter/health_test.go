@@ -10,6 +10,7 @@ import (
 
 	"edged/internal/control"
 	"edged/internal/monitor"
+	"edged/internal/plant"
 	"edged/internal/testkit"
 )
 
@@ -62,7 +63,7 @@ func TestHealthIsAboutTheWatchAndNotTheBearing(t *testing.T) {
 
 func TestHealthFailsOnceTwoReadingsAreLate(t *testing.T) {
 	s := sound()
-	s.SilenceS = new((2*snapshot + leeway).Seconds())
+	s.SilenceS = new(plant.LongestSilence(snapshot).Seconds())
 	wantAnswer(t, Health(fixed(s), snapshot), 200)
 	*s.SilenceS += 1.5
 	wantAnswer(t, Health(fixed(s), snapshot), 503, `"watching":false`, "no reading for 1m46s", "due every 50s")
