@@ -72,8 +72,8 @@ func (r Row) cells() []string {
 		condition += fmt.Sprintf(" (%d ch out)", latest.FaultyChannels)
 	}
 	hours := figure(latest.RULHours, 2)
-	if latest.RULHours != nil {
-		hours += fmt.Sprintf(" (%s-%s)", figure(latest.RULHoursLow, 2), figure(latest.RULHoursHigh, 2))
+	if latest.RULHoursLow != nil {
+		hours += fmt.Sprintf(" (%s to %s)", figure(latest.RULHoursLow, 2), figure(latest.RULHoursHigh, 2))
 	}
 	return append(cells,
 		r.age(), stage, condition, hours, figure(latest.HI, 2), figure(latest.RMSG, 3), text(latest.Fault))
