@@ -2,6 +2,8 @@ package main
 
 import (
 	"context"
+	"os/signal"
+	"syscall"
 
 	"edged/internal/config"
 	"edged/systemd"
@@ -17,6 +19,7 @@ and drops the "ok" relays if that hangs or dies. Without such a table, it exits 
 }
 
 func (c *relayCommand) Run(ctx context.Context) error {
+	signal.Ignore(syscall.SIGHUP) // one that is meant for the daemon
 	setup, err := config.LoadRelays(c.Config)
 	if err != nil {
 		return err

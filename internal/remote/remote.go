@@ -107,6 +107,9 @@ func (s *Server) answer(ctx context.Context, m publish.Command) reply {
 		err = s.carryOut(ctx, m, c, &r)
 		result = resultOf(err)
 	}
+	if errors.Is(err, context.DeadlineExceeded) {
+		err = fmt.Errorf("the monitor was busy for %s: see `journalctl -u edged` on the gateway", timeout)
+	}
 	r.Result = result
 	if err != nil {
 		r.Reason = err.Error()
