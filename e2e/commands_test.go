@@ -31,7 +31,8 @@ bearing = [{ name = "main", channels = [1], critical_above_g = 0.006 }]`, b.url(
 // writes returns a command that quotes a reading, with a new ID.
 func (o *operator) writes(seen, keys reading) string {
 	o.sent++
-	command := reading{"id": fmt.Sprint(o.sent), "stream": seen["stream"], "seq": seen["seq"], "who": "Åsa", "why": "seen"}
+	command := reading{"id": fmt.Sprint(o.sent), "who": "Åsa", "why": "seen"}
+	command["stream"], command["seq"] = seen["stream"], seen["seq"]
 	maps.Copy(command, keys)
 	text, err := json.Marshal(command)
 	testkit.Check(o, err)
@@ -125,7 +126,8 @@ func TestOnlyTheNamedCommandsAreAllowedAndAFloodIsRefused(t *testing.T) {
 
 	command := o.writes(seen, reading{"stage": "degrading"})
 	testkit.Eventually(t, "a refusal for the rate", func() bool {
-		o.broker.client(t, "mosquitto_pub", "-t", "edged/rig/main/command/ack", "-m", command, "--repeat", "50").succeeds(t)
+		const topic = "edged/rig/main/command/ack"
+		o.broker.client(t, "mosquitto_pub", "-t", topic, "-m", command, "--repeat", "50").succeeds(t)
 		return strings.Contains(o.sub.stdout.String(), `"result":"too_many"`)
 	})
 	latest := o.sees(reading{"life": 1.0, "acknowledged": false})

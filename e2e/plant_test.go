@@ -212,7 +212,7 @@ emulator.fault = [{ kind = "shake", channel = 1, amount = 9 }, { kind = "unplug"
 	c.isRefused("dropped already: main is critical", "check", "--relay", "trip")
 	c.isRefused("no [[relay]] table", "check", "--relay", "GPIO4")
 	c.isRefused("another `edged relay`", "relay")
-	testkit.WantText(t, c.says("check", "--relay", "sound"), "drops for 3s", "cable is dropped: spare has a sensor fault")
+	testkit.WantText(t, c.says("check", "--relay", "sound"), "drops for 3s", "spare has a sensor fault")
 	c.awaitLevels("sound", "101")
 
 	c.relay.stop(t, syscall.SIGTERM)

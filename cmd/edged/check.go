@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"time"
@@ -11,8 +12,8 @@ import (
 )
 
 type checkCommand struct {
-	Levels time.Duration `xor:"mode" placeholder:"5m" help:"Listen this long while you stop and run the machine, and propose its thresholds."`
-	Relay  string        `xor:"mode" placeholder:"PIN" help:"Only drop this relay for 3 s. It stops a machine that is wired to it."`
+	Levels time.Duration `placeholder:"5m" help:"Listen this long while you stop and run the machine, and propose its thresholds."`
+	Relay  string        `placeholder:"PIN" help:"Only drop this relay for 3 s, which stops a machine wired to it."`
 
 	configFlag  `embed:""`
 	cli.Runtime `embed:""`
@@ -31,6 +32,9 @@ Examples:
 }
 
 func (c *checkCommand) Run(ctx context.Context) error {
+	if c.Relay != "" && c.Levels != 0 {
+		return errors.New("give --relay or --levels, and not both")
+	}
 	if c.Relay != "" {
 		return check.Relay(ctx, os.Stdout, c.Config, c.Relay)
 	}

@@ -95,10 +95,12 @@ func (r *report) modbus(s modbus.Setup, daemonRuns bool) {
 	if err == nil {
 		_ = listener.Close() // it has taken no connection
 	}
+	// A port under 1024 may be allowed to the service alone.
+	heldByDaemon := daemonRuns && (errors.Is(err, syscall.EADDRINUSE) || errors.Is(err, syscall.EACCES))
 	switch {
 	case daemonRuns && err == nil:
 		r.fail("modbus", "the daemon does not listen at %s: restart it, and see its journal", s.Listen)
-	case err != nil && !(daemonRuns && (errors.Is(err, syscall.EADDRINUSE) || errors.Is(err, syscall.EACCES))):
+	case err != nil && !heldByDaemon:
 		r.fail("modbus", "%v. Check modbus.listen, and the gateway's address", err)
 	default:
 		var blocks []string
