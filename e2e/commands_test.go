@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -132,4 +133,21 @@ func TestOnlyTheNamedCommandsAreAllowedAndAFloodIsRefused(t *testing.T) {
 	})
 	latest := o.sees(reading{"life": 1.0, "acknowledged": false})
 	o.sub.stdout.waitFor(t, fmt.Sprintf(`"seq":%v,`, latest["seq"].(float64)+1))
+}
+
+func TestAHugeCommandHoldsUpNoReading(t *testing.T) {
+	inBothVersions(t, func(t *testing.T, f *front) {
+		b, huge := newBroker(t).start(t), filepath.Join(t.TempDir(), "huge")
+		testkit.WriteFile(t, huge, strings.Repeat("x", 300<<10))
+		b.client(t, "mosquitto_pub", "-t", "edged/rig/main/command/ack", "-r", "-f", huge).succeeds(t)
+		sub := subscriber{b.client(t, "mosquitto_sub", "-t", "edged/rig/main/latest")}
+		daemon := edged(t, "run", "--config", configWith(t, `mqtt = { broker = %q, commands = ["ack"] }
+source = { kind = "simulated", simulated.speedup = 10 }
+bearing = [{ name = "main", channels = [1] }]`, f.before(t, b)))
+		if f.only311 {
+			daemon.stderr.waitFor(t, "edged/rig/+/command/+ is not listened to for now")
+		}
+		before := strings.Count(sub.stdout.String(), "\n")
+		testkit.Eventually(t, "readings", func() bool { return strings.Count(sub.stdout.String(), "\n") > before+3 })
+	})
 }
