@@ -108,7 +108,17 @@ pitch_mm = 234
 contact_angle_deg = 45`)
 	c.startRelays()
 	c.startDaemon("--stay")
-	c.daemon.stderr.waitFor(t, "The source has ended")
+	var stages, parts []float64
+	testkit.Eventually(t, "the end of the life", func() bool {
+		ended := strings.Contains(c.daemon.stderr.String(), "The source has ended")
+		words := c.poll("3", 100, 6)
+		stages, parts = append(stages, words[stageAt]), append(parts, words[partAt])
+		return ended
+	})
+	if !slices.IsSorted(stages) || slices.Max(stages) != 3 || slices.Min(parts) != 1 {
+		t.Errorf("the stages were %v, and the parts %v", stages, parts)
+	}
+	t.Log("stages:", slices.Compact(stages))
 	c.awaitLevels("trip", "0")
 	if trip, warn := c.levels("trip"), c.levels("warn"); trip != "10" || warn != "10" {
 		t.Errorf("the lines went %s and %s", trip, warn)
