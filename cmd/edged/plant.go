@@ -20,7 +20,7 @@ type plantLink struct {
 }
 
 func newPlantLink(cfg *config.Config) plantLink {
-	p := plantLink{cfg: cfg, view: plant.NewView(cfg.Source.Format().SnapshotLength(), cfg.Plant.Settle)}
+	p := plantLink{cfg: cfg, view: plant.NewView(cfg.Source.Format().SnapshotLength())}
 	if len(cfg.Plant.Commands) > 0 {
 		p.commands = make(chan publish.Command, remote.QueueLength)
 	}
@@ -31,6 +31,7 @@ func newPlantLink(cfg *config.Config) plantLink {
 // whose ctx is done by then was asked to exit, and may be restarting.
 func (p plantLink) start(ctx context.Context, g *gateway.Gateway, log *slog.Logger) (stop func()) {
 	setup := p.cfg.Plant
+	p.view.Start(setup.Settle)
 	stopRelays, stopModbus := func(bool) {}, func() {}
 	if len(setup.Relays.Relays) > 0 {
 		stopRelays = setup.Relays.KeepOrdering(p.cfg.Store.Dir, p.view, log)

@@ -58,11 +58,11 @@ type Verdict struct {
 // View is safe for concurrent use. It goes by the monotonic clock alone. A nil View takes no notes.
 type View struct {
 	snapshot time.Duration
-	started  time.Time
 	changed  chan struct{}
 
 	mu       sync.Mutex // guards the rest
 	stream   string
+	started  time.Time
 	dueBy    time.Time
 	bearings []*entry
 }
@@ -72,13 +72,18 @@ type entry struct {
 	recent recent
 }
 
-// NewView takes the time between readings, and the time that the sensors need before the first.
-func NewView(snapshot, settle time.Duration) *View {
-	now := time.Now()
-	return &View{
-		snapshot: snapshot, started: now, changed: make(chan struct{}, 1),
-		dueBy: now.Add(startLeeway + settle + LongestSilence(snapshot)),
-	}
+// NewView takes the time between readings. They are overdue until Start.
+func NewView(snapshot time.Duration) *View {
+	return &View{snapshot: snapshot, changed: make(chan struct{}, 1)}
+}
+
+// Start says that sampling begins, with sensors that need this long to settle. Opening
+// the store and the models comes before it, however long that takes.
+func (v *View) Start(settle time.Duration) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	v.started = time.Now()
+	v.dueBy = v.started.Add(startLeeway + settle + LongestSilence(v.snapshot))
 }
 
 // Resume adds a bearing, in the state that the store has of it.

@@ -20,9 +20,11 @@ type rig struct {
 }
 
 func newRig(stage health.Stage) *rig {
-	r := &rig{View: NewView(snapshot, settle), state: monitor.State{Seq: 100, Life: 1}, stream: "s"}
+	r := &rig{View: NewView(snapshot), state: monitor.State{Seq: 100, Life: 1}, stream: "s"}
 	r.state.Health.Stage = stage
 	r.Resume("main", r.stream, &r.state)
+	time.Sleep(time.Hour) // a slow start
+	r.Start(settle)
 	return r
 }
 

@@ -17,8 +17,9 @@ const (
 	orderEvery = time.Second
 	// lease is shorter than the unit's RestartSec, so that a daemon which keeps dying drops the OK relay for good.
 	lease = 10 * time.Second
-	// restartLease lets a daemon that was asked to exit come back, as in an upgrade.
-	restartLease = time.Minute
+	// restartLease lets a daemon that was asked to exit come back, as in an upgrade. It covers
+	// the 90 s that systemd gives a start.
+	restartLease = 100 * time.Second
 	// orderTimeout keeps a hung driver from holding up the daemon's exit.
 	orderTimeout = 5 * time.Second
 )
