@@ -1,4 +1,4 @@
-"""One bearing's baseline, HI and stage."""
+"""One bearing's HI. A plain rule stands in for edged's verdict, so that the models have a stage to run with."""
 
 import math
 from enum import IntEnum
@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .arrays import Floats, band_means
-from .indicator import Departure, Indicator
+from .arrays import Floats
+from .indicator import Distances, Indicator
 from .inputs import BANDS
-from .onset import Alarm, Onset, patience_after
-from .spectra import KURTOSIS, WHOLE_BAND, Features
+from .onset import Onset, persistence_after
+from .spectra import IN_BAND, KURTOSIS, WHOLE_BAND, Features
 
 STOPPED_BELOW_G = 0.005
 KNOWN_AFTER = 5
@@ -40,18 +40,15 @@ class Mean:
         self.value = self.value + (value - self.value) / self.count
 
 
-def log_bands(f: Features) -> Floats:
-    return np.asarray(np.log((band_means(BANDS, f.psd.shape[1]) @ f.psd.T) + 1e-18 * f.rms**2))
-
-
 class Tracker:
     def __init__(self, bin_hz: float, span: float) -> None:
         self.mask_lines, self.span = bin_hz <= 10, span
-        self.loudness, self.shares, self.power, self.bands, self.level = (Mean() for _ in range(5))
+        self.loudness, self.shares, self.power = Mean(), Mean(), Mean()
         self.indicators: list[Indicator] = []
-        self.onset, self.alarm = Onset(), Alarm()
+        self.held: Floats = np.zeros(0)
+        self.onset = Onset()
         self.stage, self.running = Stage.LEARNING, False
-        self.unsteady = self.outliers = 0
+        self.unsteady = self.outliers = self.loud = 0
         self.seconds = 0.0
         self.hi: float | None = None
 
@@ -63,16 +60,16 @@ class Tracker:
         stopped = bool(f.steady.max() < STOPPED_BELOW_G)
         self.unsteady = self.unsteady + 1 if not stopped and self.is_unsteady(f) else 0
         self.running = not stopped and not 0 < self.unsteady <= 3
-        self.seconds += self.span * self.running
-        critical = self.loudness.count >= KNOWN_AFTER and self.alarm.add(f.loudness, self.loudness.value, stopped, self.worn)
-        observation = None
-        if self.running and not self.alarm.knocked():
-            ordinary = self.learn_loudness(f.loudness)
-            if self.indicators:
-                observation = self.measure(f)
-            elif ordinary:
-                self.learn_baseline(f)
-        if critical:
+        if not self.running:
+            return None
+        self.seconds += self.span
+        if self.loudness.count >= KNOWN_AFTER:
+            self.loud = self.loud + 1 if (f.loudness - self.loudness.value)[:, IN_BAND].max() > math.log(3) else 0
+        ordinary = self.learn_loudness(f.loudness)
+        observation = self.measure(f) if self.indicators else None
+        if ordinary and not self.indicators:
+            self.learn_baseline(f)
+        if self.loud >= 3:
             self.stage = Stage.CRITICAL
         return observation
 
@@ -83,14 +80,12 @@ class Tracker:
 
     def learn_loudness(self, loudness: Floats) -> bool:
         """Report whether the snapshot is ordinary enough to learn from."""
-        count = self.loudness.count
-        if count >= MIN_BASELINE and self.onset.threshold:
+        if self.onset.threshold:
             return False
         change = loudness - self.loudness.value
-        outlier = count and max(abs(change[:, WHOLE_BAND]).max(), change[:, KURTOSIS].max()) > math.log(2)
+        outlier = self.loudness.count and max(abs(change[:, WHOLE_BAND]).max(), change[:, KURTOSIS].max()) > math.log(2)
         self.outliers = self.outliers + 1 if outlier else 0
-        ordinary = not 0 < self.outliers <= 3
-        if ordinary and (not self.alarm.streak or count < KNOWN_AFTER):
+        if ordinary := not 0 < self.outliers <= 3:
             self.loudness.add(loudness)
         return ordinary
 
@@ -98,23 +93,35 @@ class Tracker:
         previous, power = self.shares.value, f.psd.sum(1)
         self.shares.add(f.psd / power[:, None])
         self.power.add(power)
-        self.bands.add(log_bands(f))
-        self.level.add(np.log(f.rms))
         count, shares = self.shares.count, self.shares.value
         if count >= MAX_BASELINE or (count >= MIN_BASELINE and np.vecdot(previous, np.log(previous / shares)).max() < 1e-4):
             self.indicators = [Indicator(*channel, self.mask_lines) for channel in zip(shares, self.power.value)]
-            self.shares = Mean()
+            self.held = np.zeros(len(self.indicators))
 
-    def measure(self, f: Features) -> Observation:
-        patience = 0 if self.worn or self.alarm.hammering >= 10 else patience_after(self.seconds)
-        if_sudden = 0 if self.onset.outlasted(self.seconds) else patience
-        held, now, jitter, growth, disturbed = zip(*(i.add(psd, self.span, if_sudden) for i, psd in zip(self.indicators, f.psd)))
-        n = len(held)
-        departure = Departure(sum(held) / n, sum(now) / n, sum(jitter) / n, max(growth), any(disturbed))
-        if self.onset.add(departure, self.span, self.seconds, patience):
+    def measure(self, f: Features) -> Observation | None:
+        persistence = persistence_after(self.seconds)
+        weight = 1 / max(32, 0 if self.worn else 0.2 * persistence / self.span)
+        segments = [indicator.segmenter @ psd for indicator, psd in zip(self.indicators, f.psd)]
+        measured = {c: i.add(segments[c], weight) for c, i in enumerate(self.indicators) if not i.skips(segments[c])}
+        if measured:
+            self.follow(measured, persistence)
+        heard = [(i, s) for i, s in zip(self.indicators, segments) if not 0 < i.skipped < 3]
+        if not heard:
+            return None
+        bands = [np.log(s / (i.healthy * i.healthy_power))[np.arange(BANDS) * len(s) // BANDS] for i, s in heard]
+        level = math.log(sum(s.sum() for _, s in heard) / sum(i.healthy_power for i, _ in heard)) / 2
+        return Observation(np.mean(bands, axis=0), level, self.hi or 0)
+
+    def follow(self, measured: dict[int, Distances], persistence: float) -> None:
+        """Move the HI and the onset on. A channel that was skipped rises with the others."""
+        channels = list(measured)
+        held, now, jitter, growth = zip(*measured.values())
+        own = np.maximum(held, self.held[channels])
+        self.held += (own - self.held[channels]).mean()
+        self.held[channels] = own
+        mean = Distances(float(self.held.mean()), sum(now) / len(now), sum(jitter) / len(now), max(growth))
+        if self.onset.add(mean, self.span, persistence):
             self.stage = max(self.stage, Stage.DEGRADING)
         elif self.onset.threshold:
             self.stage = max(self.stage, Stage.HEALTHY)
-        self.hi = math.tanh(departure.held**2)
-        level = math.log(f.rms @ f.rms / np.exp(2 * self.level.value).sum()) / 2
-        return Observation((log_bands(f) - self.bands.value).sum(1) / n, level, self.hi)
+        self.hi = math.tanh(mean.held**2)
