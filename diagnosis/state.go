@@ -121,7 +121,8 @@ func (s *State) gather(defects []Detection, h Hearing) {
 			s.Sums[i] = max(s.Sums[i]-mostGained, 0)
 		case part != s.Fault:
 			loudness := defects[0].G / (loudShare * h.RMS)
-			s.Sums[i] += float32(min(defects[0].Surprise-allowance, max(mostGained*loudness*loudness, mostLost), mostGained))
+			most := min(max(mostGained*loudness*loudness, mostLost), mostGained)
+			s.Sums[i] += float32(min(defects[0].Surprise-allowance, most))
 		}
 		if s.Sums[i] >= needed {
 			s.note(defects[0])

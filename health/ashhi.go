@@ -75,7 +75,8 @@ func (h *ASHHI) measure(spectra [][]float64, referred, damaged bool, span, persi
 		change := c.Indicator.Reference.compare(psd, referred)
 		if c.Indicator.skips(change, referred) {
 			// A knock is no change of the bearing's, but the models must not wait for a burst's end.
-			if others = append(others, c); c.Indicator.Skipped >= parameters.limitSnapshots {
+			others = append(others, c)
+			if c.Indicator.Skipped >= parameters.limitSnapshots {
 				changes = append(changes, change)
 			}
 			continue

@@ -23,7 +23,8 @@ func (l *levels) add(c Channel, a analysed, u usual) {
 		return
 	}
 	d := a.against(u)
-	usual, multiple, broadband := math.Exp(u.measures[inBand]), math.Exp(d.rise[inBand]), math.Exp(min(d.rise[inBand], d.broadband))
+	usual, multiple := math.Exp(u.measures[inBand]), math.Exp(d.rise[inBand])
+	broadband := min(multiple, math.Exp(d.broadband))
 	l.usual.add(usual)
 	l.rms.add(usual * multiple)
 	l.broadband.add(usual * broadband)
@@ -127,11 +128,13 @@ func (m *limits) add(l levels, running bool, severeRatio float64, settings Setti
 		check{l.absolute, settings.CriticalAboveG, "a channel has %.3g g RMS (critical_above_g is %g)", nil},
 		l.overall(l.broadband, parameters.violentRatio))
 	e.Tonal = m.Tonal.add(running, parameters.tonalSnapshots,
-		wholeBandOfOne(l.wholeBand, parameters.wholeBandRatio), oneChannel(l.channel), l.overall(l.rms, parameters.violentRatio))
+		wholeBandOfOne(l.wholeBand, parameters.wholeBandRatio),
+		oneChannel(l.channel),
+		l.overall(l.rms, parameters.violentRatio))
 	e.Severe = m.Severe.add(running, parameters.limitSnapshots,
 		l.clipped(parameters.clippingRatio),
-		check{l.impacts, parameters.impactsRatio,
-			"impacts have taken both the level and the kurtosis of a channel to at least %.1f times the usual (limit %g)", nil},
+		check{l.impacts, parameters.impactsRatio, "impacts have taken both the level and the kurtosis of a channel " +
+			"to at least %.1f times the usual (limit %g)", nil},
 		l.overall(l.rms, severeRatio))
 	e.Warning = m.Warning.add(running, parameters.limitSnapshots,
 		check{l.absolute, settings.DegradingAboveG, "a channel has %.3g g RMS (degrading_above_g is %g)", nil})

@@ -92,7 +92,8 @@ func (t *Tracker) regimeOf(s Snapshot, channels []analysed, faults []string, sto
 	}
 	if s.Motion.Brief {
 		t.Drive.Lost = true
-		return regime{condition: OffSpeed, turned: true, routine: t.Habit.slews(), cause: "the machine turned too briefly to be measured"}
+		const cause = "the machine turned too briefly to be measured"
+		return regime{condition: OffSpeed, turned: true, routine: t.Habit.slews(), cause: cause}
 	}
 	heard := hear(s, faults)
 	if cause := t.whyStopped(s, heard, v, stoppedBelowG); cause != "" {
@@ -104,32 +105,40 @@ func (t *Tracker) regimeOf(s Snapshot, channels []analysed, faults []string, sto
 	atRest := min(max(stoppedBelowG, v.usualRMS/parameters.stoppedRatio), v.loudest.SteadyRMS/unsteadyRatio)
 	t.Unsteady = streak(t.Unsteady, quietest < atRest)
 	if t.Unsteady > 0 && t.Unsteady <= parameters.limitSnapshots {
-		const format = "the machine is starting or stopping: vibration ranged from %.2g to %.2g g RMS"
+		cause := fmt.Sprintf("the machine is starting or stopping: vibration ranged from %.2g to %.2g g RMS", quietest, level)
 		t.Drive.Lost = true
-		return regime{condition: OffSpeed, turned: s.Motion.Framed, routine: t.Habit.slews(), cause: fmt.Sprintf(format, quietest, level)}
+		return regime{condition: OffSpeed, turned: s.Motion.Framed, routine: t.Habit.slews(), cause: cause}
 	}
 	return t.followSpeed(s, heard)
 }
 
 func (t *Tracker) whyStopped(s Snapshot, heard hearing, v vibration, stoppedBelowG float64) string {
-	level := v.loudest.steady()
-	speeds := s.Motion.Speeds
-	reportedAtRest := len(speeds) > 0 && speeds[0].RPM == 0
-	linesHeard := len(speeds) > 0 && speeds[len(speeds)-1].Source == motion.FromLines
+	level, speeds := v.loudest.steady(), s.Motion.Speeds
+	if level < stoppedBelowG {
+		return fmt.Sprintf("vibration is %.2g g RMS, under the %g g of a turning machine", level, stoppedBelowG)
+	}
+	if slices.ContainsFunc(speeds, func(s motion.Speed) bool { return s.RPM > 0 && s.Source != motion.FromLines }) {
+		return ""
+	}
+	learned, linesHeard := v.usualFloor > 0, len(speeds) > 0 && speeds[len(speeds)-1].Source == motion.FromLines
+	// Another machine can be as loud as this one, but it does not bring both this floor and these lines.
+	own := func() bool {
+		return v.floor > v.usualFloor/2 && (linesHeard || learned && t.Drive.audible(heard, true))
+	}
+	linesGone := func() bool { return !t.Drive.audible(heard, false) }
 	broadbandG := v.floor * math.Sqrt(s.BinHz*float64(len(v.loudest.PSD)))
 	switch {
-	case level < stoppedBelowG:
-		return fmt.Sprintf("vibration is %.2g g RMS, under the %g g of a turning machine", level, stoppedBelowG)
-	case slices.ContainsFunc(speeds, func(s motion.Speed) bool { return s.RPM > 0 && s.Source != motion.FromLines }):
-	// Another machine can be as loud as this one, but it does not bring both this floor and these lines.
-	case reportedAtRest && !(v.floor > v.usualFloor/2 && (linesHeard || v.usualFloor > 0 && t.Drive.audible(heard, true))):
+	case len(speeds) > 0 && speeds[0].RPM == 0 && !own():
 		return fmt.Sprintf("the reported speed is 0 rpm, and vibration is %.2g g RMS", level)
-	case level < v.usualRMS/parameters.stoppedRatio && !t.Drive.audible(heard, false):
-		return fmt.Sprintf("vibration is %.2g g RMS against the usual %.2g g, and the drive's lines are gone", level, v.usualRMS)
-	case s.Motion.RestShare == 1, v.floor < v.usualFloor/parameters.stoppedRatio && !t.Drive.audible(heard, false),
-		v.usualFloor == 0 && s.LinesKnown && !linesHeard && broadbandG < stoppedBelowG/motion.RollingRatio:
-		return fmt.Sprintf("the %.2g g RMS of vibration is only tones from elsewhere: the rolling noise and the drive's lines are gone", level)
-	case v.usualRMS == 0 && level < humRatio*stoppedBelowG && onlyHum(heard.psd, s.BinHz):
+	case level < v.usualRMS/parameters.stoppedRatio && linesGone():
+		return fmt.Sprintf("vibration is %.2g g RMS against the usual %.2g g, and the drive's lines are gone",
+			level, v.usualRMS)
+	case s.Motion.RestShare == 1,
+		v.floor < v.usualFloor/parameters.stoppedRatio && linesGone(),
+		!learned && s.LinesKnown && !linesHeard && broadbandG < stoppedBelowG/motion.RollingRatio:
+		return fmt.Sprintf("the %.2g g RMS of vibration is only tones from elsewhere: "+
+			"the rolling noise and the drive's lines are gone", level)
+	case !learned && level < humRatio*stoppedBelowG && onlyHum(heard.psd, s.BinHz):
 		return fmt.Sprintf("the %.2g g RMS of vibration is only mains hum", level)
 	}
 	return ""

@@ -60,7 +60,9 @@ func (t *tones) follow(a analysed, own []float64, multiple float64, varied bool)
 			was = tone{Prominence: float32(line.Prominence)}
 		}
 		sudden := calm && line.Prominence-float64(was.Prominence) > math.Log(suddenGain)
-		next[i] = tone{float32(dsp.FourDigits(line.Bin)), float32(math.Round(10*line.Prominence) / 10), was.Foreign || sudden, 0}
+		// They are rounded, since every digit is written with each snapshot.
+		next[i] = tone{Bin: float32(dsp.FourDigits(line.Bin)), Prominence: float32(math.Round(10*line.Prominence) / 10)}
+		next[i].Foreign = was.Foreign || sudden
 		// At a new speed, a line of the drive's own may be heard for the first time.
 		if was.Lasted > 0 || was.Foreign && sharp && !same || sudden && steady {
 			next[i].Lasted = min(was.Lasted+1, parameters.lastingSnapshots)

@@ -16,19 +16,7 @@ import (
 	"slices"
 	"strings"
 	"time"
-
-	"edged/dsp"
 )
-
-// Settings holds what a user can say of a bearing. The zero value has the defaults.
-type Settings struct {
-	// StoppedBelowG is DefaultStoppedBelowG if 0.
-	StoppedBelowG float64
-	// DegradingAboveG and CriticalAboveG are RMS levels that raise their stage whatever was learned, or 0.
-	DegradingAboveG, CriticalAboveG float64
-	// WarmUp is the time that passes, while the machine works, before the HI begins to learn.
-	WarmUp time.Duration
-}
 
 // Tracker follows one bearing. The zero value is a new bearing, and its JSON
 // form is its whole state.
@@ -58,38 +46,6 @@ type watch struct {
 	Tones    tones    `json:"tones"`
 	// Rise is the recent one above the usual.
 	Rise measures `json:"rise"`
-}
-
-// Verdict is what one snapshot showed.
-type Verdict struct {
-	Condition Condition
-	// Cause explains a condition other than Running, and names each faulty channel.
-	Cause string
-	// Routine is true if the condition is part of the machine's duty, such as an ordinary rest.
-	Routine bool
-	// Dispute says how the sources of the speed disagree, or is "".
-	Dispute string
-	// Turning is what the snapshot adds to the age.
-	Turning time.Duration
-	// Faults has a sentence for each channel that was left out, and "" for the others.
-	Faults []string
-	// RMS is in g, over the channels without a fault, and Kurtosis is their largest.
-	RMS, Kurtosis float64
-	// LevelRatio is the level against the usual, and AddedPower their difference in
-	// g². SpeedRatio is against the usual speed. Each is 0 if unknown.
-	LevelRatio, AddedPower, SpeedRatio float64
-	// HI is 0 to 1. It is known once a healthy spectrum is learned, while Running.
-	HI      float64
-	HIKnown bool
-	// Changes has one for each channel that the HI measured.
-	Changes []Change
-	// TonesHz lists the steady tones that have come from elsewhere, the strongest first.
-	TonesHz []float64
-	// Sound is true if a bearing past its first shift shows no sign of damage, so
-	// that any that follows began later.
-	Sound bool
-	// Evidence lacks the Defect, which the caller adds before Restage.
-	Evidence Evidence
 }
 
 // Assess takes the next snapshot. All must have the same channels and bins.
@@ -170,7 +126,8 @@ func (t *Tracker) checkMountings(s Snapshot, channels []analysed, r *regime, fau
 		if u := t.Baselines[i].at(t.logSpeed()); r.condition == Running && (u.inRange || m.Dull > 0) {
 			m.add(channels[i].measures.minus(u.measures))
 		}
-		if faults[i] = m.fault(c.Number); m.Dull == 0 {
+		faults[i] = m.fault(c.Number)
+		if m.Dull == 0 {
 			usable = append(usable, i)
 		}
 	}
@@ -178,81 +135,6 @@ func (t *Tracker) checkMountings(s Snapshot, channels []analysed, r *regime, fau
 		r.condition, r.turned = SensorFault, false
 	}
 	return usable
-}
-
-func (t *Tracker) followLines(s Snapshot, channels []analysed, usable []int, speedBefore float64) {
-	for _, i := range usable {
-		a := &channels[i]
-		a.measureLines(s.Channels[i].PSD, t.Drive.strongest(loadLines))
-		if u := t.Baselines[i].at(t.logSpeed()); s.Motion.Varied && u.known {
-			copy(a.measures[firstLine:], u.measures[firstLine:]) // they are smeared
-		}
-		t.Channels[i].Tones.follow(*a, t.Drive.strongest(driveLines), t.Drive.Speed/speedBefore, s.Motion.Varied)
-	}
-}
-
-// judge sets a running snapshot against the baselines, and then lets them and the HI learn from it.
-func (t *Tracker) judge(s Snapshot, channels []analysed, usable []int, warmUp time.Duration, r *regime, v *Verdict) {
-	wait, logSpeed := persistence(t.Watched, warmUp), t.logSpeed()
-	spectra, ordinary := make([][]float64, len(s.Channels)), true
-	referred := r.doubtful || !t.atHISpeed(s)
-	offSpeed, routine, inRange := "", false, false
-	for _, i := range usable {
-		b, w := &t.Baselines[i], &t.Channels[i]
-		u := b.at(logSpeed)
-		if u.known {
-			d := channels[i].against(u)
-			if grown := w.Growth.add(d, b.Variance, channels[i].watched, s.Span, wait); grown > 0 {
-				v.Evidence.Growth.Reason = describeGrowth(s.Channels[i].Number, grown, d, b.Variance, channels[i].bandHz)
-			}
-			if b.establishedAt(logSpeed) {
-				w.Rise = w.Rise.toward(d.rise, 1.0/riseSnapshots)
-			}
-		}
-		l := t.lessonFor(w, channels[i], s.Span, warmUp)
-		if u.known && !u.inRange {
-			offSpeed, routine = t.whyOffSpeed(b, l)
-		} else {
-			spectra[i], inRange = t.spectrumForHI(i, s.Channels[i].PSD, channels[i], referred), true
-		}
-		if !r.doubtful || !u.known {
-			ordinary = b.learn(l) && ordinary
-		}
-	}
-	if offSpeed != "" && !inRange {
-		r.condition, r.cause, r.routine = OffSpeed, offSpeed, routine
-		return
-	}
-	v.Changes = t.HI.measure(spectra, referred, t.Alarmed(), s.Span, wait)
-	if warm := t.Watched-t.MountedAt > warmUp || warmUp == 0; warm && ordinary {
-		t.HI.Speed = cmp.Or(t.HI.Speed, t.Drive.Speed)
-		t.HI.learn(spectra, s.resolvesLines())
-	}
-	v.HI, v.HIKnown = t.HI.Value(), t.HI.Held > 0 || v.Changes != nil
-	v.Sound = wait > 0 && !t.Alarmed() && !t.HI.OnsetReached && t.growthGone(v.Faults)
-}
-
-func (t *Tracker) lessonFor(w *watch, a analysed, span, warmUp time.Duration) lesson {
-	l := lesson{analysed: a, logSpeed: t.logSpeed(), span: span, inService: warmUp > 0}
-	l.sound = !t.Alarmed() && !w.Growth.suspect() && t.Limits.Tonal.Over == 0 && t.Limits.Violent.Over == 0
-	if t.Alarmed() || w.Growth.suspect() {
-		l.carried = w.Rise
-	}
-	return l
-}
-
-func (t *Tracker) atHISpeed(s Snapshot) bool {
-	return (t.HI.Speed == 0 || math.Abs(t.Drive.Speed/t.HI.Speed-1) <= parameters.speedTolerance) && !s.Motion.Varied
-}
-
-// spectrumForHI leaves out foreign tones. At another speed than the HI's own, it leaves out
-// the drive's lines too, and takes away what the speed does to the floor.
-func (t *Tracker) spectrumForHI(channel int, psd []float64, a analysed, referred bool) []float64 {
-	if !referred {
-		return dsp.WithoutLines(psd, t.Channels[channel].Tones.foreign(a.lines))
-	}
-	b := &t.Baselines[channel]
-	return refer(a.floor, b.at(t.logSpeed()).measures, b.at(math.Log(cmp.Or(t.HI.Speed, t.Drive.Speed))).measures)
 }
 
 func (t *Tracker) growthGone(faults []string) bool {
@@ -270,7 +152,8 @@ func (t *Tracker) explain(s Snapshot, faults []string, r regime) string {
 	}
 	causes := append(slices.Clone(faults), r.cause)
 	if r.condition == Stopped && !r.routine && t.Alarmed() {
-		causes = append(causes, fmt.Sprintf("the bearing is %s, so unless the stop was intended, it may be a seizure", t.Stage))
+		const format = "the bearing is %s, so unless the stop was intended, it may be a seizure"
+		causes = append(causes, fmt.Sprintf(format, t.Stage))
 	}
 	return strings.Join(slices.DeleteFunc(causes, func(cause string) bool { return cause == "" }), "; ")
 }

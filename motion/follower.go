@@ -77,7 +77,9 @@ func (f *Follower) listen(frames int) {
 
 func (f *Follower) rolls(k int) bool {
 	least := f.StoppedBelowG / RollingRatio
-	return slices.ContainsFunc(f.Channels, func(c *Channel) bool { return c.frames[k].broadband > least*least*float64(c.frames[k].segments) })
+	return slices.ContainsFunc(f.Channels, func(c *Channel) bool {
+		return c.frames[k].broadband > least*least*float64(c.frames[k].segments)
+	})
 }
 
 // join adds up a frame's spectra, each at the same level, so that a faulty channel cannot drown the

@@ -113,7 +113,8 @@ func (t track) smooth(s stretch) {
 		around = slices.DeleteFunc(around, func(rpm float64) bool { return !known(rpm) })
 		slices.Sort(around)
 		// Only lines can fit by chance.
-		borneOut := t.source != FromLines || len(around) >= min(len(rpms), 2) && math.Abs(rpm/around[len(around)/2]-1) < mostChange
+		borneOut := t.source != FromLines ||
+			len(around) >= min(len(rpms), 2) && math.Abs(rpm/around[len(around)/2]-1) < mostChange
 		if known(rpm) && borneOut {
 			kept = append(kept, k)
 		}

@@ -97,7 +97,10 @@ func (b *Bearing) Apply(a Action, now time.Time, last *Reset) ([]Event, error) {
 		reason = fmt.Sprintf("the reset as %s is taken back, and life %d goes on with its baseline", last.Kind, s.Life)
 	default:
 		reason = fmt.Sprintf("life %d ended after %.1f running hours, and life %d begins at %g", s.Life, s.Age.Hours(), s.Lives+1, a.Hours)
-		*s = State{Seq: s.Seq, Life: s.Lives + 1, Lives: s.Lives + 1, Age: time.Duration(a.Hours * float64(time.Hour)), Condition: s.Condition, Announced: s.Announced, Faulty: s.Faulty}
+		*s = State{
+			Seq: s.Seq, Life: s.Lives + 1, Lives: s.Lives + 1, Age: time.Duration(a.Hours * float64(time.Hour)),
+			Condition: s.Condition, Announced: s.Announced, Faulty: s.Faulty,
+		}
 	}
 	s.dateOnset()
 

@@ -124,7 +124,8 @@ func (b *Bearing) toneEvents(r Reading, tonesHz []float64) []Event {
 	case is && !was:
 		const listed = 5
 		hz := strings.Trim(fmt.Sprintf("%.4g", tonesHz[:min(len(tonesHz), listed)]), "[]")
-		reason := "a new steady tone has come at " + strings.ReplaceAll(hz, " ", ", ") + " Hz. That is no sign of damage, and is kept out of the HI"
+		reason := fmt.Sprintf("a new steady tone has come at %s Hz. That is no sign of damage, and is kept out of the HI",
+			strings.ReplaceAll(hz, " ", ", "))
 		return []Event{r.event(ToneChanged, NoTone, TonePresent, reason)}
 	case was && !is:
 		return []Event{r.event(ToneChanged, TonePresent, NoTone, "the foreign tones have gone")}

@@ -58,7 +58,8 @@ func (b *Bearing) nameSource(out *Outcome, all []*Bearing) {
 	source, second := changed[0], changed[1]
 	b.State.LikelySource, out.Reading.LikelySource = source.Settings.Name, &source.Settings.Name
 
-	reason := fmt.Sprintf("the vibration of %d bearings of the machine has changed, and %s is the likeliest source: its vibration has grown by %.2g g RMS, and that of %s by %.2g",
+	reason := fmt.Sprintf("the vibration of %d bearings of the machine has changed, and %s is the likeliest source: "+
+		"its vibration has grown by %.2g g RMS, and that of %s by %.2g",
 		len(changed), source.Settings.Name, math.Sqrt(source.State.AddedPower), second.Settings.Name, math.Sqrt(second.State.AddedPower))
 	for i, e := range out.Events {
 		if e.Changed == StageChanged {

@@ -93,12 +93,15 @@ func healthToVersion2(state object, bins int) error {
 		baselines = append(baselines, object{"knots": old.knots(profiles, c, bins)})
 		watches = append(watches, object{"rise": old.rise(c), "growth": object{"quiet": h.Sound}})
 	}
-	drive := object{"speed": h.Speeds[0].Ratio, "usual": 1, "rpm": h.Drive.RPM, "lines": h.Drive.Lines, "powers": h.Drive.Powers}
+	drive := object{"speed": h.Speeds[0].Ratio, "usual": 1, "rpm": h.Drive.RPM}
+	drive["lines"], drive["powers"] = h.Drive.Lines, h.Drive.Powers
 	if h.Drive.Settled {
 		drive["heard"], drive["listened"] = 20, 20
 	}
 	limit := object{"over": h.Alarm.Streak, "calm": h.Alarm.Calm}
-	health["limits"] = object{"violent": limit, "tonal": limit, "severe": limit, "warning": object{"calm": h.Alarm.Calm}, "rose": h.Alarm.Rose}
+	health["limits"] = object{
+		"violent": limit, "tonal": limit, "severe": limit, "warning": object{"calm": h.Alarm.Calm}, "rose": h.Alarm.Rose,
+	}
 	health["band_top_hz"], health["drive"], health["baselines"], health["channels"] = 6000, drive, baselines, watches
 	health["hi"] = furthest.hi(object{"held": h.Held, "threshold": h.Threshold, "onset_reached": h.Stage >= 2})
 	return nil
