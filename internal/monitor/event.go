@@ -30,9 +30,12 @@ const ChannelOK = "ok"
 
 // What the events of tones, of learning and of the speed go from and to.
 const (
-	NoTone, TonePresent = "none", "present"
-	Progressing, Stuck  = "progressing", "stuck"
-	Agreed, Disputed    = "agreed", "disputed"
+	NoTone      = "none"
+	TonePresent = "present"
+	Progressing = "progressing"
+	Stuck       = "stuck"
+	Agreed      = "agreed"
+	Disputed    = "disputed"
 )
 
 // Event reports a change. Its Header and Figures are those of the reading which
