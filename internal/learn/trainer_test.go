@@ -187,7 +187,9 @@ func TestFitLearnsAndRepeats(t *testing.T) {
 }
 
 func TestAdaptingToASoundBearingDoesNotCondemnIt(t *testing.T) {
-	sound := simulatedLife(t, 5, 3000).BeforeOnset()
+	target := simulatedLife(t, 5, 3000)
+	sound := target.BeforeOnset()
+	truth := float32(target.Left(sound.Hours))
 	job := Job{Settings: Defaults(), Base: testkit.Models(), Labelled: []*life.Life{simulatedLife(t, 1, 3000)}, Unlabelled: []*life.Life{sound}}
 	job.Settings.Variants, job.Settings.ASHSteps, job.Settings.Lambda = 32, 0, 0.1
 	leftAtItsEnd := func() float32 {
@@ -202,8 +204,8 @@ func TestAdaptingToASoundBearingDoesNotCondemnIt(t *testing.T) {
 	}
 	unfinished := leftAtItsEnd()
 	sound.Failed = true // as the paper takes its targets to be
-	if whole := leftAtItsEnd(); unfinished < 0.35 || whole > unfinished-0.1 {
-		t.Errorf("0.42 of its life is left, and it reads %g; taken for a whole life, %g", unfinished, whole)
+	if whole := leftAtItsEnd(); unfinished < truth-0.07 || whole > unfinished-0.1 {
+		t.Errorf("%g of its life is left, and it reads %g; taken for a whole life, %g", truth, unfinished, whole)
 	}
 }
 
