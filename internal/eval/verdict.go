@@ -28,9 +28,10 @@ func concludeHours(scores []Score) (sentences []string) {
 		if byAge := meanHours(scores, p.ageOnly); byAge != nil {
 			against = fmt.Sprintf(", which %s age alone (%.1f)", compared(h.OffBy, byAge.OffBy), byAge.OffBy)
 		}
-		sentences = append(sentences, fmt.Sprintf("Over the %s, rul_hours counts down in %.0f%% of them. "+
-			"It is typically off by a factor of %.1f%s. Its 80%% interval holds the truth in %.0f%% of the readings, "+
-			"with ends %.1f times apart.", p.name, 100*h.Falls, h.OffBy, against, 100*h.Coverage, h.Ratio))
+		sentences = append(sentences, fmt.Sprintf(
+			"Over the %s, rul_hours counts down in %.0f%% of the lives scored. "+
+				"It is typically off by a factor of %.1f%s. Its 80%% interval holds the truth in %.0f%% of the readings, "+
+				"with ends %.1f times apart.", p.name, 100*h.Falls, h.OffBy, against, 100*h.Coverage, h.Ratio))
 	}
 	if sentences == nil {
 		return []string{"rul_hours was not given: that needs an alarm, or an expected life."}
