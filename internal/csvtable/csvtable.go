@@ -6,6 +6,7 @@ import (
 	"encoding/csv"
 	"encoding/json/jsontext"
 	"io"
+	"regexp"
 	"strings"
 )
 
@@ -74,12 +75,16 @@ func (t *Table) Flush() error {
 	return t.out.Error()
 }
 
+// spacedNumber starts as in "mm; -3 dB". Behind its space, a spreadsheet sees no formula.
+var spacedNumber = regexp.MustCompile(`^ +[+-]\d`)
+
 // asText keeps a spreadsheet from taking a text for a formula. Where semicolons part
 // the cells, as in much of Europe, one could start after any of them too.
 func asText(text string) string {
 	parts := strings.Split(text, ";")
 	for i, part := range parts {
-		if strings.IndexAny(strings.TrimLeft(part, " \t\r\n\""), "=+-@") == 0 {
+		signed := strings.IndexAny(strings.TrimLeft(part, " \t\r\n\""), "=+-@") == 0
+		if signed && !spacedNumber.MatchString(part) {
 			parts[i] = "'" + part
 		}
 	}

@@ -32,3 +32,14 @@ func TestNoCellIsAFormulaAndNoTextIsLost(t *testing.T) {
 		}
 	})
 }
+
+func TestANumberAfterASemicolonAndASpaceIsLeftAlone(t *testing.T) {
+	for text, want := range map[string]string{
+		"mm; -3 dB": "mm; -3 dB", "gap; +0.5 mm": "gap; +0.5 mm",
+		"-3 dB": "'-3 dB", "mm;-3+A1": "mm;'-3+A1", "mm; -A1": "mm;' -A1", "mm; =3": "mm;' =3",
+	} {
+		if got := asText(text); got != want {
+			t.Errorf("%q became %q, want %q", text, got, want)
+		}
+	}
+}

@@ -3,7 +3,6 @@ package gateway
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"edged/health"
 	"edged/internal/monitor"
@@ -21,15 +20,6 @@ func (g *Gateway) Outcome(bearing string) *monitor.Outcome {
 
 // Store returns the gateway's store, for reading.
 func (g *Gateway) Store() *store.Store { return g.store }
-
-// Advice says what to do about a reading, in the journal's words, or returns "".
-func Advice(r monitor.Reading) string {
-	advice := mostUrgent(r).advice
-	if mayBeSeized(r.Header) {
-		advice += seizureGuidance.advice
-	}
-	return strings.TrimSpace(advice)
-}
 
 // ByUrgency orders readings by their level in the journal, and then by the hours left.
 func ByUrgency(a, b monitor.Reading) int {

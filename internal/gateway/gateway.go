@@ -84,8 +84,9 @@ type watched struct {
 	// setup is the config's, and storedSetup that of the baselines. They differ only when Idle.
 	setup, storedSetup string
 	narrator           narrator
-	// latest is for other goroutines.
-	latest atomic.Pointer[monitor.Outcome]
+	// latest and present are for other goroutines.
+	latest  atomic.Pointer[monitor.Outcome]
+	present atomic.Pointer[Present]
 }
 
 // Open resumes from the store, and loads the models, unless Run does.
@@ -125,6 +126,7 @@ func (g *Gateway) open() (err error) {
 			return err
 		}
 	}
+	g.notePresent()
 	g.setUpDelivery()
 	if g.opts.Idle {
 		return nil

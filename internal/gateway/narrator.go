@@ -136,6 +136,9 @@ func mayBeSeized(h monitor.Header) bool {
 // mostUrgent returns the guidance for whatever alarm or fault stands.
 func mostUrgent(r monitor.Reading) (most guidance) {
 	standing := []guidance{guidances[r.Stage], guidances[r.Condition]}
+	if r.StageCode == int(health.Critical) && r.ConditionCode == int(health.Stopped) {
+		standing[0].advice = " Leave the machine stopped, and inspect the bearing."
+	}
 	if r.FaultyChannels > 0 {
 		standing = append(standing, channelGuidance)
 	}

@@ -149,6 +149,7 @@ func (g *Gateway) take(f *monitor.Features) error {
 		b.narrator.tell(entries[i].Outcome, f.Span)
 		b.latest.Store(&out)
 	}
+	g.notePresent()
 	if g.store != nil {
 		if err := g.store.Commit(entries, g.publisher != nil); err != nil {
 			return err

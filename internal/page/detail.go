@@ -4,14 +4,13 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"math"
 	"net/http"
 	"net/url"
 	"slices"
 	"strconv"
 	"time"
 
-	"edged/internal/modelinput"
+	"edged/internal/gateway"
 	"edged/internal/monitor"
 	"edged/internal/store"
 	"edged/internal/waveform"
@@ -19,41 +18,31 @@ import (
 )
 
 const (
-	// A chart is about this many pixels wide.
-	mostPoints = 480
-	// mostWornPoints are added from the onset on, which may be a sliver of a long life.
-	mostWornPoints = 120
-	mostEvents     = 50
+	// mostEvents are listed of each kind.
+	mostEvents = 50
 	// mostCaptures are listed for each reason.
 	mostCaptures = 30
 )
 
-// detail is all that the page shows of one bearing, beyond its status.
+// detail is all that the page shows of one life of a bearing, beyond its status.
 type detail struct {
-	Channels []int `json:"channels"`
-	Channel  int   `json:"channel"`
-	// Trend spans the life or its last hours, and Worn the part of that after the onset.
-	Trend      []point           `json:"trend"`
-	Worn       []point           `json:"worn"`
-	FloorDB    int               `json:"floor_db"`
-	NyquistHz  float64           `json:"nyquist_hz"`
-	StageEvent *json.RawMessage  `json:"stage_event"`
-	Events     []json.RawMessage `json:"events"`
-	Spectra    *spectra          `json:"spectra"`
-	Captures   []capture         `json:"captures"`
+	Lives   []life `json:"lives"`
+	Life    int    `json:"life"`
+	Channel int    `json:"channel"`
+	// LastRunning holds the figures while the machine rests, and once the life is over.
+	LastRunning *monitor.Reading `json:"last_running"`
+	// Trend spans the life or its last hours.
+	Trend     []point           `json:"trend"`
+	FloorDB   int               `json:"floor_db"`
+	NyquistHz float64           `json:"nyquist_hz"`
+	Events    []json.RawMessage `json:"events"`
+	Spectra   *spectra          `json:"spectra"`
+	Captures  []capture         `json:"captures"`
 }
 
-// point is what the charts need of a reading.
-type point struct {
-	Seq          int64    `json:"seq"`
-	RunningHours float64  `json:"running_hours"`
-	Condition    string   `json:"condition"`
-	HI           *float32 `json:"hi,omitempty"`
-	RULHours     *float32 `json:"rul_hours,omitempty"`
-	RULHoursLow  *float32 `json:"rul_hours_low,omitempty"`
-	RULHoursHigh *float32 `json:"rul_hours_high,omitempty"`
-	// Levels holds one channel's bands above FloorDB, or is nil if that was faulty.
-	Levels []byte `json:"levels,omitempty"`
+type life struct {
+	Number int            `json:"number"`
+	End    *monitor.Event `json:"end"`
 }
 
 // capture leaves out where the file lies.
@@ -66,66 +55,76 @@ type capture struct {
 	Bytes  int64     `json:"bytes"`
 }
 
-func (p *Page) detail(b *bearing, query url.Values) (d detail, err error) {
-	d = detail{Channels: b.channels, FloorDB: web.FloorDB, NyquistHz: p.opts.RateHz / 2}
-	d.Channel, err = strconv.Atoi(cmp.Or(query.Get("channel"), strconv.Itoa(b.channels[0])))
-	if err != nil || !slices.Contains(b.channels, d.Channel) {
-		return d, refusal{http.StatusBadRequest, fmt.Sprintf("channel must be one of %v", b.channels)}
-	}
-	hours, err := strconv.ParseUint(cmp.Or(query.Get("hours"), "0"), 10, 20)
-	if err != nil {
-		return d, refusal{http.StatusBadRequest, "hours must be a whole number up to a million, or 0 for the whole life"}
-	}
-	var latest monitor.Header
-	if text := p.opts.Gateway.Store().Latest(b.name); text != nil {
-		if err := json.Unmarshal(text, &latest); err != nil {
-			return d, err
+// choice is what a browser asks for. With 0 hours, that is the whole life.
+type choice struct{ life, channel, hours int }
+
+func parseChoice(query url.Values, b *bearing, presentLife int) (c choice, err error) {
+	number := func(key string, usual int) (int, error) {
+		n, err := strconv.ParseUint(cmp.Or(query.Get(key), strconv.Itoa(usual)), 10, 20)
+		if err != nil {
+			return 0, refusal{http.StatusBadRequest, key + " must be a whole number up to a million"}
 		}
+		return int(n), nil
 	}
-	from := int64(1)
-	if hours > 0 {
-		from = max(latest.Seq-int64(float64(hours)/p.opts.Snapshot.Hours()), from)
+	if c.life, err = number("life", presentLife); err != nil {
+		return c, err
 	}
-	captures, err := waveform.List(p.opts.StateDir, b.name)
+	if c.hours, err = number("hours", 0); err != nil {
+		return c, err
+	}
+	if c.channel, err = number("channel", b.Channels[0]); err == nil && !slices.Contains(b.Channels, c.channel) {
+		err = refusal{http.StatusBadRequest, fmt.Sprintf("channel must be one of %v", b.Channels)}
+	}
+	return c, err
+}
+
+func (p *Page) detail(b *bearing, query url.Values) (d detail, err error) {
+	present := p.opts.Gateway.Present(b.Name)
+	c, err := parseChoice(query, b, present.Life)
 	if err != nil {
 		return d, err
 	}
-	d.Captures, d.Spectra = newestCaptures(captures), p.spectra(b, d.Channel, latest.Life, captures)
-	err = p.opts.Gateway.Store().View(func(v store.View) error { return d.readHistory(v, b, latest, from) })
+	d = detail{Life: c.life, Channel: c.channel, FloorDB: web.FloorDB, NyquistHz: p.opts.RateHz / 2}
+	err = p.opts.Gateway.Store().View(func(v store.View) error { return p.readHistory(&d, v, b, c, present) })
+	if err != nil {
+		return d, err
+	}
+	if !slices.ContainsFunc(d.Lives, func(l life) bool { return l.Number == c.life }) {
+		return d, refusal{http.StatusNotFound, fmt.Sprintf("%s has no life %d", b.Name, c.life)}
+	}
+	captures, err := waveform.List(p.opts.StateDir, b.Name)
+	d.Captures, d.Spectra = newestCaptures(captures), p.spectra(b, c.channel, c.life, captures)
 	return d, err
 }
 
-func (d *detail) readHistory(v store.View, b *bearing, latest monitor.Header, from int64) (err error) {
-	sample := func(most int, levels func([]float32) []byte) (points []point, err error) {
-		err = v.Sample(b.name, latest.Life, from, latest.Seq, most, func(row store.Row) error {
-			points = append(points, point{Levels: levels(row.Bands)})
-			return json.Unmarshal(row.Reading, &points[len(points)-1])
-		})
-		return points, err
-	}
-	if d.Trend, err = sample(mostPoints, func(bands []float32) []byte { return b.levels(bands, d.Channel) }); err != nil {
+// readHistory fills in only the Lives if the one that is chosen is not among them.
+func (p *Page) readHistory(d *detail, v store.View, b *bearing, c choice, present gateway.Present) error {
+	spans, err := v.Spans(b.Name, present.Seq)
+	if err != nil {
 		return err
 	}
-	if first := slices.IndexFunc(d.Trend, func(p point) bool { return p.RULHours != nil }); first >= 0 {
-		from = d.Trend[max(first-1, 0)].Seq
-		if d.Worn, err = sample(mostWornPoints, func([]float32) []byte { return nil }); err != nil {
-			return err
-		}
+	spans[len(spans)-1].Number = present.Life // a store that was rebuilt from its spare has lost the resets
+	for _, s := range spans {
+		d.Lives = append(d.Lives, life{s.Number, s.End})
 	}
-	if d.StageEvent, err = v.StageEvent(b.name); err != nil {
-		return err
-	}
-	d.Events, err = v.Events(b.name, mostEvents)
-	return err
-}
-
-// levels returns nil also for bands from a time when the bearing had more channels or fewer.
-func (b *bearing) levels(bands []float32, channel int) []byte {
-	at := slices.Index(b.channels, channel) * modelinput.Bands
-	if len(bands) != len(b.channels)*modelinput.Bands || math.IsNaN(float64(bands[at])) {
+	at := slices.IndexFunc(spans, func(s store.Span) bool { return s.Number == c.life })
+	if at < 0 {
 		return nil
 	}
-	return web.Levels(bands[at:][:modelinput.Bands])
+	span, from := spans[at], int64(1)
+	if c.hours > 0 {
+		from = span.LastSeq - int64(float64(c.hours)/p.opts.Snapshot.Hours())
+	}
+	if d.Trend, err = b.trend(v, span, from, c.channel); err != nil {
+		return err
+	}
+	if heard := b.lastHeard(c.life); heard != nil {
+		d.LastRunning = &heard.Reading
+	} else if d.LastRunning, err = v.LastRunning(span); err != nil {
+		return err
+	}
+	d.Events, err = v.Events(span, mostEvents)
+	return err
 }
 
 func newestCaptures(all []waveform.Capture) (newest []capture) {

@@ -2,6 +2,7 @@ package page
 
 import (
 	"encoding/json"
+	"io"
 	"mime"
 	"net/http"
 	"slices"
@@ -12,8 +13,12 @@ import (
 	"edged/internal/waveform"
 )
 
-// rowsAtOnce are read in one view, which ends before any is sent.
-const rowsAtOnce = 256
+const (
+	// rowsAtOnce are read in one view, which ends before any is sent.
+	rowsAtOnce = 256
+	// Without a byteOrderMark, Excel does not take a file for UTF-8.
+	byteOrderMark = "\ufeff"
+)
 
 func attach(w http.ResponseWriter, contentType, name string) {
 	w.Header().Set("Content-Type", contentType)
@@ -21,7 +26,7 @@ func attach(w http.ResponseWriter, contentType, name string) {
 }
 
 func (p *Page) serveWaveform(w http.ResponseWriter, r *http.Request, b *bearing) error {
-	captures, err := waveform.List(p.opts.StateDir, b.name)
+	captures, err := waveform.List(p.opts.StateDir, b.Name)
 	if err != nil {
 		return err
 	}
@@ -29,37 +34,41 @@ func (p *Page) serveWaveform(w http.ResponseWriter, r *http.Request, b *bearing)
 	if at < 0 {
 		return refusal{http.StatusNotFound, "there is no such waveform: it may have made room for newer ones"}
 	}
-	attach(w, "audio/wav", b.name+"_"+captures[at].File)
+	attach(w, "audio/wav", b.Name+"_"+captures[at].File)
 	http.ServeFile(w, r, captures[at].Path)
 	return nil
 }
 
 func (p *Page) serveHistory(w http.ResponseWriter, r *http.Request, b *bearing) error {
-	return p.serveTable(w, r, b, "history", store.View.ReadingsAfter, p.opts.Gateway.Store().Latest(b.name))
+	var model monitor.Reading
+	for _, number := range slices.Sorted(slices.Values(b.Channels)) {
+		model.ChannelFigures = append(model.ChannelFigures, monitor.ChannelFigures{Number: number})
+	}
+	return p.serveTable(w, r, b, "history", store.View.ReadingsAfter, model)
 }
 
 func (p *Page) serveEvents(w http.ResponseWriter, r *http.Request, b *bearing) error {
-	return p.serveTable(w, r, b, "events", store.View.EventsAfter, emptyEvent)
+	return p.serveTable(w, r, b, "events", store.View.EventsAfter, monitor.Event{})
 }
-
-var emptyEvent, _ = json.Marshal(monitor.Event{}) // it holds nothing that could fail
 
 // serveTable streams messages as CSV, with a column for each key of the model.
 func (p *Page) serveTable(w http.ResponseWriter, r *http.Request, b *bearing, name string,
-	after func(store.View, string, int64, int) ([]store.Message, error), model []byte,
+	after func(store.View, string, int64, int) ([]store.Message, error), model any,
 ) error {
-	if model == nil {
-		return refusal{http.StatusNotFound, "there is no reading yet"}
+	keys, err := json.Marshal(model)
+	if err != nil {
+		return err
 	}
-	attach(w, "text/csv; charset=utf-8", b.name+"_"+name+".csv")
+	attach(w, "text/csv; charset=utf-8", b.Name+"_"+name+".csv")
 	if r.Method == http.MethodHead {
 		return nil
 	}
-	table, err := csvtable.New(w, model)
+	_, _ = io.WriteString(w, byteOrderMark) // the rows meet the same error
+	table, err := csvtable.New(w, keys)
 	for place, more := int64(0), true; more && err == nil; {
 		var batch []store.Message
 		err = p.opts.Gateway.Store().View(func(v store.View) (err error) {
-			batch, err = after(v, b.name, place, rowsAtOnce)
+			batch, err = after(v, b.Name, place, rowsAtOnce)
 			return err
 		})
 		for i := 0; i < len(batch) && err == nil; i++ {

@@ -2,19 +2,16 @@
 package page
 
 import (
-	"cmp"
 	"embed"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"net/http"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"edged/health"
 	"edged/internal/control"
 	"edged/internal/exporter"
 	"edged/internal/gateway"
@@ -45,33 +42,20 @@ type Page struct {
 }
 
 type bearing struct {
-	name     string
-	channels []int
-	// running is the newest outcome that was taken at speed.
-	running  atomic.Pointer[monitor.Outcome]
-	baseline atomic.Pointer[baseline]
+	monitor.Settings
+	// heard is the newest evidence of the running machine, and earlier the last of the life before that.
+	heard, earlier atomic.Pointer[evidence]
+	// baseline and kept are what was last read of the waveforms on the disk.
+	baseline, kept cached
 }
 
 // New returns a page that is not served yet.
 func New(opts Opts) *Page {
 	p := &Page{opts: opts, bearings: map[string]*bearing{}}
 	for _, b := range opts.Bearings {
-		p.bearings[b.Name] = &bearing{name: b.Name, channels: b.Channels}
+		p.bearings[b.Name] = &bearing{Settings: b}
 	}
 	return p
-}
-
-// Hear must be called after each snapshot.
-func (p *Page) Hear() {
-	for name, b := range p.bearings {
-		if out := p.opts.Gateway.Outcome(name); isRunning(out) {
-			b.running.Store(out)
-		}
-	}
-}
-
-func isRunning(out *monitor.Outcome) bool {
-	return out != nil && out.Reading.ConditionCode == int(health.Running)
 }
 
 // End says that no more readings will come.
@@ -133,32 +117,6 @@ func (p *Page) ofBearing(serve bearingHandler) handler {
 		}
 		return serve(w, r, b)
 	}
-}
-
-// overview is what a browser asks for every few seconds.
-type overview struct {
-	control.Status
-	// Advice goes by the bearing's name.
-	Advice    map[string]string `json:"advice"`
-	SnapshotS float64           `json:"snapshot_s"`
-	BudgetMS  float64           `json:"budget_ms"`
-	Ended     bool              `json:"ended"`
-}
-
-func (p *Page) serveStatus(w http.ResponseWriter, _ *http.Request) (err error) {
-	s := overview{Advice: map[string]string{}, SnapshotS: p.opts.Snapshot.Seconds(), BudgetMS: monitor.BudgetMS, Ended: p.ended.Load()}
-	if s.Status, err = p.status(); err != nil {
-		return err
-	}
-	slices.SortStableFunc(s.Bearings, func(a, b control.Bearing) int {
-		return gateway.ByUrgency(*cmp.Or(a.Latest, new(monitor.Reading)), *cmp.Or(b.Latest, new(monitor.Reading)))
-	})
-	for _, b := range s.Bearings {
-		if b.Latest != nil {
-			s.Advice[b.Name] = gateway.Advice(*b.Latest)
-		}
-	}
-	return writeJSON(w, s)
 }
 
 func writeJSON(w http.ResponseWriter, value any) error {

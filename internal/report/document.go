@@ -30,11 +30,15 @@ func write(out io.Writer, module, title, summary string, data any) error {
 	if err != nil {
 		return err
 	}
+	style := embedded(web.Assets(), "uplot/uPlot.min.css") + embedded(web.Assets(), "style.css")
+	style += embedded(own, "report.css")
 	_, err = strings.NewReplacer(
 		"{{title}}", html.EscapeString(title),
 		"{{summary}}", html.EscapeString(summary),
 		"{{icon}}", dataURL("image/svg+xml", embedded(web.Assets(), "icon.svg")),
-		"{{style}}", embedded(web.Assets(), "style.css")+embedded(own, "report.css"),
+		"{{style}}", style,
+		"{{licence}}", embedded(web.Assets(), "uplot/LICENSE"),
+		"{{uplot}}", dataURL("text/javascript", embedded(web.Assets(), "uplot/uPlot.iife.min.js")),
 		"{{imports}}", string(imports),
 		"{{data}}", string(dataText),
 		"{{module}}", module,

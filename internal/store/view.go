@@ -5,7 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"math/bits"
-	"sort"
+	"slices"
+
+	"edged/internal/monitor"
 )
 
 const (
@@ -67,68 +69,101 @@ func (s *seeker) seek(seq int64) (p place) {
 	return p
 }
 
-// pick returns a reading of the life in a stretch, with an HI if it finds one, or 0.
-func (s *seeker) pick(life int, from, to int64) (seq int64) {
+// pick returns a reading of the life in a stretch, with an HI if it finds one. Its seq is 0 if there is none.
+func (s *seeker) pick(life int, from, to int64) (first place) {
 	for at, step := from, max((to-from)/probes, 1); at < to; {
 		p := s.seek(at)
 		if p.seq == 0 || p.seq >= to {
 			break
 		}
 		if p.life == life && p.hasHI {
-			return p.seq
+			return p
 		}
-		if p.life == life && seq == 0 {
-			seq = p.seq
+		if p.life == life && first.seq == 0 {
+			first = p
 		}
 		at = p.seq + step
 	}
-	return seq
+	return first
 }
 
-// Sample calls take with up to most+2 readings of a bearing's present life, in order
-// and evenly spread over those from seq from to seq to. The last is to itself.
-func (v View) Sample(bearing string, life int, from, to int64, most int, take func(Row) error) error {
-	query, err := v.tx.Prepare(`SELECT seq, life, observation IS NOT NULL FROM history WHERE bearing = ? AND seq >= ? ORDER BY seq LIMIT 1`)
+// spread returns up to most+1 readings of a life, evenly spread from seq from to just before its end.
+func (v View) spread(life Span, from int64, most int) (places []place, err error) {
+	query, err := v.tx.Prepare(`SELECT seq, life, observation IS NOT NULL FROM history
+		WHERE bearing = ? AND seq >= ? ORDER BY seq LIMIT 1`)
+	if err != nil {
+		return nil, err
+	}
+	s := seeker{query: query, bearing: life.Bearing}
+	from, to := max(from, life.FirstSeq), life.LastSeq
+	// Multiples of a power of two outlast thinning, and stay the same as readings are added.
+	stride := int64(1) << bits.Len64(uint64(max(to-from-1, 0))/uint64(most))
+	for at := from; at < to; at = (at/stride + 1) * stride {
+		if p := s.pick(life.Number, at, min((at/stride+1)*stride, to)); p.seq > 0 {
+			places = append(places, p)
+		}
+	}
+	return places, s.err
+}
+
+// Sample calls take with up to most+2 readings of a life, in order and evenly spread from seq from to its last.
+func (v View) Sample(life Span, from int64, most int, take func(Row) error) error {
+	places, err := v.spread(life, from, most)
 	if err != nil {
 		return err
 	}
-	s := seeker{query: query, bearing: bearing}
-	// All that came before the present life has a lower number, and all that was undone since has a higher one.
-	from += int64(sort.Search(int(max(to-from, 0)), func(i int) bool {
-		p := s.seek(from + int64(i))
-		return p.seq == 0 || p.life >= life
-	}))
-	// Multiples of a power of two outlast thinning, and stay the same as readings are added.
-	stride := int64(1) << bits.Len64(uint64(max(to-from-1, 0))/uint64(most))
-	var seqs []int64
-	for at := from; at < to; at = (at/stride + 1) * stride {
-		seqs = append(seqs, s.pick(life, at, min((at/stride+1)*stride, to)))
+	seqs := []int64{life.LastSeq}
+	for _, p := range places {
+		seqs = append(seqs, p.seq)
 	}
-	if s.err != nil {
-		return s.err
-	}
-	list, _ := json.Marshal(append(seqs, to)) // numbers always can be
+	list, _ := json.Marshal(seqs) // numbers always can be
 	_, err = collect(v.tx, func(rows *sql.Rows, _ *struct{}) error {
 		var reading, bands sql.RawBytes
 		if err := rows.Scan(&reading, &bands); err != nil {
 			return err
 		}
 		return take(Row{json.RawMessage(reading), unpack(bands)})
-	}, `SELECT reading, bands FROM history WHERE bearing = ? AND seq IN (SELECT value FROM json_each(?)) ORDER BY seq`, bearing, string(list))
+	}, `SELECT reading, bands FROM history
+		WHERE bearing = ? AND seq IN (SELECT value FROM json_each(?)) AND life = ? ORDER BY seq`,
+		life.Bearing, string(list), life.Number)
 	return err
 }
 
-// Events returns a bearing's newest events, the newest first: up to most changes of
-// condition or channel, and as many of the rest, so that stops never crowd out an alarm.
-func (v View) Events(bearing string, most int) ([]json.RawMessage, error) {
-	const newest = `SELECT * FROM (SELECT rowid AS id, event FROM events WHERE bearing = ?1 AND ` + routine
-	return collect(v.tx, scanJSON, `SELECT event FROM (`+newest+` = 0 ORDER BY rowid DESC LIMIT ?2) UNION ALL `+newest+` = 1 ORDER BY rowid DESC LIMIT ?2)) ORDER BY id DESC`,
-		bearing, most)
+// LastRunning returns a life's newest reading of the running machine, or nil. A stop may last
+// for months, so behind a long one it goes by a sample, and may miss a brief run.
+func (v View) LastRunning(life Span) (*monitor.Reading, error) {
+	const nearby, samples = 64, 256
+	search := func(from, to int64) (*monitor.Reading, error) {
+		return decoded[monitor.Reading](v.tx, `SELECT reading FROM history WHERE bearing = ? AND seq BETWEEN ? AND ?
+			AND life = ? AND reading ->> 'condition' = 'running' ORDER BY seq DESC LIMIT 1`,
+			life.Bearing, from, to, life.Number)
+	}
+	if reading, err := search(life.LastSeq-nearby, life.LastSeq); reading != nil || err != nil {
+		return reading, err
+	}
+	places, err := v.spread(life, life.FirstSeq, samples)
+	if err != nil {
+		return nil, err
+	}
+	to := life.LastSeq
+	for _, p := range slices.Backward(places) {
+		if p.hasHI {
+			return search(p.seq, to)
+		}
+		to = p.seq
+	}
+	return nil, nil
 }
 
-// StageEvent returns a bearing's newest change of stage, or nil.
-func (v View) StageEvent(bearing string) (*json.RawMessage, error) {
-	return decoded[json.RawMessage](v.tx, `SELECT event FROM events WHERE bearing = ? AND `+routine+` = 0 AND changed = 'stage' ORDER BY rowid DESC LIMIT 1`, bearing)
+// Events returns a life's newest events, the newest first: up to most changes of condition
+// or channel, and as many of each other kind, so that none crowds out an alarm.
+func (v View) Events(life Span, most int) ([]json.RawMessage, error) {
+	const ofLife = `FROM events WHERE bearing = ?1 AND rowid BETWEEN ?2 AND ?3 AND ` + routine
+	return collect(v.tx, scanJSON, `SELECT event FROM events WHERE rowid IN (
+		SELECT id FROM (SELECT rowid AS id `+ofLife+` = 1 ORDER BY rowid DESC LIMIT ?4) UNION ALL
+		SELECT id FROM (SELECT rowid AS id, row_number() OVER (PARTITION BY changed ORDER BY rowid DESC) AS age `+
+		ofLife+` = 0) WHERE age <= ?4
+		) ORDER BY rowid DESC`, life.Bearing, life.firstEvent, life.lastEvent, most)
 }
 
 func scanJSON(rows *sql.Rows, text *json.RawMessage) error { return rows.Scan((*[]byte)(text)) }

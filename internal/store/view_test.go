@@ -4,6 +4,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 	"testing"
 
@@ -16,7 +17,7 @@ import (
 // sampled returns the seqs of a sample of bearing "a".
 func sampled(s *Store, life int, from, to int64, most int) (seqs []int64, err error) {
 	err = s.View(func(v View) error {
-		return v.Sample("a", life, from, to, most, func(row Row) error {
+		return v.Sample(Span{Bearing: "a", Number: life, FirstSeq: from, LastSeq: to}, 1, most, func(row Row) error {
 			var header monitor.Header
 			err := json.Unmarshal(row.Reading, &header)
 			seqs = append(seqs, header.Seq)
@@ -33,7 +34,9 @@ func rewrite(s *Store, readings int64, describe func(seq int64) (life int, hasHI
 		w.exec(`DELETE FROM history`)
 		for seq := int64(1); seq <= readings; seq++ {
 			if life, hasHI := describe(seq); life > 0 {
-				w.exec(`INSERT INTO history VALUES ('a', ?1, ?2, 0, 0, json_object('seq', ?1), NULL, iif(?3, x'00', NULL))`, seq, life, hasHI)
+				w.exec(`INSERT INTO history VALUES ('a', ?1, ?2, 0, 0,
+					json_object('seq', ?1, 'condition', iif(?3, 'running', 'stopped')), NULL, iif(?3, x'00', NULL))`,
+					seq, life, hasHI)
 			}
 		}
 		return w.err
@@ -62,7 +65,7 @@ func TestASampleIsBoundedAndSpansThePresentLife(t *testing.T) {
 		if err := rewrite(s, last, lifeOf); err != nil {
 			t.Fatal(err)
 		}
-		seqs, err := sampled(s, 2, 1, last, most)
+		seqs, err := sampled(s, 2, first, last, most)
 		if err != nil || len(seqs) > most+2 || seqs[0] != first || seqs[len(seqs)-1] != last {
 			t.Fatalf("%v, %v", seqs, err)
 		}
@@ -89,25 +92,67 @@ func TestACommitGoesOnDuringAViewAndStopsDoNotHideAnAlarm(t *testing.T) {
 		e.Events = []monitor.Event{{Header: e.Reading.Header, Changed: changed}}
 		return s.Commit([]Entry{e}, false)
 	}
-	for i, changed := range []string{"stage", "stage", "ack", "condition", "channel", "condition"} {
+	for i, changed := range []string{"stage", "tone", "tone", "tone", "condition", "channel", "condition"} {
 		testkit.Check(t, commit("a", int64(i+1), changed))
 	}
 	testkit.Check(t, commit("b", 9, "stage"))
 	check := func(v View) error {
-		events, err := v.Events("a", 2)
-		stage, stageErr := v.StageEvent("a")
+		lives, livesErr := v.Spans("a", 7)
+		events, err := v.Events(lives[0], 2)
 		var seqs []int64
-		for _, text := range append(events, *stage) {
+		for _, text := range events {
 			var e monitor.Event
 			testkit.Check(t, json.Unmarshal(text, &e))
 			seqs = append(seqs, e.Seq)
 		}
-		if !slices.Equal(seqs, []int64{6, 5, 3, 2, 2}) {
+		if !slices.Equal(seqs, []int64{7, 6, 4, 3, 1}) {
 			t.Errorf("events %v", seqs)
 		}
-		return errors.Join(err, stageErr)
+		return errors.Join(err, livesErr)
 	}
 	testkit.Check(t, s.View(func(v View) error { return errors.Join(check(v), commit("b", 10, "stage")) }))
 	s.startHolding(errors.New("the disk is full"))
 	testkit.Check(t, s.View(check))
+}
+
+func TestTheLastRunIsFoundBehindAStopOfAnyLength(t *testing.T) {
+	s := open(t, Opts{Dir: t.TempDir()})
+	const readings = 2000
+	for _, want := range []int64{0, 301, readings - 3, readings} {
+		testkit.Check(t, rewrite(s, readings, func(seq int64) (int, bool) { return 1, seq <= want }))
+		testkit.Check(t, s.View(func(v View) error {
+			got, err := v.LastRunning(Span{Bearing: "a", Number: 1, FirstSeq: 1, LastSeq: readings})
+			if got == nil && want > 0 || got != nil && got.Seq != want {
+				t.Errorf("%v, want reading %d", got, want)
+			}
+			return err
+		}))
+	}
+}
+
+func TestResetsBoundTheLivesAndAnUndoTakesOneBack(t *testing.T) {
+	s := open(t, Opts{Dir: t.TempDir()})
+	for i, reset := range []struct {
+		kind monitor.Kind
+		life int
+	}{
+		{monitor.Failed, 2}, {monitor.Remounted, 2}, {monitor.Undo, 2},
+		{monitor.Failed, 3}, {monitor.Undo, 2}, {monitor.ReplacedEarly, 4},
+	} {
+		e := entry("a", int64(10*(i+1)), nil)
+		e.Events = []monitor.Event{{Header: e.Reading.Header, Changed: monitor.WasReset, To: string(reset.kind)}}
+		e.Events[0].Life = reset.life
+		testkit.Check(t, s.Commit([]Entry{e}, false))
+	}
+	testkit.Check(t, s.View(func(v View) error {
+		lives, err := v.Spans("a", 70)
+		var got []string
+		for _, l := range lives {
+			got = append(got, fmt.Sprintf("%d: %d-%d %t", l.Number, l.FirstSeq, l.LastSeq, l.End != nil))
+		}
+		if want := []string{"1: 1-10 true", "2: 11-60 true", "4: 61-70 false"}; !slices.Equal(got, want) {
+			t.Errorf("%q, want %q", got, want)
+		}
+		return err
+	}))
 }

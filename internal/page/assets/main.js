@@ -1,27 +1,39 @@
 // Keeps the page in step with the daemon.
 
 /** @import {Bearing, Detail, Status} from './web/types.js' */
-import { charts } from './charts.js';
+import { forgetViews, showCharts } from './charts.js';
+import { chosen, folderOf } from './choice.js';
+import { showControls } from './controls.js';
+import { showDownloads } from './downloads.js';
 import { showEquipment } from './equipment.js';
-import { showDownloads, showEvents } from './records.js';
-import { showBearings, showVerdict } from './verdict.js';
-import { byId, fill, html, tell } from './web/dom.js';
+import { showEvents } from './story.js';
+import { showBearings, showEndedLife, showVerdict } from './verdict.js';
+import { byId, tell } from './web/dom.js';
 import { duration, moment } from './web/words.js';
 
 const pollMS = 2000;
 const timeoutMS = 5000;
+// A waveform comes with no reading of its own, so the detail also ages.
+const detailAgeMS = 15_000;
 // As in the health check: what a reading may be late by, beyond a whole snapshot.
 const leewayS = 5;
 
-const range = /** @type {HTMLSelectElement} */ (byId('range'));
-const channel = /** @type {HTMLSelectElement} */ (byId('channel'));
+/**
+ * @typedef {object} Request
+ * @property {string} life The bearing and its life, which the verdict is about.
+ * @property {string} span Those and the time, which a zoom is about.
+ * @property {string} path Those and the channel, which the charts are about.
+ * @property {string} version
+ */
 
 /** @type {Status | undefined} */
 let status;
 let answered = 0;
 let failure = '';
-/** @type {{name: string, version: string, detail: Detail} | undefined} */
+/** @type {Request & {name: string, detail: Detail} | undefined} */
 let loaded;
+/** @type {{path: string, reason: string} | undefined} */
+let refused;
 let loading = false;
 
 /** @type {(path: string) => Promise<any>} */
@@ -32,13 +44,23 @@ const get = async (path) => {
 };
 
 /** @type {(error: unknown) => string} */
-const explain = (error) => (error instanceof Error && error.name === 'Error' ? error.message.trim() : 'the gateway does not answer');
+const explain = (error) =>
+	(error instanceof Error && error.name === 'Error' ? error.message.trim() : 'the gateway does not answer');
 
-/** @type {(status: Status) => Bearing} */
-const chosen = ({ bearings }) => bearings.find(({ name }) => name === new URLSearchParams(location.hash.slice(1)).get('bearing')) ?? bearings[0];
+/** @type {(status: Status) => Bearing | undefined} */
+const chosenBearing = ({ bearings }) => bearings.find(({ name }) => [name, ''].includes(chosen().bearing));
 
-/** @type {(bearing: Bearing) => string} */
-const folderOf = (bearing) => `bearings/${encodeURIComponent(bearing.name)}`;
+/** @type {(bearing: Bearing) => Request} */
+const requestFor = (bearing) => {
+	const { hours, channel } = chosen();
+	const number = chosen().life || String(bearing.life);
+	const life = `${folderOf(bearing.name)}/detail.json?${new URLSearchParams({ life: number })}`;
+	const span = `${life}&${new URLSearchParams({ hours })}`;
+	const path = `${span}&${new URLSearchParams({ channel })}`;
+	const { latest, last_action: action } = bearing;
+	const version = [path, latest?.stream, latest?.seq, action?.time, Math.floor(Date.now() / detailAgeMS)].join();
+	return { life, span, path, version };
+};
 
 /**
  * Says why the readings cannot be taken for the present, in short and in full.
@@ -47,14 +69,39 @@ const folderOf = (bearing) => `bearings/${encodeURIComponent(bearing.name)}`;
 const doubtOf = ({ silence_s: silence, snapshot_s: period, ended }) => {
 	// A phone that has slept has had no failure yet.
 	if (failure || Math.abs(Date.now() - answered) > pollMS + timeoutMS) {
-		return ['No connection', `No connection: ${failure || 'the gateway does not answer'}. This is how things stood on ${moment(answered)}, and bearings may not be watched now.`];
+		const stood = `This is how things stood on ${moment(answered)}, and bearings may not be watched now.`;
+		return ['No connection', `No connection: ${failure || 'the gateway does not answer'}. ${stood}`];
 	}
-	if (ended) return ['Not being watched', 'The source has ended. Nothing is being watched, and these are the last readings.'];
-	if (silence === null) return ['Waiting for a reading', `edged has started, and has no reading yet. One is due every ${duration(period)}.`];
+	if (ended) {
+		return ['Not being watched', 'The source has ended. Nothing is being watched, and these are the last readings.'];
+	}
+	const due = `One is due every ${duration(period)}.`;
+	if (silence === null) return ['Waiting for a reading', `edged has started, and has no reading yet. ${due}`];
 	if (silence > 2 * period + leewayS) {
-		return ['No fresh reading', `There has been no reading for ${duration(silence)}, and one is due every ${duration(period)}. See journalctl -u edged.`];
+		return ['No fresh reading', `There has been no reading for ${duration(silence)}. ${due} See journalctl -u edged.`];
 	}
 	return ['', ''];
+};
+
+/** @type {(path: string) => string} */
+const troubleWith = (path) => {
+	const reason = refused?.path === path ? refused.reason : '';
+	if (loaded?.path === path) return reason && `The charts and lists below are not up to date: ${reason}.`;
+	return (reason || failure) && `The charts and lists for this choice cannot be shown: ${reason || failure}.`;
+};
+
+/** @type {(status: Status, bearing: Bearing, doubt: string) => void} */
+const showBearing = (status, bearing, doubt) => {
+	const { life, path } = requestFor(bearing);
+	const detail = loaded?.life === life ? loaded.detail : undefined;
+	// What was loaded for another choice must not stand under this one's name.
+	document.body.classList.toggle('loading', loaded?.path !== path);
+	tell('trouble', troubleWith(path));
+	showControls(bearing, loaded?.name === bearing.name ? loaded.detail.lives : []);
+	const end = detail?.lives.find(({ number }) => number === detail.life)?.end;
+	if (detail && end) showEndedLife(status, bearing, doubt, detail, end);
+	else showVerdict(status, bearing, doubt, detail?.life === bearing.life ? detail : undefined);
+	showEquipment(status, bearing, doubt);
 };
 
 function showStatus() {
@@ -62,67 +109,51 @@ function showStatus() {
 		tell('banner', failure && `No connection: ${failure}.`);
 		return;
 	}
-	const bearing = chosen(status);
+	const bearing = chosenBearing(status);
 	const [doubt, banner] = doubtOf(status);
-	const source = bearing.latest?.source ?? '';
-	const detail = loaded?.name === bearing.name ? loaded.detail : undefined;
+	const source = status.bearings[0].latest?.source ?? '';
 	byId('layout').hidden = false;
+	byId('bearing').hidden = !bearing;
 	document.body.classList.toggle('outdated', doubt !== '');
 	document.body.classList.toggle('ended', status.ended && !failure);
-	document.body.classList.toggle('loading', !detail);
 	tell('banner', banner);
 	tell('gateway', status.gateway);
 	tell('evidence', ['simulated', 'emulated'].includes(source) ? `${source} signal` : '');
 	tell('freshness', doubt ? 'Not live' : `Live · read ${duration(status.silence_s ?? 0)} ago`);
+	tell('unknown', bearing ? '' : `This gateway has no bearing “${chosen().bearing}”. Pick one from the list.`);
 	showBearings(status, bearing, doubt);
-	showVerdict(status, bearing, doubt, detail?.stage_event);
-	showEquipment(status, bearing, doubt);
+	if (bearing) showBearing(status, bearing, doubt);
+	else document.title = `No such bearing · ${status.gateway}`;
 }
-
-function showDetail() {
-	const bearing = status && chosen(status);
-	if (!bearing || loaded?.name !== bearing.name) return;
-	const { detail } = loaded;
-	fill('channel', ...detail.channels.map((number) => html('option', { value: number }, `channel ${number}`)));
-	channel.value = String(detail.channel);
-	for (const show of charts) show(detail, bearing.latest);
-	showEvents(detail);
-	showDownloads(detail, folderOf(bearing));
-}
-
-/** @type {(status: Status) => {name: string, path: string, version: string}} */
-const wanted = (status) => {
-	const bearing = chosen(status);
-	const picked = loaded?.name === bearing.name && channel.selectedIndex > 0;
-	const path = `${folderOf(bearing)}/detail.json?${new URLSearchParams({ hours: range.value, channel: picked ? channel.value : '' })}`;
-	// A waveform comes with no reading of its own, so the detail also ages.
-	const period = Math.floor(Date.now() / 15_000);
-	return { name: bearing.name, path, version: [path, bearing.latest?.stream, bearing.latest?.seq, bearing.last_action?.time, period].join() };
-};
 
 async function loadDetail() {
-	if (!status || loading || failure) return;
-	const { name, path, version } = wanted(status);
-	if (version === loaded?.version) return;
+	const bearing = status && chosenBearing(status);
+	if (!bearing || loading || failure) return;
+	const request = requestFor(bearing);
+	if (request.version === loaded?.version) return;
 	loading = true;
-	const answer = await get(path).catch(explain);
+	/** @type {Detail | string} */
+	const answer = await get(request.path).catch(explain);
 	loading = false;
-	if (wanted(status).path !== path) {
-		loadDetail();
-	} else if (typeof answer === 'string') {
-		tell('trouble', `The charts and lists below are not up to date: ${answer}.`);
-	} else {
-		loaded = { name, version, detail: answer };
-		tell('trouble', '');
-		showStatus();
-		showDetail();
+	refused = typeof answer === 'string' ? { path: request.path, reason: answer } : undefined;
+	if (typeof answer !== 'string') {
+		if (request.span !== loaded?.span) forgetViews();
+		loaded = { ...request, name: bearing.name, detail: answer };
+		showCharts(answer, bearing);
+		showEvents(answer);
+		showDownloads(answer, bearing.name);
 	}
+	showStatus();
+	// The user may have chosen something else meanwhile.
+	const now = status && chosenBearing(status);
+	if (now && requestFor(now).path !== request.path) loadDetail();
 }
 
 async function poll() {
 	try {
 		status = await get('status.json');
-		[answered, failure] = [Date.now(), ''];
+		answered = Date.now();
+		failure = '';
 	} catch (error) {
 		failure = explain(error);
 	}
@@ -135,10 +166,6 @@ function update() {
 	if (!document.hidden) loadDetail();
 }
 
-range.onchange = channel.onchange = window.onhashchange = document.onvisibilitychange = update;
-let width = 0;
-new ResizeObserver(([{ contentRect }]) => {
-	if (contentRect.width !== width) requestAnimationFrame(showDetail);
-	width = contentRect.width;
-}).observe(byId('trend'));
+window.onhashchange = update;
+document.onvisibilitychange = update;
 poll();

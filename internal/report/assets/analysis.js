@@ -1,15 +1,15 @@
 // The report of one recording. docs/analyze.md describes the result's keys.
 
-/** @import {Point} from './web/axis.js' */
+/** @import {Point} from './web/points.js' */
 /** @import {Child, Tone} from './web/dom.js' */
 /** @import {Column, Line} from './web/types.js' */
 /** @import {Heading} from './layout.js' */
 import { chart, data, envelopeHint, redraw, section, show, table, verdict } from './layout.js';
-import { drawWaveform } from './waveform.js';
 import { html } from './web/dom.js';
 import { figure } from './web/reading.js';
 import { drawEnvelope, drawSpectrum } from './web/spectra.js';
 import { drawSpectrogram } from './web/spectrogram.js';
+import { drawWaveform, instant } from './web/waveform.js';
 import { capital, rounded, sentence, spaced } from './web/words.js';
 
 /**
@@ -152,7 +152,7 @@ const channelSections = (c, i) => {
 		chart('half', titled('Spectrum', channel), 'Impacts ring the resonances, and lift broad humps.',
 			(box) => drawSpectrum(box, { channel, nyquist, psd: { label: '', points: psd } })),
 		chart('half', titled('Spectrogram', channel), 'Knocks, stops and changes of speed show here.',
-			(box) => drawSpectrogram(box, { channel, x, nyquist, floor, columns: spectrogram })),
+			(box) => drawSpectrogram(box, { channel, x, nyquist, floor, columns: spectrogram, when: instant })),
 		...(envelopes ? [envelopeChart(channel, envelopes)] : []),
 	];
 };

@@ -1,4 +1,4 @@
-// Builds a report's sections, and keeps its charts at their width.
+// Builds a report's sections, and draws its charts for the screen or the printer.
 
 /** @import {Child, Tone} from './web/dom.js' */
 import { byId, html, icon } from './web/dom.js';
@@ -61,14 +61,8 @@ export const redraw = () => drawings.forEach((draw) => draw());
 
 /** @param {HTMLElement[]} sections */
 export function show([first, ...rest]) {
-	const report = byId('report');
-	report.replaceChildren(first, ...warnings(data), ...rest, about(data));
+	byId('report').replaceChildren(first, ...warnings(data), ...rest, about(data));
 	redraw();
-	let width = report.clientWidth;
-	new ResizeObserver(() => {
-		if (report.clientWidth !== width) requestAnimationFrame(redraw);
-		width = report.clientWidth;
-	}).observe(report);
 	window.onbeforeprint = window.onafterprint = ({ type }) => {
 		document.body.classList.toggle('printing', type === 'beforeprint');
 		redraw();

@@ -1,16 +1,19 @@
 // The report of a replayed life, for each of its bearings.
 
-/** @import {Axis, Point} from './web/axis.js' */
+/** @import {Axis, Curve} from './web/chart.js' */
 /** @import {Child} from './web/dom.js' */
-/** @import {Marker} from './web/plot.js' */
+/** @import {Marker} from './web/markers.js' */
+/** @import {Point} from './web/points.js' */
 /** @import {Change, Column, Line, Reading} from './web/types.js' */
 /** @import {Heading} from './layout.js' */
 import { chart, data, envelopeHint, section, show, table, verdict } from './layout.js';
-import { empty, html } from './web/dom.js';
-import { eventRow, figure, figures, tones } from './web/reading.js';
-import { drawEnvelope, drawSpectrum, lineNames } from './web/spectra.js';
+import { drawNothing } from './web/chart.js';
+import { html } from './web/dom.js';
+import { eventRow } from './web/events.js';
+import { figure, figures, tones } from './web/reading.js';
+import { drawEnvelope, drawSpectrum } from './web/spectra.js';
 import { drawSpectrogram } from './web/spectrogram.js';
-import { ageAxis, drawHI, drawHours, drawTrends, onsetMarker } from './web/trends.js';
+import { ageAxis, alarmMarkers, drawHI, drawHours, drawTrends, hiHint, onsetMarker, partCurves } from './web/trends.js';
 import { age, capital, counted, sentence, spaced } from './web/words.js';
 
 /**
@@ -76,30 +79,21 @@ const eventList = ({ events, events_left_out: leftOut }) => {
 	return section(title, leftOut > 0 ? hint : '', html('ul', { class: 'rows' }, ...rows));
 };
 
-/** @type {(life: Life) => Marker[]} */
-const alarmMarkers = (life) => [
-	...changesOf(life, 'stage').filter(({ from, to }) => from !== 'learning' || to !== 'healthy').reverse(),
-	...changesOf(life, 'fault').filter(({ to }) => to !== 'none').reverse(),
-].map(({ running_hours: x, to }) => ({ x, label: capital(spaced(to)), style: `marker named ${to}` }));
-
 /** @type {(why: string) => (box: HTMLElement) => void} */
-const missing = (why) => (box) => box.replaceChildren(empty(why));
+const missing = (why) => (box) => drawNothing(box, why);
 
 /** @type {(life: Life, x: Axis) => HTMLElement[]} */
 const trendCharts = (life, x) => {
 	const { trends, last } = life;
 	const { hi, rul_hours: middle, rul_hours_low: low = [], rul_hours_high: high = [] } = trends;
-	const markers = alarmMarkers(life);
-	const parts = Object.entries(lineNames).flatMap(([part, name]) => {
-		const points = trends[part];
-		return points ? [{ label: `${capital(spaced(part))} (${name})`, style: part, points }] : [];
-	});
-	/** @type {(key: string) => {label: string, style: string, points: Point[]}[]} */
+	const markers = alarmMarkers(life.events ?? []);
+	const parts = partCurves((part) => trends[part] ?? []);
+	/** @type {(key: string) => Curve[]} */
 	const ofChannels = (key) => (life.channels ?? []).map(({ number }, i) => (
 		{ label: `Channel ${number}`, style: `ink${i % 6}`, points: trends[`ch${number}_${key}`] ?? [] }));
 	const withOnset = [...markers, ...onsetMarker(last.onset_hours)];
 	return [
-		chart('half', 'Health indicator', '0 is as new. It rises as the vibration departs from the baseline.', hi
+		chart('half', 'Health indicator', hiHint, hi
 			? (box) => drawHI(box, { x, markers: withOnset, hi, threshold: last.hi_threshold })
 			: missing('It starts once the baseline has been learned.')),
 		chart('half', 'Running hours left', 'The estimate is rough: plan by its band, and act on the stage.', middle
@@ -126,7 +120,7 @@ const channelCharts = (c, x, markers) => {
 		chart('half', `Spectrum, channel ${channel}`, 'Wear lifts the spectrum above that of the sound bearing.',
 			(box) => drawSpectrum(box, { channel, nyquist, ...spectra })),
 		chart('half', `Spectrogram, channel ${channel}`, 'When each frequency began to grow. Brighter is stronger.',
-			(box) => drawSpectrogram(box, { channel, x, nyquist, floor, columns: c.spectrogram, markers })),
+			(box) => drawSpectrogram(box, { channel, x, nyquist, floor, columns: c.spectrogram, markers, when: age })),
 		...(c.envelope.length === 0 ? [] : [chart('wide', `Envelope spectrum, channel ${channel}`, envelopeHint,
 			(box) => drawEnvelope(box, { channel, envelope, lines: c.lines, part: c.fault }))]),
 	];
@@ -137,7 +131,7 @@ const lifeSections = (life) => {
 	const story = [summary(life), eventList(life)];
 	if (!life.channels) return [...story, section('Trends', 'There are none: the machine was never heard to turn.')];
 	const x = ageAxis(life.first.seq > 1 ? life.first.running_hours : 0, life.last.running_hours);
-	const spectra = life.channels.flatMap((c) => channelCharts(c, x, alarmMarkers(life)));
+	const spectra = life.channels.flatMap((c) => channelCharts(c, x, alarmMarkers(life.events ?? [])));
 	return [...story, ...trendCharts(life, x), ...spectra];
 };
 

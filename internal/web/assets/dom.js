@@ -18,7 +18,8 @@ const build = (element, attributes, children) => {
 export const html = (tag, attributes = {}, ...children) => build(document.createElement(tag), attributes, children);
 
 /** @type {(tag: string, attributes?: Attributes, ...children: Child[]) => SVGElement} */
-export const svg = (tag, attributes = {}, ...children) => build(document.createElementNS('http://www.w3.org/2000/svg', tag), attributes, children);
+export const svg = (tag, attributes = {}, ...children) =>
+	build(document.createElementNS('http://www.w3.org/2000/svg', tag), attributes, children);
 
 /** @type {(id: string) => HTMLElement} */
 export const byId = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
@@ -44,15 +45,22 @@ export const icon = (tone) =>
 export const empty = (text) => html('p', { class: 'empty' }, text);
 
 /**
- * Replaces an element's content only if it differs, so that focus and selected text outlast an update.
- * @param {string} id
- * @param {...Child} children
+ * Replaces an element's content only if it differs, so that selected text outlasts an update.
+ * The focus goes on to the new element with the same data-key.
+ * @param {HTMLElement} target
+ * @param {Child[]} children
  */
-export function fill(id, ...children) {
-	const target = byId(id);
+export function refill(target, children) {
 	const draft = build(/** @type {HTMLElement} */ (target.cloneNode()), {}, children);
-	if (!draft.isEqualNode(target)) target.replaceChildren(...draft.childNodes);
+	if (draft.isEqualNode(target)) return;
+	const key = target.contains(document.activeElement) && document.activeElement?.getAttribute('data-key');
+	target.replaceChildren(...draft.childNodes);
+	const heir = key && target.querySelector(`[data-key="${CSS.escape(key)}"]`);
+	if (heir instanceof HTMLElement) heir.focus({ preventScroll: true });
 }
+
+/** @type {(id: string, ...children: Child[]) => void} */
+export const fill = (id, ...children) => refill(byId(id), children);
 
 /**
  * Shows an element with a text, or hides it if there is none.

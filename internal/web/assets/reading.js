@@ -1,14 +1,17 @@
-// Shows the figures of a reading, and events.
+// Shows the figures of a reading.
 
-/** @import {Change, Reading} from './types.js' */
+/** @import {Reading} from './types.js' */
 /** @import {Tone} from './dom.js' */
-import { html, icon } from './dom.js';
-import { capital, rounded, sentence, spaced } from './words.js';
+import { html } from './dom.js';
+import { capital, rounded, spaced } from './words.js';
 
 /** @type {Record<string, Tone>} */
 export const tones = {
 	learning: 'learning', healthy: 'healthy', degrading: 'warning', critical: 'critical', sensor_fault: 'fault',
 };
+
+/** @type {(reading: {stage: string}) => boolean} */
+export const inAlarm = ({ stage }) => stage === 'degrading' || stage === 'critical';
 
 /** @type {(name: string, value: string, note?: string) => HTMLElement} */
 export const figure = (name, value, note) =>
@@ -17,40 +20,41 @@ export const figure = (name, value, note) =>
 /** @type {(r: Reading) => HTMLElement} */
 const hoursLeft = (r) => {
 	const name = 'Running hours left';
-	const why = r.onset_hours === null ? 'no wear has been seen' : 'not known now';
-	if (r.rul_hours === null) return figure(name, '–', why);
+	if (r.rul_hours === null) return figure(name, '–', inAlarm(r) ? 'not known now' : 'not estimated before an alarm');
 	const band = `80% band: ${rounded(r.rul_hours_low, 2)} to ${rounded(r.rul_hours_high, 2)}`;
 	return figure(name, `about ${rounded(r.rul_hours, 2)}`, band);
 };
 
+/**
+ * A part can be named with no alarm: a gear, or one whose impacts have faded.
+ * @type {(r: Reading) => HTMLElement}
+ */
+const part = (r) => {
+	if (!r.fault) return figure('Likely part', '–', 'none is named');
+	const name = capital(spaced(r.fault));
+	if (inAlarm(r)) return figure('Likely part', name, 'by its defect frequency');
+	return figure('Part to watch', name, r.fault === 'gear' ? 'no damage of the bearing' : 'too faint for an alarm');
+};
+
+/**
+ * The stage does not go by the HI, so the note says so wherever the two seem to disagree.
+ * @type {(r: Reading) => string}
+ */
+const hiNote = (r) => {
+	if (r.hi === null) return r.stage === 'learning' ? 'needs the baseline' : 'not measured';
+	if (r.hi_threshold === null) return '0 is as new';
+	const over = r.hi > r.hi_threshold;
+	if (over && !inAlarm(r)) return 'over its threshold: a change, with no sign of damage';
+	if (!over && inAlarm(r)) return 'under its threshold: the alarm has other evidence';
+	return '0 is as new';
+};
+
 /** @type {(r: Reading) => HTMLElement[]} */
 export const figures = (r) => [
-	figure('Likely part', r.fault ? capital(spaced(r.fault)) : '–',
-		r.fault ? 'by its defect frequency' : 'none is named'),
 	hoursLeft(r),
-	figure('Health indicator', r.hi?.toFixed(3) ?? '–', r.hi === null ? 'not measured now' : '0 is as new'),
+	part(r),
 	figure('Vibration, RMS', r.rms_g === null ? '–' : `${rounded(r.rms_g)} g`,
 		r.level_ratio === null ? '' : `${r.level_ratio.toFixed(1)} times the usual`),
+	figure('Health indicator', r.hi?.toFixed(3) ?? '–', hiNote(r)),
 	...(r.iso_zone ? [figure('ISO 20816-3', `Zone ${r.iso_zone}`)] : []),
 ];
-
-/** @type {(change: Change) => string} */
-const title = ({ changed, channel, to }) => {
-	const now = spaced(to || 'none');
-	/** @type {Record<string, string>} */
-	const titles = {
-		channel: `Channel ${channel}: ${now}`, fault: `Likely part: ${now}`,
-		likely_source: `Likely source: ${to}`, reset: `Reset: ${now}`,
-	};
-	return titles[changed] ?? capital(now);
-};
-
-/** @type {(change: Change, when: string, note: string) => HTMLElement} */
-export const eventRow = (change, when, note) => {
-	const tone = ['stage', 'condition', 'channel'].includes(change.changed) && tones[change.to];
-	const by = change.who && html('small', {}, `By ${change.who}${change.why ? `: “${change.why}”` : ''}`);
-	return html('li', {},
-		html('span', {}, when, html('small', {}, note)),
-		html('strong', {}, tone ? icon(tone) : html('span', { class: 'icon' }), title(change)),
-		html('span', {}, sentence(change.reason), by));
-};

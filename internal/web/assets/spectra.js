@@ -1,11 +1,12 @@
 // Draws a spectrum, and an envelope spectrum with its defect frequencies.
 
-/** @import {Point} from './axis.js' */
-/** @import {Marker} from './plot.js' */
+/** @import {Aim} from './chart.js' */
+/** @import {Marker} from './markers.js' */
+/** @import {Point} from './points.js' */
 /** @import {Line} from './types.js' */
-import { fromZero, highest, lowest, nearest, within } from './axis.js';
+import { drawChart, fromZero, key, keysOf } from './chart.js';
 import { html } from './dom.js';
-import { Plot, key, zoomed } from './plot.js';
+import { nearest, peakNear } from './points.js';
 import { capital, rounded, spaced } from './words.js';
 
 /** @typedef {{label: string, points: Point[]}} Trace */
@@ -13,31 +14,40 @@ import { capital, rounded, spaced } from './words.js';
 const deepestDB = 80;
 // As many as the detector tests.
 const harmonics = [1, 2, 3, 4];
+// More of a part's harmonics than these run together on a phone.
+const mostHarmonicsInView = 12;
 
 /** @type {(points: Point[]) => Point[]} */
 const decibels = (points) => points.map(([hz, power]) => [hz, 10 * Math.log10(Math.max(power, 1e-30))]);
+
+/** @type {(low: number, high: number) => [number, number]} */
+const wholeTens = (low, high) => {
+	const top = 10 * Math.ceil(high / 10 + 0.01);
+	return [Math.max(10 * Math.floor(low / 10), top - deepestDB), top];
+};
 
 /**
  * @param {HTMLElement} figure
  * @param {{channel: number, nyquist: number, psd: Trace, reference?: Trace, note?: string}} spectrum In g²/Hz.
  */
-export function drawSpectrum(figure, spectrum) {
-	const { channel, nyquist, psd, reference, note } = spectrum;
-	const x = zoomed(figure, { title: 'Frequency, Hz', from: 0, to: nyquist });
-	const now = decibels(within(psd.points, x));
-	const before = decibels(within(reference?.points ?? [], x));
-	const levels = now.length > 0 ? [...now, ...before] : decibels(psd.points);
-	const to = 10 * Math.ceil(highest(levels) / 10 + 0.01);
-	const from = Math.max(10 * Math.floor(lowest(levels) / 10), to - deepestDB);
-	const plot = new Plot(figure, `Spectrum of channel ${channel}`, x, { title: 'dB re 1 g²/Hz', from, to });
-	plot.line('reference', reference?.label ?? '', before);
-	plot.line('thin', psd.label, now);
-	if (note) plot.caption.append(html('span', {}, note));
-	plot.readout(now, ([hz, level]) => {
-		const was = before.length > 0 ? `, was ${nearest(before, hz)[1].toFixed(0)}` : '';
-		return `${rounded(hz, 4)} Hz: ${level.toFixed(0)} dB${was}`;
+export function drawSpectrum(figure, { channel, nyquist, psd, reference, note }) {
+	const now = { label: psd.label, style: 'thin', points: decibels(psd.points) };
+	const before = { label: reference?.label ?? '', style: 'reference', points: decibels(reference?.points ?? []) };
+	const curves = before.points.length > 0 ? [before, now] : [now];
+	/** @param {Aim} aim */
+	const read = (aim) => {
+		const point = peakNear(now.points, aim);
+		const [hz, level] = point;
+		const was = before.points.length > 0 ? `, was ${nearest(before.points, hz)[1].toFixed(0)}` : '';
+		return { point, text: `${rounded(hz, 4)} Hz: ${level.toFixed(0)} dB${was}` };
+	};
+	drawChart(figure, {
+		summary: `Spectrum of channel ${channel}`,
+		x: { title: 'Frequency, Hz', from: 0, to: nyquist },
+		y: { title: 'dB re 1 g²/Hz', range: wholeTens },
+		curves, read,
+		caption: [...keysOf(curves), ...(note ? [html('span', {}, note)] : [])],
 	});
-	plot.zoom(() => drawSpectrum(figure, spectrum));
 }
 
 /**
@@ -46,11 +56,26 @@ export function drawSpectrum(figure, spectrum) {
  */
 export const lineNames = { outer_race: 'BPFO', inner_race: 'BPFI', roller: '2×BSF', cage: 'FTF', gear: 'GMF' };
 
+/**
+ * A gear has two lines: the mesh, and below it the pinion's rotation.
+ * @type {(line: Line, lines: Line[]) => boolean}
+ */
+const isPinion = ({ part, hz }, lines) => part === 'gear' && lines.some((l) => l.part === part && l.hz > hz);
+
 /** @type {(line: Line, lines: Line[]) => string} */
-const nameOf = ({ part, hz }, lines) => {
-	if (part === 'repetition') return `${rounded(hz, 4)} Hz`;
-	if (part === 'gear' && lines.some((other) => other.part === part && other.hz > hz)) return 'Pinion';
-	return lineNames[part] ?? '1×';
+const nameOf = (line, lines) => {
+	if (line.part === 'repetition') return `${rounded(line.hz, 4)} Hz`;
+	return isPinion(line, lines) ? 'Pinion' : lineNames[line.part] ?? '1×';
+};
+
+/** @type {(part: string) => string} */
+export const sourceOf = (part) => (part === 'gear' ? 'Gear mesh' : capital(spaced(part)));
+
+/** @type {(line: Line, lines: Line[]) => HTMLElement} */
+const lineKey = (line, lines) => {
+	const hz = `${rounded(line.hz, 4)} Hz`;
+	const label = isPinion(line, lines) ? `Pinion ${hz}` : `${sourceOf(line.part)} ${hz} (${nameOf(line, lines)})`;
+	return key(`marker ${line.part}`, label);
 };
 
 /** @type {(name: string, n: number) => string} */
@@ -100,24 +125,29 @@ const reachOf = (lines, named) => Math.max(0, ...lines.map((line) => {
  * @param {{channel: number, envelope: Trace, lines: Line[], part: string | null | undefined}} spectrum
  *   In g. The first line of the part stands out.
  */
-export function drawEnvelope(figure, spectrum) {
-	const { channel, envelope, lines, part } = spectrum;
+export function drawEnvelope(figure, { channel, envelope, lines, part }) {
 	const named = lines.find((line) => line.part === part);
-	const to = Math.min(envelope.points[envelope.points.length - 1][0], reachOf(lines, named) || Infinity);
-	const x = zoomed(figure, { title: 'Frequency, Hz', from: 0, to });
 	/** @type {Point[]} */
-	const points = within(envelope.points, x).map(([hz, g]) => [hz, 1000 * g]);
-	const y = fromZero('Thousandths of g', points);
-	const plot = new Plot(figure, `Envelope spectrum of channel ${channel}`, x, y, markersOf(lines, named));
-	plot.line('thin', envelope.label, points);
-	for (const line of lines.filter((line) => line.part !== 'repetition')) {
-		const label = `${capital(spaced(line.part))} ${rounded(line.hz, 4)} Hz (${nameOf(line, lines)})`;
-		plot.caption.append(key(`marker ${line.part}`, label));
-	}
-	if (lines.length > 0) plot.caption.append(key('multiple named', 'Harmonics'));
-	if (!lines.some(isOfBearing)) {
-		plot.caption.append(html('span', {}, 'Defect frequencies need the geometry and the speed.'));
-	}
-	plot.readout(points, ([hz, level]) => `${rounded(hz, 4)} Hz: ${rounded(level)}`);
-	plot.zoom(() => drawEnvelope(figure, spectrum));
+	const points = envelope.points.map(([hz, g]) => [hz, 1000 * g]);
+	const curves = [{ label: envelope.label, style: 'thin', points }];
+	const x = { title: 'Frequency, Hz', from: 0, to: points[points.length - 1][0] };
+	const to = Math.min(x.to, reachOf(lines, named) || Infinity, mostHarmonicsInView * (named?.hz ?? Infinity));
+	/** @param {Aim} aim */
+	const read = (aim) => {
+		const point = peakNear(points, aim);
+		return { point, text: `${rounded(point[0], 4)} Hz: ${rounded(point[1] / 1000)} g` };
+	};
+	const unmarked = html('span', {}, 'Defect frequencies need the geometry and the speed.');
+	drawChart(figure, {
+		summary: `Envelope spectrum of channel ${channel}`,
+		x, opening: { from: 0, to },
+		y: { title: 'Thousandths of g', range: fromZero },
+		curves, read, markers: markersOf(lines, named),
+		caption: [
+			...keysOf(curves),
+			...lines.filter((line) => line.part !== 'repetition').map((line) => lineKey(line, lines)),
+			...(lines.length > 0 ? [key('multiple named', 'Harmonics')] : []),
+			...(lines.some(isOfBearing) ? [] : [unmarked]),
+		],
+	});
 }

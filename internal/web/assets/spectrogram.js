@@ -1,10 +1,10 @@
 // Draws spectra against time as a picture.
 
-/** @import {Axis} from './axis.js' */
-/** @import {Marker} from './plot.js' */
+/** @import {Axis, Spec} from './chart.js' */
+/** @import {Marker} from './markers.js' */
 /** @import {Column} from './types.js' */
+import { drawChart } from './chart.js';
 import { html } from './dom.js';
-import { Plot } from './plot.js';
 import { rounded } from './words.js';
 
 // Lightness rises all the way, so the order can be read without colour.
@@ -19,47 +19,62 @@ const colour = (share) => {
 	return [...below.map((part, i) => part + (above[i] - part) * (at % 1)), 255];
 };
 
-/** @type {(width: number, height: number, share: (x: number, y: number) => number) => HTMLCanvasElement} */
-const paint = (width, height, share) => {
+/**
+ * A share of NaN leaves its pixel blank.
+ * @type {(width: number, height: number, share: (x: number, y: number) => number) => HTMLCanvasElement}
+ */
+const picture = (width, height, share) => {
 	const image = new ImageData(width, height);
-	for (let i = 0; i < width * height; i++) image.data.set(colour(share(i % width, Math.floor(i / width))), 4 * i);
+	for (let i = 0; i < width * height; i++) {
+		const value = share(i % width, Math.floor(i / width));
+		if (!Number.isNaN(value)) image.data.set(colour(value), 4 * i);
+	}
 	const canvas = /** @type {HTMLCanvasElement} */ (html('canvas', { width, height }));
 	canvas.getContext('2d')?.putImageData(image, 0, 0);
 	return canvas;
 };
 
-/** @type {(part: number, whole: number) => string} */
-const percent = (part, whole) => `${(100 * part) / whole}%`;
-
 /**
  * @param {HTMLElement} figure
- * @param {{channel: number, x: Axis, nyquist: number, floor: number, columns: Column[], markers?: Marker[]}} picture
+ * @param {{channel: number, x: Axis, nyquist: number, floor: number, columns: Column[], markers?: Marker[],
+ *   when: (x: number) => string}} spectrogram
  *   A column's levels are bytes in base64, in dB above the floor. One of them at least must have some.
  */
-export function drawSpectrogram(figure, { channel, x, nyquist, floor, columns, markers }) {
+export function drawSpectrogram(figure, { channel, x, nyquist, floor, columns, markers, when }) {
 	const decoded = columns.map(({ levels }) => Uint8Array.from(atob(levels), (letter) => letter.charCodeAt(0)));
 	const known = decoded.filter((levels) => levels.length > 0);
 	const high = Math.max(...known.map((levels) => Math.max(...levels)));
 	const low = Math.min(...known.map((levels) => Math.min(...levels)));
 	const span = Math.min(Math.max(high - low, leastSpanDB), mostSpanDB);
-	const y = { title: 'Frequency, Hz', from: 0, to: nyquist };
-	const plot = new Plot(figure, `Spectrogram of channel ${channel}`, x, y, markers);
-	const { left, right, top, bottom } = plot.area;
 	const bands = known[0].length;
-	// Each pixel shows the next column, because a column stands for the time before it.
-	const places = columns.map(({ end }) => plot.x(end) - left);
-	const shown = Array.from({ length: right - left }, (_, i) =>
-		decoded[places.findIndex((place) => place >= i)] ?? []);
-	const canvas = paint(shown.length, bands, (i, row) => 1 - (high - (shown[i][bands - 1 - row] ?? 0)) / span);
-	shown.forEach((levels, i) => levels.length === 0 && canvas.getContext('2d')?.clearRect(i, 0, 1, bands));
-	// In shares, so that it follows the axes when a printer scales them.
-	Object.assign(canvas.style, {
-		left: percent(left, plot.width), width: percent(right - left, plot.width),
-		top: percent(top, plot.height), height: percent(bottom - top, plot.height),
-	});
-	plot.box.append(canvas);
-	const legend = paint(64, 1, (i) => i / 63);
+	const bandHz = nyquist / bands;
+	/**
+	 * A column stands for the time before it.
+	 * @type {(at: number) => ArrayLike<number>}
+	 */
+	const levelsAt = (at) => decoded[columns.findIndex(({ end }) => end >= at)] ?? [];
+	/** @param {uPlot} plot */
+	const paint = (plot) => {
+		const shown = Array.from({ length: plot.over.clientWidth || 1 }, (_, i) => levelsAt(plot.posToVal(i, 'x')));
+		return picture(shown.length, bands, (i, row) => 1 - (high - shown[i][bands - 1 - row]) / span);
+	};
+	/** @type {Spec['read']} */
+	const read = (aim) => {
+		const band = Math.min(Math.max(Math.floor(aim.y / bandHz), 0), bands - 1);
+		const hz = (band + 0.5) * bandHz;
+		const level = levelsAt(aim.x)[band];
+		const value = level === undefined ? 'not measured' : `${floor + level} dB`;
+		return { point: [aim.x, hz], text: `${rounded(hz)} Hz: ${value} at ${when(aim.x)}` };
+	};
 	const topDB = floor + high;
-	plot.caption.append(html('span', {}, rounded(topDB - span), legend, `${rounded(topDB)} dB re 1 g²/Hz`));
-	if (known.length < decoded.length) plot.caption.append(html('span', {}, 'Blank while the sensor was out.'));
+	const scale = picture(64, 1, (i) => i / 63);
+	drawChart(figure, {
+		summary: `Spectrogram of channel ${channel}`,
+		x, y: { title: 'Frequency, Hz', range: () => [0, nyquist] },
+		curves: [], markers, paint, read,
+		caption: [
+			html('span', {}, rounded(topDB - span), scale, `${rounded(topDB)} dB re 1 g²/Hz`),
+			...(known.length < decoded.length ? [html('span', {}, 'Blank while the sensor was out.')] : []),
+		],
+	});
 }

@@ -1,66 +1,115 @@
 // Draws the health indicator, the hours left and other figures against running time.
 
-/** @import {Axis, Point} from './axis.js' */
-/** @import {Marker} from './plot.js' */
-import { fromZero, highest, lowest, nearest, within } from './axis.js';
-import { Plot, key, zoomed } from './plot.js';
-import { age, rounded } from './words.js';
+/** @import {Aim, Axis, Curve} from './chart.js' */
+/** @import {Marker} from './markers.js' */
+/** @import {Point} from './points.js' */
+/** @import {Change} from './types.js' */
+import { drawChart, drawNothing, fromZero, keysOf } from './chart.js';
+import { highest, least, nearest } from './points.js';
+import { lineNames, sourceOf } from './spectra.js';
+import { age, capital, rounded, spaced } from './words.js';
+
+export const hiHint = 'How far the spectrum has changed. Its threshold does not set the stage.';
 
 /** @type {(from: number, to: number) => Axis} */
 export const ageAxis = (from, to) => ({ title: 'Running hours', from, to: Math.max(to, from + 0.001) });
 
 /** @type {(hours: number | null) => Marker[]} */
-export const onsetMarker = (hours) =>
-	(hours === null ? [] : [{ x: hours, label: `Onset, ${age(hours)}`, style: 'marker' }]);
+export const onsetMarker = (hours) => (hours === null ? [] : [{ x: hours, label: 'HI onset', style: 'marker' }]);
+
+/** @type {(change: Change) => boolean} */
+const endsLearning = ({ from, to }) => from === 'learning' && to === 'healthy';
+
+/**
+ * Marks the changes of stage and then the parts that were named, the newest of each first.
+ * @type {(events: Change[]) => Marker[]} The oldest first.
+ */
+export const alarmMarkers = (events) => [
+	...events.filter((change) => change.changed === 'stage' && !endsLearning(change)).reverse(),
+	...events.filter(({ changed, to }) => changed === 'fault' && to !== 'none').reverse(),
+].map(({ running_hours: x, to }) => ({ x, label: capital(spaced(to)), style: `marker named ${to}` }));
+
+/** @type {(pointsOf: (part: string) => Point[]) => Curve[]} */
+export const partCurves = (pointsOf) => Object.entries(lineNames)
+	.map(([part, name]) => ({ label: `${sourceOf(part)} (${name})`, style: part, points: pointsOf(part) }))
+	.filter(({ points }) => points.length > 0);
 
 /**
  * @param {HTMLElement} figure
  * @param {{x: Axis, markers: Marker[], hi: Point[], threshold: number | null}} trend
  */
 export function drawHI(figure, { x, markers, hi, threshold }) {
-	// A scale of at least 0.1 keeps a sound bearing's creep from looking like a climb.
-	const top = Math.max(0.1, 1.05 * Math.max(threshold ?? 0, highest(hi)));
+	/** @type {Curve[]} */
+	const curves = [{ label: 'Health indicator', style: 'line', points: hi }];
+	if (threshold !== null) {
+		curves.push({ label: 'HI onset threshold', style: 'limit', points: [[x.from, threshold], [x.to, threshold]] });
+	}
+	/**
+	 * A scale of at least 0.1 keeps a sound bearing's creep from looking like a climb.
+	 * @type {(low: number, high: number) => [number, number]}
+	 */
+	const range = (low, high) => [0, Math.min(Math.max(0.1, 1.05 * high), 1)];
+	/** @param {Aim} aim */
+	const read = (aim) => {
+		const point = nearest(hi, aim.x);
+		return { point, text: `${point[1].toFixed(3)} at ${age(point[0])}` };
+	};
 	const summary = `The health indicator has reached ${hi[hi.length - 1][1].toFixed(3)}`;
-	const plot = new Plot(figure, summary, x, { title: 'HI', from: 0, to: Math.min(top, 1) }, markers);
-	plot.line('line', 'Health indicator', hi);
-	if (threshold !== null) plot.line('limit', 'Onset threshold', [[x.from, threshold], [x.to, threshold]]);
-	plot.readout(hi, ([hours, value]) => `${value.toFixed(3)} at ${age(hours)}`);
+	drawChart(figure, { summary, x, y: { title: 'HI', range }, curves, markers, read });
 }
+
+/** @type {(low: number, high: number) => [number, number]} */
+const wholeDecades = (low, high) => {
+	const bottom = 10 ** Math.floor(Math.log10(Math.max(low, 0.001)));
+	return [bottom, 10 ** Math.ceil(Math.log10(Math.max(10 * bottom, high)))];
+};
 
 /**
  * @param {HTMLElement} figure
  * @param {{x: Axis, markers: Marker[], middle: Point[], low: Point[], high: Point[]}} estimate
  */
 export function drawHours(figure, { x, markers, middle, low, high }) {
-	/** @type {(point: Point) => string} */
-	const describe = ([hours, left]) => {
-		const [least, most] = [low, high].map((end) => rounded(nearest(end, hours)[1], 2));
-		return `${rounded(left, 2)} (${least} to ${most}) at ${age(hours)}`;
+	/** @param {{x: number}} aim */
+	const read = (aim) => {
+		const point = nearest(middle, aim.x);
+		const [fewest, most] = [low, high].map((end) => rounded(nearest(end, aim.x)[1], 2));
+		return { point, text: `${rounded(point[1], 2)} (${fewest} to ${most}) at ${age(point[0])}` };
 	};
-	const from = 10 ** Math.floor(Math.log10(Math.max(lowest(low), 0.001)));
-	const to = 10 ** Math.ceil(Math.log10(Math.max(10 * from, highest(high))));
-	const y = { title: 'Hours left', from, to, log: true };
-	const plot = new Plot(figure, `Hours left: ${describe(middle[middle.length - 1])}`, x, y, markers);
-	plot.band('80% band', low, high);
-	plot.line('line', 'Estimate', middle);
-	plot.readout(middle, describe);
+	drawChart(figure, {
+		summary: `Hours left: ${read({ x: x.to }).text}`,
+		x, y: { title: 'Hours left', range: wholeDecades, log: true },
+		curves: [
+			{ label: '80% band', style: 'band', points: high },
+			{ label: '', style: 'band', points: low },
+			{ label: 'Estimate', style: 'line', points: middle },
+		],
+		markers, read,
+	});
 }
 
 /**
  * Draws several curves in one unit.
  * @param {HTMLElement} figure
- * @param {{x: Axis, markers: Marker[], unit: string, curves: {label: string, style: string, points: Point[]}[]}} trends
+ * @param {{x: Axis, markers: Marker[], unit: string, curves: Curve[]}} trends
  */
-export function drawTrends(figure, trends) {
-	const { markers, unit, curves } = trends;
-	const x = zoomed(figure, trends.x);
-	const all = curves.flatMap(({ points }) => within(points, x));
-	const plot = new Plot(figure, `${unit}, up to ${rounded(highest(all))}`, x, fromZero(unit, all), markers);
-	// The highest goes first, so that its scatter hides no other.
-	for (const { style, points } of curves.toSorted((a, b) => highest(b.points) - highest(a.points))) {
-		plot.line(`thin ${style}`, '', within(points, x));
+export function drawTrends(figure, { x, markers, unit, curves: all }) {
+	const curves = all.filter(({ points }) => points.length > 0).map((c) => ({ ...c, style: `thin ${c.style}` }));
+	if (curves.length === 0) {
+		drawNothing(figure, 'It was not measured in this time.');
+		return;
 	}
-	plot.caption.append(...curves.map(({ label, style }) => key(`thin ${style}`, label)));
-	plot.readout(all, ([hours, value]) => `${rounded(value)} at ${age(hours)}`);
-	plot.zoom(() => drawTrends(figure, trends));
+	/** @param {Aim} aim */
+	const read = (aim) => {
+		const candidates = curves.map(({ label, points }) => ({ label, point: nearest(points, aim.x) }));
+		const { label, point } = least(candidates, (candidate) => Math.abs(candidate.point[1] - aim.y));
+		const value = unit === 'Kurtosis' ? rounded(point[1]) : `${rounded(point[1])} ${unit}`;
+		return { point, text: `${label}: ${value} at ${age(point[0])}` };
+	};
+	// The highest goes first, so that its scatter hides no other.
+	const stacked = curves.toSorted((a, b) => highest(b.points) - highest(a.points));
+	drawChart(figure, {
+		summary: `${unit}, up to ${rounded(highest(stacked[0].points))}`,
+		x, y: { title: unit, range: fromZero },
+		curves: stacked, markers, read, caption: keysOf(curves),
+	});
 }

@@ -1,0 +1,55 @@
+package page
+
+import (
+	"cmp"
+	"net/http"
+	"slices"
+
+	"edged/internal/control"
+	"edged/internal/gateway"
+	"edged/internal/monitor"
+)
+
+// overview is what a browser asks for every few seconds.
+type overview struct {
+	control.Status
+	// Bearings has the most urgent first.
+	Bearings  []standing `json:"bearings"`
+	SnapshotS float64    `json:"snapshot_s"`
+	BudgetMS  float64    `json:"budget_ms"`
+	Ended     bool       `json:"ended"`
+}
+
+// standing is a bearing whose newest reading takes in the actions since.
+type standing struct {
+	control.Bearing
+	ChannelNumbers []int    `json:"channel_numbers"`
+	Life           int      `json:"life"`
+	Resting        bool     `json:"resting"`
+	Advice         string   `json:"advice"`
+	Notices        []string `json:"notices"`
+}
+
+func (p *Page) standingOf(b control.Bearing) standing {
+	now := p.opts.Gateway.Present(b.Name)
+	s := standing{Bearing: b, ChannelNumbers: p.bearings[b.Name].Channels, Life: now.Life, Resting: now.Resting}
+	if b.Latest != nil {
+		s.Latest = new(now.Update(*b.Latest))
+		s.Advice, s.Notices = now.Advice(*s.Latest), now.Notices()
+	}
+	return s
+}
+
+func (p *Page) serveStatus(w http.ResponseWriter, _ *http.Request) (err error) {
+	o := overview{SnapshotS: p.opts.Snapshot.Seconds(), BudgetMS: monitor.BudgetMS, Ended: p.ended.Load()}
+	if o.Status, err = p.status(); err != nil {
+		return err
+	}
+	for _, b := range o.Status.Bearings {
+		o.Bearings = append(o.Bearings, p.standingOf(b))
+	}
+	slices.SortStableFunc(o.Bearings, func(a, b standing) int {
+		return gateway.ByUrgency(*cmp.Or(a.Latest, new(monitor.Reading)), *cmp.Or(b.Latest, new(monitor.Reading)))
+	})
+	return writeJSON(w, o)
+}
