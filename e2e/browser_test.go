@@ -2,12 +2,16 @@ package e2e
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"testing"
+	"time"
 
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 
 	"edged/internal/testkit"
@@ -17,6 +21,8 @@ import (
 type browser struct {
 	ctx     context.Context
 	console output
+	// touch is true if it is worked with a finger.
+	touch bool
 }
 
 func newBrowser(t *testing.T) *browser {
@@ -25,9 +31,13 @@ func newBrowser(t *testing.T) *browser {
 	ctx, cancel := chromedp.NewExecAllocator(t.Context(), append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU,
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0))...)
 	t.Cleanup(cancel)
-	b := new(browser)
-	b.ctx, cancel = chromedp.NewContext(ctx)
+	return newTab(ctx, t)
+}
+
+func newTab(parent context.Context, t *testing.T) *browser {
+	ctx, cancel := chromedp.NewContext(parent)
 	t.Cleanup(cancel)
+	b := &browser{ctx: ctx}
 	messages := chromedp.Console(b.ctx)
 	go func() {
 		for message, err := range messages {
@@ -47,7 +57,7 @@ func (b *browser) do(t *testing.T, steps ...chromedp.Action[chromedp.Void]) {
 // eval returns the value of some JavaScript, as text.
 func (b *browser) eval(t *testing.T, script string) string {
 	t.Helper()
-	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[any](script))
+	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[any](script, chromedp.EvalAwaitPromise))
 	testkit.Check(t, err)
 	return fmt.Sprint(value)
 }
@@ -58,8 +68,155 @@ func (b *browser) text(t *testing.T, selector string) string {
 	return b.eval(t, fmt.Sprintf(`[...document.querySelectorAll(%q)].map((e) => e.textContent).join('|')`, selector))
 }
 
-// waitFor waits until a regular expression matches that.
+// seen is text, but only of what a user can see.
+func (b *browser) seen(t *testing.T, selector string) string {
+	t.Helper()
+	return b.eval(t, fmt.Sprintf(`[...document.querySelectorAll(%q)]
+		.filter((e) => e.checkVisibility({ visibilityProperty: true }))
+		.map((e) => (e.innerText ?? e.textContent).replace(/\s+/g, ' ')).join('|')`, selector))
+}
+
+// waitFor waits until a regular expression matches what is seen.
 func (b *browser) waitFor(t *testing.T, selector, pattern string) {
 	t.Helper()
-	testkit.Eventually(t, pattern+" in "+selector, func() bool { return regexp.MustCompile(pattern).MatchString(b.text(t, selector)) })
+	const pause = 80 * time.Millisecond // each look takes the browser's time
+	last, found := "", false
+	defer func() {
+		if !found {
+			t.Logf("%s shows %q. In the console:\n%s", selector, last, &b.console)
+		}
+	}()
+	testkit.Eventually(t, pattern+" in "+selector, func() bool {
+		last = b.seen(t, selector)
+		if found = regexp.MustCompile(pattern).MatchString(last); !found {
+			time.Sleep(pause)
+		}
+		return found
+	})
 }
+
+// wantTrue checks claims in JavaScript.
+func (b *browser) wantTrue(t *testing.T, claims ...string) {
+	t.Helper()
+	for _, claim := range claims {
+		if b.eval(t, claim) != "true" {
+			t.Errorf("not so: %s", claim)
+		}
+	}
+}
+
+// box is where an element lies in the window.
+type box struct{ X, Y, Width, Height float64 }
+
+// reveal scrolls to the first element that a selector finds.
+func (b *browser) reveal(t *testing.T, selector string) box {
+	t.Helper()
+	found, err := chromedp.Run(b.ctx, chromedp.Evaluate[box](fmt.Sprintf(`{
+		const element = document.querySelector(%q);
+		element.scrollIntoView({ block: 'center' });
+		const { x: X, y: Y, width: Width, height: Height } = element.getBoundingClientRect();
+		({ X, Y, Width, Height })
+	}`, selector)))
+	testkit.Check(t, err)
+	return found
+}
+
+func (b *browser) pressAt(t *testing.T, x, y float64) {
+	t.Helper()
+	if b.touch {
+		b.do(t, chromedp.TapXY(x, y))
+	} else {
+		b.do(t, chromedp.MouseClickXY(x, y))
+	}
+}
+
+func (b *browser) press(t *testing.T, selector string) {
+	t.Helper()
+	at := b.reveal(t, selector)
+	b.pressAt(t, at.X+min(at.Width/2, 20), at.Y+min(at.Height/2, 10))
+}
+
+// drag goes across an element, from one share of its width to another.
+func (b *browser) drag(t *testing.T, selector string, from, to float64) {
+	t.Helper()
+	at := b.reveal(t, selector)
+	fromX, toX, y := at.X+from*at.Width, at.X+to*at.Width, at.Y+at.Height/2
+	if !b.touch {
+		b.do(t, chromedp.DragAndDropXY(fromX, y, toX, y, 2))
+		return
+	}
+	for _, touch := range []input.DispatchTouchEventParams{
+		{Type: "touchStart", TouchPoints: []*input.TouchPoint{{X: fromX, Y: y}}},
+		{Type: "touchMove", TouchPoints: []*input.TouchPoint{{X: toX, Y: y}}},
+		{Type: "touchEnd", TouchPoints: []*input.TouchPoint{}},
+	} {
+		_, err := chromedp.Call(b.ctx, input.DispatchTouchEvent, touch)
+		testkit.Check(t, err)
+	}
+}
+
+// choose picks an option of a list.
+func (b *browser) choose(t *testing.T, selector, value string) {
+	t.Helper()
+	b.eval(t, fmt.Sprintf(`Object.assign(document.querySelector(%q), { value: %q }).dispatchEvent(new Event('change'))`,
+		selector, value))
+}
+
+// screens are a desktop's and a phone's, in one Chromium.
+type screens struct{ desktop, phone *browser }
+
+func newScreens(t *testing.T) screens {
+	desktop := newBrowser(t)
+	desktop.do(t, chromedp.EmulateViewport(1200, 800))
+	phone := newTab(desktop.ctx, t)
+	phone.do(t, chromedp.EmulateViewport(375, 667, chromedp.EmulateMobile, chromedp.EmulateTouch))
+	phone.touch = true
+	return screens{desktop, phone}
+}
+
+func (s screens) open(t *testing.T, address string) {
+	t.Helper()
+	for _, tab := range []*browser{s.desktop, s.phone} {
+		tab.do(t, chromedp.Navigate(address))
+	}
+}
+
+// each is a subtest on both. With `go test -artifacts`, it leaves their screenshots.
+func (s screens) each(t *testing.T, name string, test func(*testing.T, *browser)) {
+	t.Helper()
+	for screen, tab := range map[string]*browser{"desktop": s.desktop, "phone": s.phone} {
+		passed := t.Run(name+" on a "+screen, func(t *testing.T) {
+			test(t, tab)
+			tab.wantTrue(t, fitsItsWidth, hasNoStrayValue)
+			if flag.Lookup("test.artifacts").Value.String() == "true" {
+				picture, err := chromedp.Run(tab.ctx, chromedp.FullScreenshot(100))
+				testkit.Check(t, err)
+				testkit.WriteFile(t, filepath.Join(t.ArtifactDir(), "page.png"), string(picture))
+			}
+		})
+		if !passed {
+			t.FailNow() // the steps build on each other
+		}
+	}
+}
+
+func (s screens) wantQuietConsoles(t *testing.T) {
+	t.Helper()
+	if messages := s.desktop.console.String() + s.phone.console.String(); messages != "" {
+		t.Errorf("in the console:\n%s", messages)
+	}
+}
+
+// Claims about any page or report.
+const (
+	fitsItsWidth    = `document.documentElement.scrollWidth <= document.documentElement.clientWidth`
+	hasNoStrayValue = `!/NaN|undefined|Infinity/.test(document.querySelector('main').innerHTML)`
+	// labelsAreClear is true if there are labels, and each lies above its curves, inside its chart and on no other.
+	labelsAreClear = `document.querySelectorAll('text.label').length > 0 &&
+	[...document.querySelectorAll('.plot')].every((plot) => {
+		const boxes = [...plot.querySelectorAll('text.label')].map((label) => label.getBoundingClientRect());
+		const [whole, area] = [plot, plot.querySelector('.u-over')].map((e) => e.getBoundingClientRect());
+		return boxes.every((box, i) => box.top >= whole.top && box.bottom <= area.top &&
+			box.left >= (i > 0 ? boxes[i - 1].right : whole.left) && box.right <= whole.right);
+	})`
+)

@@ -53,15 +53,12 @@ func BenchmarkThePageWithAYearOfHistory(b *testing.B) {
 	config := configWith(b, `disk_budget_mb = 10_000
 source = { kind = "simulated", simulated = { life = "20h", speedup = 3000 } }
 bearing = [{ name = "slewing", channels = [1, 2], %s }]`, rigGeometry)
-	edit := func(from, to string) {
-		testkit.WriteFile(b, config, strings.Replace(testkit.ReadFile(b, config), from, to, 1))
-	}
-	edit("snapshot = '1s'", "snapshot = '50s'")
+	editConfig(b, config, "snapshot = '1s'", "snapshot = '50s'")
 	daemon := edged(b, "run", "--config", config)
 	daemon.stderr.waitFor(b, "now degrading")
 	daemon.stop(b, syscall.SIGTERM)
 	stretch(b, filepath.Join(filepath.Dir(config), "state"))
-	edit("speedup = 3000", "speedup = 50")
+	editConfig(b, config, "speedup = 3000", "speedup = 50")
 	daemon = edged(b, "run", "--config", config)
 	page := siteIn(b, &daemon.stderr)
 	peakMB := func() (kB float64) {

@@ -10,15 +10,6 @@ import (
 	"edged/internal/testkit"
 )
 
-// labelsAreClear is true if there are labels, and each lies above its curves, inside its chart and on no other.
-const labelsAreClear = `document.querySelectorAll('text.label').length > 0 &&
-[...document.querySelectorAll('.plot > svg')].every((svg) => {
-	const boxes = [...svg.querySelectorAll('text.label')].map((label) => label.getBBox());
-	const curves = svg.querySelector('.curves').getBBox();
-	return boxes.every((box, i) => (curves.width === 0 || box.y + box.height <= curves.y) &&
-		box.x >= (i > 0 ? boxes[i - 1].x + boxes[i - 1].width : 0) && box.x + box.width <= svg.viewBox.baseVal.width);
-})`
-
 // openReport runs a command with --out, and opens that on a phone.
 func (b *browser) openReport(t *testing.T, args ...string) {
 	t.Helper()
@@ -26,17 +17,9 @@ func (b *browser) openReport(t *testing.T, args ...string) {
 	edged(t, append(args, "--out", path)...).succeeds(t)
 	b.do(t, chromedp.EmulateViewport(375, 700), chromedp.Navigate("file://"+path))
 	b.waitFor(t, "h2", "About this report$")
-	for _, claim := range []string{
-		labelsAreClear,
-		`document.documentElement.scrollWidth <= document.documentElement.clientWidth`,
+	b.wantTrue(t, labelsAreClear, fitsItsWidth, hasNoStrayValue,
 		`performance.getEntriesByType('resource').length === 0`,
-		`document.querySelectorAll('main img').length === 0`,
-		`!/NaN|undefined|Infinity/.test(document.querySelector('main').innerHTML)`,
-	} {
-		if b.eval(t, claim) != "true" {
-			t.Errorf("%v: not so: %s", args, claim)
-		}
-	}
+		`document.querySelectorAll('main img').length === 0`)
 }
 
 func (b *browser) wantTexts(t *testing.T, wanted map[string][]string) {
@@ -71,14 +54,9 @@ func TestReportsOpenFromDiskInABrowser(t *testing.T) {
 		"dt":         {"RMS|Peak|Crest factor|Kurtosis"},
 		"text.label": {"FTF|2×BSF|BPFO|BPFI|2×BPFO"},
 	})
-	tab.eval(t, `{
-		const plot = [...document.querySelectorAll('.zooms')].at(-1), { left } = plot.getBoundingClientRect();
-		for (const [type, x] of [['pointerdown', 90], ['pointerup', 130]]) {
-			plot.dispatchEvent(new PointerEvent(type, { clientX: left + x, pointerType: 'mouse', pointerId: 1 }));
-		}
-	}`)
-	tab.waitFor(t, "text.label, button", `^BPFO\|BPFI\|Zoom out$`)
-	tab.eval(t, `document.querySelector('button').click()`)
+	tab.drag(t, `[aria-label^=Envelope] .u-over`, 0.17, 0.32)
+	tab.waitFor(t, "text.label", `^BPFO\|BPFI$`)
+	tab.press(t, `figure:has([aria-label^=Envelope]) [title="Zoom out"]`)
 	tab.waitFor(t, "text.label", "^FTF")
 
 	tab.openReport(t, worn...)

@@ -53,7 +53,7 @@ const axesOf = ({ x, y, paint }) => {
 };
 
 /** @type {(plot: uPlot, series: number) => boolean} */
-const isOnePoint = (plot, series) => plot.data[series].filter((y) => y !== undefined).length === 1;
+const isOnePoint = (plot, series) => [...plot.data[series]].filter(Number.isFinite).length === 1;
 
 /** @type {(style: string) => uPlot.Series} */
 const seriesOf = (style) => {
