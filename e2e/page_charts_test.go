@@ -14,7 +14,7 @@ import (
 // Only snapshots of the usual length resolve a cage's frequency, and make peaks narrower than a pixel.
 func TestTheChartsOfASeizedCageInABrowser(t *testing.T) {
 	t.Parallel()
-	config := configWith(t, `source = { kind = "simulated", simulated = { life = "2h", speedup = inf, fault = "cage" } }
+	config := configWith(t, `source = { kind = "simulated", simulated = { life = "80m", speedup = inf, fault = "cage" } }
 bearing = [{ name = "slewing", channels = [1, 2], %s, %s }]`, rigGeometry, rigGears)
 	editConfig(t, config, "snapshot = '1s'", "snapshot = '50s'")
 	daemon := edged(t, "run", "--stay", "--config", config)

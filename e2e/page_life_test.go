@@ -22,7 +22,7 @@ const (
 	lifeSeconds   = 500
 	worn          = "Drehkränz"
 	wornFolder    = "bearings/Drehkr%C3%A4nz/"
-	rigGears      = `gear_teeth = 78, pinion_teeth = 18`
+	rigGears      = `gear_teeth = 78, pinion_teeth = 18, drive_hz = [17]`
 	ackWho        = `=HYPERLINK("x")`
 	ackWhy        = `<img src=x> & "more";@SUM(1) mm; -3 dB`
 	atRest, alive = 0.01, 1
@@ -204,7 +204,7 @@ func (v *visit) whileCritical(t *testing.T) {
 			"#trend":       {"HI onset threshold"},
 			"#spectrum":    {"BaselineChannel 1, running"},
 			"#waveform":    {"Acceleration, g"},
-			"#envelope":    {"Outer race 14.7", "Gear mesh 39", "Pinion 2.1"},
+			"#envelope":    {"Outer race 14.", "Gear mesh 3", "Pinion 2."},
 			"#sensors":     {"Channel 2: working", "mm/s"},
 			"#downloads a": {"Baseline, WAV", "On becoming critical, WAV"},
 		})

@@ -80,8 +80,8 @@ func (g *Gateway) apply(b *watched, a monitor.Action) ([]monitor.Event, error) {
 		return nil, err
 	}
 	b.State, b.Forecaster = changed.State, changed.Forecaster
-	g.notePresent()
 	b.narrator.tellActions(events)
+	g.notePresent()
 	if g.publisher != nil {
 		g.publisher.Wake()
 	}

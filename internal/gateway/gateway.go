@@ -126,8 +126,8 @@ func (g *Gateway) open() (err error) {
 			return err
 		}
 	}
-	g.notePresent()
 	g.setUpDelivery()
+	g.notePresent()
 	if g.opts.Idle {
 		return nil
 	}

@@ -23,8 +23,9 @@ const (
 )
 
 var safetyHeaders = map[string]string{
-	"Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
-		"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'",
+	"Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; " +
+		"connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; " +
+		"require-trusted-types-for 'script'",
 	"Cross-Origin-Resource-Policy": "same-origin",
 	"X-Content-Type-Options":       "nosniff",
 	"Referrer-Policy":              "no-referrer",
@@ -40,7 +41,8 @@ func guard(next http.Handler, onLoopback bool) handler {
 		}
 		host := (&url.URL{Host: r.Host}).Hostname()
 		if onLoopback && !strings.EqualFold(host, "localhost") && !net.ParseIP(host).IsLoopback() {
-			return refusal{http.StatusForbidden, "page.listen is on loopback, so ask for this page as localhost or 127.0.0.1"}
+			const reason = "page.listen is on loopback, so ask for this page as localhost or 127.0.0.1"
+			return refusal{http.StatusForbidden, reason}
 		}
 		next.ServeHTTP(w, r)
 		return nil
@@ -76,7 +78,7 @@ func (g gate) pass(work func() error) error {
 		defer func() { <-g }()
 		return work()
 	case <-time.After(patience):
-		return refusal{http.StatusServiceUnavailable, "the gateway is busy with other requests: try again in a moment"}
+		return refusal{http.StatusServiceUnavailable, "the gateway is busy with other requests: try again"}
 	}
 }
 
@@ -84,7 +86,8 @@ func (g gate) pass(work func() error) error {
 type patientWriter struct{ http.ResponseWriter }
 
 func (w patientWriter) Write(data []byte) (int, error) {
-	if err := http.NewResponseController(w.ResponseWriter).SetWriteDeadline(time.Now().Add(writeTimeout)); err != nil {
+	deadline := time.Now().Add(writeTimeout)
+	if err := http.NewResponseController(w.ResponseWriter).SetWriteDeadline(deadline); err != nil {
 		return 0, err
 	}
 	return w.ResponseWriter.Write(data)

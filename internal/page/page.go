@@ -89,20 +89,22 @@ func (p *Page) routes() http.Handler {
 	mux.Handle("GET /metrics", exporter.Metrics(p.probedStatus))
 	mux.Handle("GET /health", exporter.Health(p.probedStatus, p.opts.Snapshot))
 	mux.Handle("GET /status.json", handler(p.serveStatus))
-	mux.Handle("GET /bearings/{name}/detail.json", p.ofBearing(func(w http.ResponseWriter, r *http.Request, b *bearing) error {
+	serveDetail := func(w http.ResponseWriter, r *http.Request, b *bearing) error {
 		// The gate is left before the answer is sent, so that a slow client holds up no other.
 		var d detail
 		if err := views.pass(func() (err error) { d, err = p.detail(b, r.URL.Query()); return err }); err != nil {
 			return err
 		}
 		return writeJSON(w, d)
-	}))
+	}
+	mux.Handle("GET /bearings/{name}/detail.json", p.ofBearing(serveDetail))
 	for pattern, serve := range map[string]bearingHandler{
 		"history.csv": p.serveHistory, "events.csv": p.serveEvents, "waveforms/{file}": p.serveWaveform,
 	} {
-		mux.Handle("GET /bearings/{name}/"+pattern, p.ofBearing(func(w http.ResponseWriter, r *http.Request, b *bearing) error {
+		inTurn := func(w http.ResponseWriter, r *http.Request, b *bearing) error {
 			return downloads.pass(func() error { return serve(patientWriter{w}, r, b) })
-		}))
+		}
+		mux.Handle("GET /bearings/{name}/"+pattern, p.ofBearing(inTurn))
 	}
 	return mux
 }

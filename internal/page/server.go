@@ -25,9 +25,12 @@ func (p *Page) KeepServing(address string, log *slog.Logger) (stop func()) {
 	}
 	listener, err := listen()
 	if err != nil {
-		log.Warn(fmt.Sprintf("The status page cannot be served: %v. Monitoring goes on, and edged keeps trying: free that address, or change page.listen.", err))
+		log.Warn(fmt.Sprintf("The status page cannot be served: %v. Monitoring goes on, "+
+			"and edged keeps trying: free that address, or change page.listen.", err))
 	}
-	server := &http.Server{ReadTimeout: readTimeout, WriteTimeout: writeTimeout, IdleTimeout: idleTimeout, MaxHeaderBytes: mostHeaderBytes}
+	server := &http.Server{
+		ReadTimeout: readTimeout, WriteTimeout: writeTimeout, IdleTimeout: idleTimeout, MaxHeaderBytes: mostHeaderBytes,
+	}
 	ctx, cancel := context.WithCancel(context.Background())
 	go func() {
 		for ; err != nil; listener, err = listen() {

@@ -62,7 +62,8 @@ type seeker struct {
 
 func (s *seeker) seek(seq int64) (p place) {
 	if s.err == nil {
-		if s.err = s.query.QueryRow(s.bearing, seq).Scan(&p.seq, &p.life, &p.hasHI); errors.Is(s.err, sql.ErrNoRows) {
+		s.err = s.query.QueryRow(s.bearing, seq).Scan(&p.seq, &p.life, &p.hasHI)
+		if errors.Is(s.err, sql.ErrNoRows) {
 			s.err = nil
 		}
 	}
@@ -176,12 +177,14 @@ type Message struct {
 
 // ReadingsAfter returns a bearing's next readings after a place, which starts at 0.
 func (v View) ReadingsAfter(bearing string, place int64, most int) ([]Message, error) {
-	return collect(v.tx, scanMessage, `SELECT seq, reading FROM history WHERE bearing = ? AND seq > ? ORDER BY seq LIMIT ?`, bearing, place, most)
+	return collect(v.tx, scanMessage, `SELECT seq, reading FROM history
+		WHERE bearing = ? AND seq > ? ORDER BY seq LIMIT ?`, bearing, place, most)
 }
 
 // EventsAfter is ReadingsAfter for events.
 func (v View) EventsAfter(bearing string, place int64, most int) ([]Message, error) {
-	return collect(v.tx, scanMessage, `SELECT rowid, event FROM events NOT INDEXED WHERE bearing = ? AND rowid > ? ORDER BY rowid LIMIT ?`, bearing, place, most)
+	return collect(v.tx, scanMessage, `SELECT rowid, event FROM events NOT INDEXED
+		WHERE bearing = ? AND rowid > ? ORDER BY rowid LIMIT ?`, bearing, place, most)
 }
 
 func scanMessage(rows *sql.Rows, m *Message) error { return rows.Scan(&m.Place, &m.JSON) }

@@ -136,7 +136,8 @@ const showWaveform = ofSnapshot((figure, { waveform }, label, { detail: { channe
 	}
 	/** @type {Point[]} */
 	const points = waveform.steps.map((steps, i) => [i / (2 * nyquist), steps * waveform.step_g]);
-	drawWaveform(figure, { channel, x: { title: 'Time, s', from: 0, to: points.length / (2 * nyquist) }, points, label });
+	const x = { title: 'Time, s', from: 0, to: points.length / (2 * nyquist) };
+	drawWaveform(figure, { channel, x, points, label });
 });
 
 /** @type {Record<string, Chart>} They go by their figures' ids. */

@@ -7,7 +7,10 @@ import { capital, counted, rounded } from './web/words.js';
 
 /** @typedef {[tone: Tone, title: string, note: string]} Check */
 
-const measures = [['rms_g', '', ' g RMS'], ['peak_g', '', ' g peak'], ['velocity_mm_s', '', ' mm/s RMS'], ['crest', 'crest ', ''], ['kurtosis', 'kurtosis ', '']];
+const measures = [
+	['rms_g', '', ' g RMS'], ['peak_g', '', ' g peak'], ['velocity_mm_s', '', ' mm/s RMS'],
+	['crest', 'crest ', ''], ['kurtosis', 'kurtosis ', ''],
+];
 
 /** @type {(channel: Channel, reading: Reading | null) => Check} */
 const sensor = ({ number, fault, bias_v: bias }, reading) => {
@@ -17,7 +20,8 @@ const sensor = ({ number, fault, bias_v: bias }, reading) => {
 		return value ? [`${before}${rounded(value)}${after}`.replaceAll(' ', '\u00a0')] : [];
 	});
 	if (values.length === 0) return ['unknown', `Channel ${number}: not judged`, capital(reading?.cause ?? '')];
-	return ['healthy', `Channel ${number}: working`, [...values, ...(bias === null ? [] : [`bias ${bias.toFixed(1)} V`])].join(' · ')];
+	if (bias !== null) values.push(`bias ${bias.toFixed(1)} V`);
+	return ['healthy', `Channel ${number}: working`, values.join(' · ')];
 };
 
 /** @type {(status: Status, r: Reading | null) => Check} */
@@ -26,31 +30,45 @@ const sampling = (status, r) => {
 	if (!r) return ['unknown', 'Sampling: no reading yet', capital(status.source)];
 	const flawed = r.coverage < 0.98 || r.crc_errors > 0 || r.adc_resets > 0;
 	const rate = r.sample_rate_hz ? `${r.sample_rate_hz.toFixed(1)} a second, ` : '';
+	const missed = `${counted(r.missed_samples, 'sample')} missed`;
+	const errors = `${counted(r.crc_errors, 'CRC error')}, ${counted(r.adc_resets, 'reset')}`;
 	return [flawed ? 'warning' : 'healthy', `Sampling: ${Math.floor(100 * r.coverage)}% covered`,
-		`${capital(status.source)}: ${rate}${counted(r.missed_samples, 'sample')} missed, ${counted(r.crc_errors, 'CRC error')}, ${counted(r.adc_resets, 'reset')}`];
+		`${capital(status.source)}: ${rate}${missed}, ${errors}`];
 };
 
 /** @type {(status: Status) => Check} */
 const broker = ({ broker: address, connected, backlog, ended, delivery_troubles: troubles }) => {
 	if (!address) return ['unknown', 'MQTT: no broker is set', 'Readings are stored, and not published'];
 	if (ended) return ['unknown', 'MQTT: closed', address];
+	const waiting = `${counted(backlog, 'message')} waiting`;
 	if (troubles.length > 0) {
-		const waiting = `${counted(backlog, 'message')} waiting`;
 		return ['warning', 'MQTT: delivery impaired', [...troubles.map(capital), waiting].join('. ')];
 	}
-	return [connected ? 'healthy' : 'warning', `MQTT: ${connected ? 'connected' : 'unreachable'}`, `${address}, ${counted(backlog, 'message')} waiting`];
+	const note = `${address}, ${waiting}`;
+	return connected ? ['healthy', 'MQTT: connected', note] : ['warning', 'MQTT: unreachable', note];
+};
+
+/** @type {Check} */
+const unsynchronised = ['warning', 'Clock: not synchronised', 'Dates and times may be wrong'];
+
+/** @type {(status: Status) => Check} */
+const daemon = ({ version, readings, budget_overruns: late, budget_ms: budget }) => {
+	const overruns = `${late} of ${counted(readings, 'reading')} took over ${budget} ms`;
+	return ['healthy', 'Daemon: running', `edged ${version}; ${overruns}`];
 };
 
 /** @type {(status: Status, r: Reading | null) => Check[]} */
 const links = (status, r) => [
 	sampling(status, r),
 	broker(status),
-	status.store_trouble ? ['warning', 'Disk: not being written', capital(status.store_trouble)] : ['healthy', 'Disk: being written', ''],
+	status.store_trouble
+		? ['warning', 'Disk: not being written', capital(status.store_trouble)]
+		: ['healthy', 'Disk: being written', ''],
 	status.model
 		? ['healthy', 'Model: loaded', `${status.model}, ${r?.model_adapted ? '' : 'not '}adapted to this machine`]
 		: ['warning', 'Model: none', 'There are no hours left without one: see the journal'],
-	...(r?.clock_synced === false ? [/** @type {Check} */ (['warning', 'Clock: not synchronised', 'Dates and times may be wrong'])] : []),
-	['healthy', 'Daemon: running', `edged ${status.version}; ${status.budget_overruns} of ${counted(status.readings, 'reading')} took over ${status.budget_ms} ms`],
+	...(r?.clock_synced === false ? [unsynchronised] : []),
+	daemon(status),
 ];
 
 /**
@@ -64,6 +82,8 @@ export function showEquipment(status, { channels, latest }, doubt) {
 		icon(doubt && tone === 'healthy' ? 'unknown' : tone),
 		html('span', {}, html('strong', {}, title), html('small', {}, note)));
 	tell('last-known', doubt && 'This is how they were last known, and may not be so now.');
-	fill('sensors', ...(channels?.map((channel) => item(sensor(channel, latest))) ?? [item(['unknown', 'Sensors: not heard', capital(latest?.cause ?? '')])]));
+	/** @type {Check} */
+	const unheard = ['unknown', 'Sensors: not heard', capital(latest?.cause ?? '')];
+	fill('sensors', ...(channels?.map((channel) => sensor(channel, latest)) ?? [unheard]).map(item));
 	fill('links', ...links(status, latest).map(item));
 }

@@ -73,12 +73,14 @@ const doubtOf = ({ silence_s: silence, snapshot_s: period, ended }) => {
 		return ['No connection', `No connection: ${failure || 'the gateway does not answer'}. ${stood}`];
 	}
 	if (ended) {
-		return ['Not being watched', 'The source has ended. Nothing is being watched, and these are the last readings.'];
+		const banner = 'The source has ended. Nothing is being watched, and these are the last readings.';
+		return ['Not being watched', banner];
 	}
 	const due = `One is due every ${duration(period)}.`;
 	if (silence === null) return ['Waiting for a reading', `edged has started, and has no reading yet. ${due}`];
 	if (silence > 2 * period + leewayS) {
-		return ['No fresh reading', `There has been no reading for ${duration(silence)}. ${due} See journalctl -u edged.`];
+		const banner = `There has been no reading for ${duration(silence)}. ${due} See journalctl -u edged.`;
+		return ['No fresh reading', banner];
 	}
 	return ['', ''];
 };

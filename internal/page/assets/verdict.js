@@ -23,7 +23,8 @@ const isBlind = (status, r) => status.outage !== null || r?.condition === 'senso
  */
 function judge(status, { latest: r, resting }, doubt) {
 	if (!r) return { tone: 'unknown', title: doubt || 'No reading yet' };
-	const [tone, stage] = [tones[r.stage], capital(r.stage)];
+	const tone = tones[r.stage];
+	const stage = capital(r.stage);
 	if (doubt) return inAlarm(r) ? { tone, title: `${stage} when last read` } : { tone: 'unknown', title: doubt };
 	if (isBlind(status, r)) {
 		return inAlarm(r) ? { tone, title: `${stage} with a sensor fault` } : { tone: 'fault', title: 'Sensor fault' };
@@ -92,9 +93,9 @@ const measured = ({ resting }, now, last) => {
 	if (!last || (now.condition === 'running' && now.rms_g !== null)) return now;
 	const turning = now.condition === 'off_speed' && !resting && now.rms_g !== null;
 	const { rms_g, level_ratio, iso_zone } = turning ? now : last;
-	const { rul_hours, rul_hours_low, rul_hours_high } = now.rul_hours === null && now.stage === last.stage ? last : now;
+	const estimate = now.rul_hours === null && now.stage === last.stage ? last : now;
 	const { hi, hi_threshold, time } = last;
-	return { ...now, time, hi, hi_threshold, rms_g, level_ratio, iso_zone, rul_hours, rul_hours_low, rul_hours_high };
+	return { ...estimate, fault: now.fault, time, hi, hi_threshold, rms_g, level_ratio, iso_zone };
 };
 
 /** @type {(r: Reading) => HTMLElement} */
@@ -114,11 +115,11 @@ const motion = ({ resting }, { condition, rpm }) => {
 /** @type {(bearing: Bearing, r: Reading, last: Reading | null | undefined) => HTMLElement[]} */
 const liveFigures = (bearing, r, last) => {
 	const shown = measured(bearing, r, last);
-	const held = shown === r ? '' : `; last measured running on ${moment(shown.time)}`;
+	const held = shown === r || bearing.resting ? '' : `last measured running on ${moment(shown.time)}`;
 	return [
 		...(r.stage === 'learning' ? [progress(r)] : []),
 		...figures(shown),
-		figure('Running time', age(r.running_hours), motion(bearing, r) + (bearing.resting ? '' : held)),
+		figure('Running time', age(r.running_hours), motion(bearing, r), held),
 	];
 };
 

@@ -13,16 +13,26 @@ export const tones = {
 /** @type {(reading: {stage: string}) => boolean} */
 export const inAlarm = ({ stage }) => stage === 'degrading' || stage === 'critical';
 
-/** @type {(name: string, value: string, note?: string) => HTMLElement} */
-export const figure = (name, value, note) =>
-	html('div', {}, html('dt', {}, name), html('dd', {}, value, note && html('small', {}, note)));
+/** @type {(name: string, value: string, ...notes: (string | undefined)[]) => HTMLElement} */
+export const figure = (name, value, ...notes) =>
+	html('div', {}, html('dt', {}, name), html('dd', {}, value, ...notes.map((n) => n && html('small', {}, n))));
+
+/**
+ * What an estimate rests on. An older release's readings do not say.
+ * @type {Record<string, string>}
+ */
+const bases = {
+	expected_life: 'by its age and expected life',
+	failed_lives: 'by its age and others’ lives',
+	damage: 'by the growth of its damage',
+};
 
 /** @type {(r: Reading) => HTMLElement} */
 const hoursLeft = (r) => {
 	const name = 'Running hours left';
 	if (r.rul_hours === null) return figure(name, '–', inAlarm(r) ? 'not known now' : 'not estimated before an alarm');
 	const band = `80% band: ${rounded(r.rul_hours_low, 2)} to ${rounded(r.rul_hours_high, 2)}`;
-	return figure(name, `about ${rounded(r.rul_hours, 2)}`, band);
+	return figure(name, `about ${rounded(r.rul_hours, 2)}`, band, bases[r.rul_basis ?? '']);
 };
 
 /**

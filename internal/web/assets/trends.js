@@ -9,7 +9,7 @@ import { highest, least, nearest } from './points.js';
 import { lineNames, sourceOf } from './spectra.js';
 import { age, capital, rounded, spaced } from './words.js';
 
-export const hiHint = 'How far the spectrum has changed. Its threshold does not set the stage.';
+export const hiHint = 'How far the spectrum has changed. It does not set the stage.';
 
 /** @type {(from: number, to: number) => Axis} */
 export const ageAxis = (from, to) => ({ title: 'Running hours', from, to: Math.max(to, from + 0.001) });

@@ -19,7 +19,8 @@
  *   fault: string | null, likely_source: string | null, rpm: number | null,
  *   hi: number | null, hi_threshold: number | null, onset_hours: number | null,
  *   rms_g: number | null, level_ratio: number | null, iso_zone: string | null,
- *   rul_hours: number | null, rul_hours_low: number, rul_hours_high: number, model_adapted: boolean | null,
+ *   rul_hours: number | null, rul_hours_low: number, rul_hours_high: number, rul_basis?: string | null,
+ *   model_adapted: boolean | null,
  *   faulty_channels: number, coverage: number, missed_samples: number, crc_errors: number, adc_resets: number,
  *   sample_rate_hz: number | null, latency_ms: number,
  * }} Reading
