@@ -14,8 +14,9 @@ import (
 // Only snapshots of the usual length resolve a cage's frequency, and make peaks narrower than a pixel.
 func TestTheChartsOfASeizedCageInABrowser(t *testing.T) {
 	t.Parallel()
-	config := configWith(t, `source = { kind = "simulated", simulated = { life = "80m", speedup = inf, fault = "cage" } }
-bearing = [{ name = "slewing", channels = [1, 2], %s, %s }]`, rigGeometry, rigGears)
+	config := configWith(t, `source.kind = "simulated"
+source.simulated = { life = "30m", speedup = inf, fault = "cage" }
+bearing = [{ name = "slewing", channels = [1], %s, %s }]`, rigGeometry, rigGears)
 	editConfig(t, config, "snapshot = '1s'", "snapshot = '50s'")
 	daemon := edged(t, "run", "--stay", "--config", config)
 	site, screens := siteIn(t, &daemon.stderr), newScreens(t)

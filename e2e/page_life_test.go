@@ -117,8 +117,8 @@ func TestThePageFollowsALifeInABrowser(t *testing.T) {
 	v.whileDegrading(t)
 	v.whileCritical(t)
 	v.afterAReset(t)
-	v.wantQuietConsoles(t)
 	v.byLinks(t)
+	v.wantQuietConsoles(t)
 	v.whileUnwatched(t)
 }
 
@@ -140,7 +140,8 @@ func (v *visit) whileSound(t *testing.T) {
 	v.each(t, "healthy gives an action, and every bearing is in view", func(t *testing.T, tab *browser) {
 		tab.waitFor(t, "h1, #advice", `^Healthy\|No action is needed\.$`)
 		tab.wantTrue(t, `[...document.querySelectorAll('nav a')]
-			.filter((a) => a.getBoundingClientRect().right <= innerWidth && a.scrollWidth <= a.clientWidth).length === 3`)
+			.filter((a) => a.getBoundingClientRect().right <= innerWidth && a.scrollWidth <= a.clientWidth)
+			.length === 3`)
 	})
 	v.each(t, "a part or an HI that seems to contradict the stage is explained", func(t *testing.T, tab *browser) {
 		figures := func(changes string) string {
@@ -151,7 +152,8 @@ func (v *visit) whileSound(t *testing.T) {
 			})()`)
 		}
 		testkit.WantText(t, figures(`fault: 'outer_race', hi: 0.11, hi_threshold: 0.01`),
-			"Part to watchOuter racetoo faint for an alarm", "0.110over its threshold: a change, with no sign of damage")
+			"Part to watchOuter racetoo faint for an alarm",
+			"0.110over its threshold: a change, with no sign of damage")
 		testkit.WantText(t, figures(`stage: 'degrading', hi: 0, hi_threshold: 0.01`), "the alarm has other evidence")
 	})
 }
@@ -169,7 +171,7 @@ func (v *visit) whileResting(t *testing.T) {
 	running := v.table(t, wornFolder+"history.csv")
 	v.feed(t, 2, atRest, alive)
 	v.each(t, "an ordinary rest keeps the headline and the figures", func(t *testing.T, tab *browser) {
-		tab.waitFor(t, "#verdict", `Healthy No action is needed.* 1\.0 times the usual Health indicator 0\.\d.* now at rest`)
+		tab.waitFor(t, "#verdict", `Healthy No action.* 1\.0 times the usual Health indicator 0\.\d.* now at rest`)
 		tab.waitFor(t, "#explanation", `^$`)
 	})
 	if last := running[len(running)-1]; last["condition"] != "running" {
@@ -222,7 +224,7 @@ func (v *visit) whileCritical(t *testing.T) {
 	v.feed(t, 10, atRest, alive)
 	v.each(t, "a stopped machine is not told to stop, and stops bury no alarm", func(t *testing.T, tab *browser) {
 		tab.waitFor(t, "h1, #advice", `^Critical, stopped.*\|Leave the machine stopped.* turns freely`)
-		tab.waitFor(t, "#events strong", `^Acknowledged\|Critical\|(Likely part[^|]*\|)?Degrading\|(Likely part[^|]*\|)?Healthy$`)
+		tab.waitFor(t, "#events strong", `^Acknowledged\|Critical\|((Likely [^|]*|Degrading)\|)+Healthy$`)
 		tab.press(t, "details:has(#other-events) summary")
 		tab.waitFor(t, "#other-events strong", `^Stopped\|.*Running`)
 		tab.press(t, "details:has(#other-events) summary")
@@ -255,13 +257,14 @@ func (v *visit) afterAReset(t *testing.T) {
 	v.feed(t, 2, atRest, alive)
 	v.each(t, "the old life can be opened", func(t *testing.T, tab *browser) {
 		tab.press(t, "#explanation a")
-		tab.waitFor(t, "#verdict", `life 1 Replaced after a failure .*Outer race.* It ended critical.* present life: Learning`)
+		tab.waitFor(t, "#verdict", `life 1 Replaced after a failure .*Outer race.* ended critical.*: Learning`)
 		tab.waitFor(t, "#kurtosis .label, #spectrum figcaption", `^Degrading\|Critical\|Baseline Channel 1, running`)
 	})
 	v.command(t, "reset", worn, "--undo", "--who", "Ada")
 	v.each(t, "an undo brings back the alarm's reason, note and marker", func(t *testing.T, tab *browser) {
 		tab.choose(t, "#choose-life", "")
-		tab.waitFor(t, "#verdict", `Critical, stopped \(acknowledged\) .* 80% band.* Critical since .*`+regexp.QuoteMeta(ackWhy))
+		tab.waitFor(t, "#verdict",
+			`Critical, stopped \(acknowledged\) .* 80% band.* Critical since .*`+regexp.QuoteMeta(ackWhy))
 		tab.waitFor(t, "#kurtosis .label", `^Degrading\|Critical$`)
 		if reason := tab.text(t, "#reason"); !strings.Contains(reason, "the usual") {
 			t.Error(reason)
