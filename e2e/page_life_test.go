@@ -252,7 +252,7 @@ func (v *visit) afterAReset(t *testing.T) {
 	v.command(t, "reset", worn, "--failed", "--who", "Ada", "--why", "spalled")
 	v.each(t, "a reset shows at once", func(t *testing.T, tab *browser) {
 		tab.waitFor(t, "#verdict", `Learning, stopped .* 0% .* none is named .* Open life 1`)
-		tab.waitFor(t, "#events li", `^[^|]* Replaced after a failure [^|]* Recorded by Ada: “spalled”$`)
+		tab.waitFor(t, "#events li", `^[^|]* Replaced after a failure [^|]*Recorded by Ada: “spalled”$`)
 	})
 	v.feed(t, 2, atRest, alive)
 	v.each(t, "the old life can be opened", func(t *testing.T, tab *browser) {
