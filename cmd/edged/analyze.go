@@ -37,16 +37,15 @@ func (c *analyzeCommand) Run() error {
 		return err
 	}
 	log := systemd.NewLogger()
-	c.Files.Channels, c.Files.Log = c.Channels, c.noting(log)
-	signal, err := recording.ReadWhole(c.Path, c.Files)
+	signal, err := recording.ReadWhole(c.Path, c.files(configured, c.noting(log)))
 	if err != nil {
 		return err
 	}
-	settings, err := c.settings(configured, signal.Mechanics)
+	settings, err := c.settings(configured, signal.Mechanics, signal.RateHz)
 	if err != nil {
 		return err
 	}
-	result, err := analysis.Analyze(signal, settings.Mechanics)
+	result, err := analysis.Analyze(signal, settings.Mechanics, settings.StoppedBelowG)
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.Path, err)
 	}

@@ -20,9 +20,10 @@ const leewayS = 5;
 
 /**
  * @typedef {object} Request
+ * @property {string} url
  * @property {string} life The bearing and its life, which the verdict is about.
  * @property {string} span Those and the time, which a zoom is about.
- * @property {string} path Those and the channel, which the charts are about.
+ * @property {string} view Those and the channel, which the charts are about.
  * @property {string} version
  */
 
@@ -32,7 +33,7 @@ let answered = 0;
 let failure = '';
 /** @type {Request & {name: string, detail: Detail} | undefined} */
 let loaded;
-/** @type {{path: string, reason: string} | undefined} */
+/** @type {{view: string, reason: string} | undefined} */
 let refused;
 let loading = false;
 
@@ -52,14 +53,15 @@ const chosenBearing = ({ bearings }) => bearings.find(({ name }) => [name, ''].i
 
 /** @type {(bearing: Bearing) => Request} */
 const requestFor = (bearing) => {
-	const { hours, channel } = chosen();
-	const number = chosen().life || String(bearing.life);
-	const life = `${folderOf(bearing.name)}/detail.json?${new URLSearchParams({ life: number })}`;
-	const span = `${life}&${new URLSearchParams({ hours })}`;
-	const path = `${span}&${new URLSearchParams({ channel })}`;
-	const { latest, last_action: action } = bearing;
-	const version = [path, latest?.stream, latest?.seq, action?.time, Math.floor(Date.now() / detailAgeMS)].join();
-	return { life, span, path, version };
+	const { name, latest, last_action: action } = bearing;
+	const { life, hours, channel } = chosen();
+	// The daemon is left to say which life is the present one: a reset may have come since the status.
+	const url = `${folderOf(name)}/detail.json?${new URLSearchParams({ life, hours, channel })}`;
+	const ofLife = JSON.stringify([name, life || String(bearing.life)]);
+	const ofSpan = [ofLife, hours].join();
+	const view = [ofSpan, channel].join();
+	const version = [view, latest?.stream, latest?.seq, action?.time, Math.floor(Date.now() / detailAgeMS)].join();
+	return { url, life: ofLife, span: ofSpan, view, version };
 };
 
 /**
@@ -85,20 +87,20 @@ const doubtOf = ({ silence_s: silence, snapshot_s: period, ended }) => {
 	return ['', ''];
 };
 
-/** @type {(path: string) => string} */
-const troubleWith = (path) => {
-	const reason = refused?.path === path ? refused.reason : '';
-	if (loaded?.path === path) return reason && `The charts and lists below are not up to date: ${reason}.`;
+/** @type {(view: string) => string} */
+const troubleWith = (view) => {
+	const reason = refused?.view === view ? refused.reason : '';
+	if (loaded?.view === view) return reason && `The charts and lists below are not up to date: ${reason}.`;
 	return (reason || failure) && `The charts and lists for this choice cannot be shown: ${reason || failure}.`;
 };
 
 /** @type {(status: Status, bearing: Bearing, doubt: string) => void} */
 const showBearing = (status, bearing, doubt) => {
-	const { life, path } = requestFor(bearing);
+	const { life, view } = requestFor(bearing);
 	const detail = loaded?.life === life ? loaded.detail : undefined;
 	// What was loaded for another choice must not stand under this one's name.
-	document.body.classList.toggle('loading', loaded?.path !== path);
-	tell('trouble', troubleWith(path));
+	document.body.classList.toggle('loading', loaded?.view !== view);
+	tell('trouble', troubleWith(view));
 	showControls(bearing, loaded?.name === bearing.name ? loaded.detail.lives : []);
 	const end = detail?.lives.find(({ number }) => number === detail.life)?.end;
 	if (detail && end) showEndedLife(status, bearing, doubt, detail, end);
@@ -135,9 +137,9 @@ async function loadDetail() {
 	if (request.version === loaded?.version) return;
 	loading = true;
 	/** @type {Detail | string} */
-	const answer = await get(request.path).catch(explain);
+	const answer = await get(request.url).catch(explain);
 	loading = false;
-	refused = typeof answer === 'string' ? { path: request.path, reason: answer } : undefined;
+	refused = typeof answer === 'string' ? { view: request.view, reason: answer } : undefined;
 	if (typeof answer !== 'string') {
 		if (request.span !== loaded?.span) forgetViews();
 		loaded = { ...request, name: bearing.name, detail: answer };
@@ -148,7 +150,7 @@ async function loadDetail() {
 	showStatus();
 	// The user may have chosen something else meanwhile.
 	const now = status && chosenBearing(status);
-	if (now && requestFor(now).path !== request.path) loadDetail();
+	if (now && requestFor(now).view !== request.view) loadDetail();
 }
 
 async function poll() {
