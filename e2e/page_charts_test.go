@@ -64,7 +64,7 @@ bearing = [{ name = "slewing", channels = [1], %s, %s }]`, rigGeometry, rigGears
 	screens.each(t, "a restart after a seizure has the last spectra", func(t *testing.T, tab *browser) {
 		tab.waitFor(t, "#spectrum figcaption", `^Baseline Channel 1, from the waveform kept on`)
 		tab.waitFor(t, "#waveform figcaption, #envelope .label", `kept on[^|]*\|FTF\|2×FTF`)
-		tab.waitFor(t, "#figures", `Cage .* times the usual Health indicator 0\.\d+ .* last measured running on`)
+		tab.waitFor(t, "#figures", `Cage .* times the usual in its last run, .* Health indicator 0\.\d+`)
 	})
 }
 

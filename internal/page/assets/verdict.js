@@ -115,11 +115,11 @@ const motion = ({ resting }, { condition, rpm }) => {
 /** @type {(bearing: Bearing, r: Reading, last: Reading | null | undefined) => HTMLElement[]} */
 const liveFigures = (bearing, r, last) => {
 	const shown = measured(bearing, r, last);
-	const held = shown === r || bearing.resting ? '' : `last measured running on ${moment(shown.time)}`;
+	const held = shown.rms_g !== r.rms_g && !bearing.resting;
 	return [
 		...(r.stage === 'learning' ? [progress(r)] : []),
-		...figures(shown),
-		figure('Running time', age(r.running_hours), motion(bearing, r), held),
+		...figures(shown, held ? `in its last run, ${moment(shown.time)}` : ''),
+		figure('Running time', age(r.running_hours), motion(bearing, r)),
 	];
 };
 
@@ -130,7 +130,7 @@ const notesOn = (status, bearing, r, detail) => {
 	const ack = r.acknowledged && storyOf(detail).find(({ changed }) => changed === 'ack');
 	const justActed = action?.seq === r.seq && !(ack && action.changed === 'ack');
 	return [
-		cause && sentence(cause),
+		cause && sentence(r.condition === 'stopped' ? `now that it is stopped, ${cause}` : cause),
 		r.likely_source && `Of the bearings in alarm, inspect ${r.likely_source} first.`,
 		...(notices ?? []),
 		ack && actionNote(ack),

@@ -59,12 +59,12 @@ const hiNote = (r) => {
 	return '0 is as new';
 };
 
-/** @type {(r: Reading) => HTMLElement[]} */
-export const figures = (r) => [
+/** @type {(r: Reading, when?: string) => HTMLElement[]} when dates a level that is not the present one. */
+export const figures = (r, when) => [
 	hoursLeft(r),
 	part(r),
 	figure('Vibration, RMS', r.rms_g === null ? '–' : `${rounded(r.rms_g)} g`,
-		r.level_ratio === null ? '' : `${r.level_ratio.toFixed(1)} times the usual`),
+		r.level_ratio === null ? '' : `${r.level_ratio.toFixed(1)} times the usual`, when),
 	figure('Health indicator', r.hi?.toFixed(3) ?? '–', hiNote(r)),
 	...(r.iso_zone ? [figure('ISO 20816-3', `Zone ${r.iso_zone}`)] : []),
 ];
