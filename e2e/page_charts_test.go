@@ -3,7 +3,7 @@ package e2e
 import (
 	"encoding/json"
 	"fmt"
-	"math"
+	"path/filepath"
 	"slices"
 	"syscall"
 	"testing"
@@ -66,6 +66,23 @@ bearing = [{ name = "slewing", channels = [1], %s, %s }]`, rigGeometry, rigGears
 		tab.waitFor(t, "#waveform figcaption, #envelope .label", `kept on[^|]*\|FTF\|2×FTF`)
 		tab.waitFor(t, "#figures", `Cage .* times the usual in its last run, .* Health indicator 0\.\d+`)
 	})
+	wantAReleasedLife(t, screens)
+}
+
+// wantAReleasedLife opens one whose readings lack the newer keys.
+func wantAReleasedLife(t *testing.T, screens screens) {
+	dir := t.TempDir()
+	tar(t, "--no-same-owner", "-xJf", releasedArchive("4125877"), "-C", dir)
+	config := filepath.Join(dir, "edged.toml")
+	testkit.WriteFile(t, config, fmt.Sprintf(releasedConfig, ""))
+	editConfig(t, config, `"state"`, `"replaced"`)
+	editConfig(t, config, `"off"`, `"127.0.0.1:0"`)
+	daemon := edged(t, "run", "--stay", "--config", config)
+	screens.open(t, string(siteIn(t, &daemon.stderr))+"#life=1")
+	screens.each(t, "a life that an older release stored is shown", func(t *testing.T, tab *browser) {
+		tab.waitFor(t, "#verdict", `main, life 1 Replaced after a failure .* times the usual`)
+		tab.waitFor(t, "#level figcaption, #parts, #kurtosis .label", `^Channel 1 RMS\|It was not measured.*Critical`)
+	})
 }
 
 // harmonicsInView are those of a named part when the envelope spectrum opens.
@@ -86,7 +103,7 @@ func highestPeak(t *testing.T, site site) (cageHz, hz, g float64) {
 	testkit.Check(t, json.Unmarshal([]byte(site.get(t, "bearings/slewing/detail.json")), &detail))
 	lines, envelope := detail.Spectra.Lines, detail.Spectra.Envelope
 	cageHz = lines[slices.IndexFunc(lines, func(l line) bool { return l.Part == "cage" })].Hz
-	inView := envelope.Values[:int(math.Floor(harmonicsInView*cageHz/envelope.BinHz))]
+	inView := envelope.Values[:int(harmonicsInView*cageHz/envelope.BinHz)]
 	g = slices.Max(inView)
 	return cageHz, float64(slices.Index(inView, g)+1) * envelope.BinHz, g
 }
