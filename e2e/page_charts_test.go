@@ -11,6 +11,8 @@ import (
 	"edged/internal/testkit"
 )
 
+const rigGears = `gear_teeth = 78, pinion_teeth = 18, drive_hz = [17]`
+
 // Only snapshots of the usual length resolve a cage's frequency, and make peaks narrower than a pixel.
 func TestTheChartsOfASeizedCageInABrowser(t *testing.T) {
 	t.Parallel()
@@ -23,7 +25,8 @@ bearing = [{ name = "slewing", channels = [1], %s, %s }]`, rigGeometry, rigGears
 	daemon.stderr.waitFor(t, "The source has ended")
 	screens.open(t, string(site))
 
-	screens.each(t, "a cage's harmonics stand apart", func(t *testing.T, tab *browser) {
+	screens.each(t, "a cage's harmonics stand apart, and so do the gear's lines", func(t *testing.T, tab *browser) {
+		tab.waitFor(t, "#envelope figcaption", `Gear mesh [\d.]+ Hz \(GMF\) Pinion [\d.]+ Hz`)
 		tab.waitFor(t, "#envelope .label", `^FTF\|2×FTF\|`)
 		tab.wantTrue(t, labelsAreClear, `{
 			const lines = [...document.querySelectorAll('#envelope .markers .cage:not(.leader, .label)')];

@@ -22,7 +22,6 @@ const (
 	lifeSeconds   = 500
 	worn          = "Drehkränz"
 	wornFolder    = "bearings/Drehkr%C3%A4nz/"
-	rigGears      = `gear_teeth = 78, pinion_teeth = 18, drive_hz = [17]`
 	ackWho        = `=HYPERLINK("x")`
 	ackWhy        = `<img src=x> & "more";@SUM(1) mm; -3 dB`
 	atRest, alive = 0.01, 1
@@ -48,9 +47,9 @@ func newVisit(t *testing.T) *visit {
 sensors.mv_per_g = 1000
 bearing = [
 	{ name = "sound", channels = [3] },
-	{ name = "%s", channels = [1, 2], %s, %s },
+	{ name = "%s", channels = [1, 2], %s },
 	{ name = "pinion-drive-end", channels = [3] },
-]`, worn, rigGeometry, rigGears)
+]`, worn, rigGeometry)
 	v.daemon = prepare(t, binary("edged"), "run", "--config", v.config)
 	var err error
 	v.pipe, err = v.daemon.StdinPipe()
@@ -206,14 +205,13 @@ func (v *visit) whileCritical(t *testing.T) {
 			"#trend":       {"HI onset threshold"},
 			"#spectrum":    {"BaselineChannel 1, running"},
 			"#waveform":    {"Acceleration, g"},
-			"#envelope":    {"Outer race 14.", "Gear mesh 3", "Pinion 2."},
+			"#envelope":    {"Outer race 14.7", "Inner race 15.8"},
 			"#sensors":     {"Channel 2: working", "mm/s"},
 			"#downloads a": {"Baseline, WAV", "On becoming critical, WAV"},
 		})
 		tab.wantTrue(t, labelsAreClear,
 			`document.querySelectorAll('.uplot').length === 9`,
 			`document.querySelectorAll('main img').length === 0`,
-			`document.querySelector('#envelope figcaption').textContent.match(/Gear/g).length === 1`,
 			`document.querySelector('#figures dd').getBoundingClientRect().bottom + scrollY < innerHeight`,
 			// At 600 Hz, where the impacts ring, the life's end is brighter than its start.
 			`{ const c = document.querySelector('#spectrogram .u-under canvas');
@@ -257,7 +255,7 @@ func (v *visit) afterAReset(t *testing.T) {
 	v.feed(t, 2, atRest, alive)
 	v.each(t, "the old life can be opened", func(t *testing.T, tab *browser) {
 		tab.press(t, "#explanation a")
-		tab.waitFor(t, "#verdict", `life 1 Replaced after a failure .*Outer race.* ended critical.*: Learning`)
+		tab.waitFor(t, "#verdict", `life 1 Replaced after a failure .* the usual .* ended critical.*: Learning`)
 		tab.waitFor(t, "#kurtosis .label, #spectrum figcaption", `^Degrading\|Critical\|Baseline Channel 1, running`)
 	})
 	v.command(t, "reset", worn, "--undo", "--who", "Ada")
