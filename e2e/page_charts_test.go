@@ -13,7 +13,7 @@ import (
 
 const rigGears = `gear_teeth = 78, pinion_teeth = 18, drive_hz = [17]`
 
-// Only snapshots of the usual length resolve a cage's frequency, and make peaks narrower than a pixel.
+// Only snapshots of the usual length resolve a cage's frequency.
 func TestTheChartsOfASeizedCageInABrowser(t *testing.T) {
 	t.Parallel()
 	config := configWith(t, `source.kind = "simulated"

@@ -146,8 +146,9 @@ class Chart {
 	/** @param {number} factor */
 	#zoomBy(factor) {
 		const { from, to } = this.#shown;
-		const centre = this.#value()?.point[0] ?? (from + to) / 2;
-		if (this.#picked) this.#picked.x = centre;
+		const value = this.#value();
+		const centre = value?.point[0] ?? (from + to) / 2;
+		if (value && this.#picked) this.#picked.x = centre;
 		const half = (factor * (to - from)) / 2;
 		this.#zoomTo({ from: centre - half, to: centre + half });
 	}
