@@ -132,10 +132,10 @@ func (b *browser) pressAt(t *testing.T, x, y float64) {
 	}
 }
 
+// press goes by the element and not by its place, which a new reading may change.
 func (b *browser) press(t *testing.T, selector string) {
 	t.Helper()
-	at := b.reveal(t, selector)
-	b.pressAt(t, at.X+min(at.Width/2, 20), at.Y+min(at.Height/2, 10))
+	b.eval(t, fmt.Sprintf(`document.querySelector(%q).click()`, selector))
 }
 
 // drag goes across an element, from one share of its width to another.

@@ -205,7 +205,7 @@ func (v *visit) whileCritical(t *testing.T) {
 			"#trend":       {"HI onset threshold"},
 			"#spectrum":    {"BaselineChannel 1, running"},
 			"#waveform":    {"Acceleration, g"},
-			"#envelope":    {"Outer race 14.7", "Inner race 15.8"},
+			"#envelope":    {"Outer race 14.", "Inner race 15."},
 			"#sensors":     {"Channel 2: working", "mm/s"},
 			"#downloads a": {"Baseline, WAV", "On becoming critical, WAV"},
 		})

@@ -90,6 +90,7 @@ const actionNote = (action) => `${eventTitle(action)} on ${moment(action.time)}.
  * @type {(bearing: Bearing, now: Reading, last: Reading | null | undefined) => Reading}
  */
 const measured = ({ resting }, now, last) => {
+	if (!last && now.condition === 'stopped') return { ...now, rms_g: null, level_ratio: null, iso_zone: null };
 	if (!last || (now.condition === 'running' && now.rms_g !== null)) return now;
 	const turning = now.condition === 'off_speed' && !resting && now.rms_g !== null;
 	const { rms_g, level_ratio, iso_zone } = turning ? now : last;
@@ -115,7 +116,7 @@ const motion = ({ resting }, { condition, rpm }) => {
 /** @type {(bearing: Bearing, r: Reading, last: Reading | null | undefined) => HTMLElement[]} */
 const liveFigures = (bearing, r, last) => {
 	const shown = measured(bearing, r, last);
-	const held = shown.rms_g !== r.rms_g && !bearing.resting;
+	const held = shown.rms_g !== null && shown.rms_g !== r.rms_g && !bearing.resting;
 	return [
 		...(r.stage === 'learning' ? [progress(r)] : []),
 		...figures(shown, held ? `in its last run, ${moment(shown.time)}` : ''),
