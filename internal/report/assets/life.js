@@ -14,7 +14,7 @@ import { figure, figures, tones } from './web/reading.js';
 import { drawEnvelope, drawSpectrum } from './web/spectra.js';
 import { drawSpectrogram } from './web/spectrogram.js';
 import { ageAxis, alarmMarkers, drawHI, drawHours, drawTrends, hiHint, onsetMarker, partCurves } from './web/trends.js';
-import { age, capital, counted, sentence, spaced } from './web/words.js';
+import { age, capital, counted, spaced } from './web/words.js';
 
 /**
  * @typedef {{number: number, first_psd: Point[], last_psd: Point[], spectrogram: Column[], envelope: Point[],
@@ -43,7 +43,7 @@ const explanation = (life) => {
 	const staged = changesOf(life, 'stage').at(-1);
 	const named = changesOf(life, 'fault').at(-1);
 	return [
-		staged && `${capital(last.stage)} since ${age(staged.running_hours)} of running. ${sentence(staged.reason)}`,
+		staged && `${capital(last.stage)} since ${age(staged.running_hours)}. At that time, ${staged.reason}.`,
 		last.fault && named && `The ${spaced(last.fault)} has been named since ${age(named.running_hours)}.`,
 		last.likely_source && `Of the bearings in alarm, inspect ${last.likely_source} first.`,
 		turning && last.stage === 'learning' && 'No baseline was learned. Try edged analyze, which needs none.',
