@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"time"
@@ -12,6 +13,7 @@ import (
 
 type checkCommand struct {
 	Levels time.Duration `placeholder:"5m" help:"Listen this long while you stop and run the machine, and propose its thresholds."`
+	Relay  string        `placeholder:"PIN" help:"Only drop this relay for 3 s, which stops a machine wired to it."`
 
 	configFlag  `embed:""`
 	cli.Runtime `embed:""`
@@ -25,10 +27,17 @@ It stores nothing, and only offers messages to the broker, without releasing the
 Examples:
 
 	sudo edged check
-	sudo edged check --levels 5m`
+	sudo edged check --levels 5m
+	sudo edged check --relay GPIO17`
 }
 
 func (c *checkCommand) Run(ctx context.Context) error {
+	if c.Relay != "" && c.Levels != 0 {
+		return errors.New("give --relay or --levels, and not both")
+	}
+	if c.Relay != "" {
+		return check.Relay(ctx, os.Stdout, c.Config, c.Relay)
+	}
 	if c.Levels < 0 || c.Levels > 24*time.Hour {
 		return fmt.Errorf("--levels %s: must be above 0 and at most 24h", c.Levels)
 	}
