@@ -296,6 +296,9 @@ func TestSpeedIsFoundFromTheDrivesLines(t *testing.T) {
 			t.Fatal("without enough known lines, want no speed")
 		}
 	})
+	if got := slewing.RPMOf([]dsp.Line{{Bin: 2.1, Prominence: 3}, {Bin: 4.6, Prominence: 3}}, 7.8); got != 0 {
+		t.Errorf("bins of 7.8 Hz give %g rpm", got)
+	}
 	// Not at any speed: at 2.25 times, say, the two fall on the mesh and the motor's third harmonic.
 	for _, ratio := range []float64{0.3, 0.5, 0.7, 0.9, 1.2, 2, 3} {
 		if got := slewing.RPMOf([]dsp.Line{{Bin: 50 / binHz, Prominence: 3}, {Bin: ratio * 17 / binHz, Prominence: 3}}, binHz); got != 0 {

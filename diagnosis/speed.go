@@ -2,6 +2,7 @@ package diagnosis
 
 import (
 	"math"
+	"slices"
 
 	"edged/dsp"
 )
@@ -11,6 +12,8 @@ const (
 	driveHarmonics, meshHarmonics = 8, 3
 	// A damaged bearing's harmonics can pass for a motor's, but hardly for the mesh's as well.
 	meshWeight = 1.5
+	// With fewer bins under the highest line, the lines run into each other and give a wrong speed.
+	fewestBins = 8
 	// The speeds that are searched, against the usual one.
 	slowestRatio, fastestRatio = 1.0 / 6, 3.3
 	// Near the usual speed two lines are enough. Elsewhere it takes three.
@@ -22,6 +25,9 @@ func (m Mechanics) HasLines() bool { return len(m.DriveHz) > 0 || m.GearTeeth > 
 
 // RPMOf returns the speed that puts the known lines on those heard in a PSD, or 0 if none clearly does.
 func (m Mechanics) RPMOf(heard []dsp.Line, binHz float64) float64 {
+	if slices.Max(append([]float64{m.RPM / 60 * float64(m.GearTeeth)}, m.DriveHz...)) < fewestBins*binHz {
+		return 0
+	}
 	known := make([]dsp.Line, 0, mostDriveLines*driveHarmonics+meshHarmonics)
 	add := func(hz float64, harmonics int, weight float64) {
 		for n := 1.0; n <= float64(harmonics) && hz > 0; n++ {
