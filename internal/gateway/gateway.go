@@ -89,8 +89,9 @@ type watched struct {
 	// setup is the config's, and storedSetup that of the baselines. They differ only when Idle.
 	setup, storedSetup string
 	narrator           narrator
-	// latest is for other goroutines.
-	latest atomic.Pointer[monitor.Outcome]
+	// latest and present are for other goroutines.
+	latest  atomic.Pointer[monitor.Outcome]
+	present atomic.Pointer[Present]
 }
 
 // Open resumes from the store, and loads the models, unless Run does.
@@ -132,6 +133,7 @@ func (g *Gateway) open() (err error) {
 	}
 	g.resumeView()
 	g.setUpDelivery()
+	g.notePresent()
 	if g.opts.Idle {
 		return nil
 	}
