@@ -22,7 +22,7 @@ func TestDefaults(t *testing.T) {
 	testkit.Check(t, err)
 	format := c.Source.Format()
 	got := fmt.Sprintf("%s %v %s %v %d %v %v", c.Gateway, c.Store, c.Models, c.Broker.IsSet(), format.SnapshotFrames, format.Kind, c.Bearings)
-	if want := "rig-1 {/var/lib/edged  false false 155520 500000000 <nil>} /etc/edged/mine false 100000 simulated [{{slewing [1 2]} {0.005 0 0 0s}   {0 0 0 0 0 false 0 0 [] 0 0 0 }}]"; got != want {
+	if want := "rig-1 {/var/lib/edged  false false 155520 500000000 <nil>} /etc/edged/mine false 100000 simulated [{{slewing [1 2]} {0.005 0 0 0s}   {0 0 0 0 0 false 0 0 [] 0 0 0 } 0s}]"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
@@ -136,6 +136,7 @@ func TestABearingsVerdictKeys(t *testing.T) {
 		}
 	}
 	for keys, want := range map[string]string{
+		"expected_life = '2 years'": "give running hours", "expected_life = '-1h'": "must be from 1m",
 		"warm_up = '1'": `warm_up = "1"`, "critical_above_g = 0": "must be above stopped_below_g", "critical_above_g = nan": "critical_above_g = NaN",
 		"speed_topic = 'plant/#'": "give one topic", `speed_topic = "a\u0000"`: "give one topic",
 	} {
