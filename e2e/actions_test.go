@@ -118,10 +118,10 @@ source = { kind = "simulated", simulated.speedup = 40 }
 bearing = [{ name = "main", channels = [1, 2], speed_topic = "plant/rpm" }]`, b.url())
 	daemon, tech := edged(t, "run", "--config", config), technician{t, config}
 	waitForStatus(t, config, "a baseline", func(s status) bool {
-		return s.Bearings[0].Latest["hi"] != nil && s.Bearings[0].Latest["speed_ratio"] == 1.0
+		return s.Bearings[0].Latest["hi"] != nil && s.Bearings[0].Latest["rpm"] == 30.0
 	})
 	report(`{"rpm": -15}`)
-	tech.sees(reading{"condition": "off_speed", "speed_ratio": 0.5, "hi": nil})
+	tech.sees(reading{"condition": "off_speed", "rpm": 15.0, "hi": nil})
 	report("fast")
 	daemon.stderr.waitFor(t, `has "fast", which is no speed`)
 	report("0")

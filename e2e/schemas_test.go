@@ -112,6 +112,11 @@ source = { kind = "mcp3208", emulated = true, simulated.speedup = 60, emulator.f
 	sub.stdout.waitFor(t, `"to":"replaced_early"`)
 	daemon.stop(t, syscall.SIGTERM)
 	collect(sub, "main")
+
+	// A machine that is too quiet to count as turning never learns.
+	edged(t, "replay", simulatedRecording(t, 1, 8), "--rate", "2000", "--period", "1h", "--scale", "0.01", "--broker", b.url()).succeeds(t)
+	sub.stdout.waitFor(t, `"to":"stuck"`)
+	events = append(events, sub.received(t, "edged/replay/bearing1/events")...)
 	return readings, events
 }
 
