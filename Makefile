@@ -16,8 +16,8 @@ PROGRAMS ?= edged train
 TRIPLE_arm64 := aarch64-linux-gnu
 TRIPLE_amd64 := x86_64-linux-gnu
 RACE_TESTS := AckAndReset|CommandsWorkOnceTheSource|SpeedComesFrom|AllAtOnce
-NINE_LIVES := "$$EDGED_DATA"/pronostia/Learning_set "$$EDGED_DATA"/pronostia/Full_Test_Set/Bearing1_3 \
-	"$$EDGED_DATA"/pronostia/Full_Test_Set/Bearing3_3 "$$EDGED_DATA/ims/2nd_test:1"
+LIVES := $(addprefix "$$EDGED_DATA"/,pronostia/Learning_set pronostia/Full_Test_Set/Bearing1_3 \
+	pronostia/Full_Test_Set/Bearing3_3 ims/2nd_test:1 xjtu/35Hz12kN/Bearing1_1 xjtu/35Hz12kN/Bearing1_2 trends)
 
 .PHONY: build setup demo install deb test test-race test-packages fixtures test-boot soak detection scenarios months lint bench bench-go fuzz data figures reproduce models clean
 .DEFAULT_GOAL := build
@@ -124,22 +124,23 @@ fuzz: setup
 	done
 
 data:
-	@test -n "$$EDGED_DATA" || { echo "Set EDGED_DATA to the folder that holds pronostia/ and ims/." >&2; exit 1; }
+	@test -n "$$EDGED_DATA" || { echo "Set EDGED_DATA to the folder that holds pronostia/, ims/, xjtu/ and trends/." >&2; exit 1; }
 
-# The figures of docs/health.md, alarms.md and hours.md.
+# The figures of docs/health.md, alarms.md and hours.md, and of the model card.
 figures: data build
 	go test -count=1 -timeout=1h -v -run Figure ./internal/monitor -whole
-	bin/train eval --leave-one-out $(NINE_LIVES) --out .cache/report
+	go test -count=1 -v -run Figure ./internal/learn
+	bin/train eval --leave-one-out $(LIVES) --predictor-steps 0 --ash-steps 0 --out .cache/report-hours
+	bin/train eval --leave-one-out $(LIVES) --folds 0 --out .cache/report-networks
 
-# The figures of docs/results.md and of the model card.
+# The figures of docs/results.md.
 reproduce: data build
 	bin/train reproduce "$$EDGED_DATA" --work .cache/reproduce
-	bin/train reproduce "$$EDGED_DATA" --work .cache/reproduce --only leave-one-out --seeds 10
 
 # Retrains the default bundle.
 models: data build
 	rm -rf .cache/bundle
-	bin/train fit $(NINE_LIVES) --out .cache/bundle
+	bin/train fit $(LIVES) --out .cache/bundle
 	mkdir -p models/default
 	mv .cache/bundle/* models/default/
 

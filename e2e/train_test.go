@@ -70,7 +70,9 @@ func TestEvalScoresWhatTheDaemonPublishes(t *testing.T) {
 			t.Errorf("%s: MAE %g and MSE %g, and the readings give %g and %g", l.Name, l.HIWSAN.MAE, l.ASH.MSE, mae, mse)
 		}
 	}
-	testkit.WantText(t, shown, "age only", "always 0.5", "age since onset", `alt="HI against RMS" src="data:image/svg`, `alt="Share left after onset"`, `alt="predictor"`)
+	testkit.WantText(t, shown, "age only", "always 0.5", "age since onset", "rul_hours counts down in",
+		`alt="Hours left"`,
+		`alt="HI against RMS" src="data:image/svg`, `alt="Share left after onset"`, `alt="predictor"`)
 	if outside := regexp.MustCompile(`(src|href)="[^d]`).FindString(shown); outside != "" {
 		t.Errorf("the page is not self-contained: %s", outside)
 	}
@@ -149,19 +151,20 @@ func TestTheFieldLoopsMistakes(t *testing.T) {
 	edged(t, "export", export, "--config", config).succeeds(t)
 	edged(t, "export", failed, "--config", config, "--failed", "radial,axial").succeeds(t)
 	testkit.WriteFile(t, text, "not an export")
-	// Adapting this on a single variant makes it forget its sources.
+	// Adapting this on a single variant, and mostly by the LMMD, makes it forget its sources.
 	fitted := filepath.Join(work, "fitted")
 	train(t, "fit", failed, "--out", fitted, "--variants", "32", "--encoder-steps", "0", "--ash-steps", "0").succeeds(t)
 	for want, command := range map[string][]string{
-		"already exists":                      {"edged", "export", export, "--config", config},
-		"the store has only axial, radial":    {"edged", "export", out, "--config", config, "--failed", "slewing"},
-		"edged export --failed BEARING":       {"train", "fit", export, "--out", out},
-		"NASA's prognostics data repository":  {"train", "adapt", export, "--out", out},
-		"is not a file from `edged export`":   {"train", "eval", text, "--out", out},
-		`holds no bearing named "slewing"`:    {"train", "eval", export + ":slewing", "--out", out},
-		"needs at least two bearings":         {"train", "eval", failed + ":axial", "--leave-one-out", "--out", out},
-		"too few of the papers' bearings":     {"train", "reproduce", xjtuLayout(t, "1_4"), "--work", out},
-		"the adapted bundle is refused: on t": {"train", "adapt", export, "--source", failed, "--out", out, "--models", fitted, "--variants", "1", "--ash-steps", "0", "--predictor-steps", "1500"},
+		"already exists":                     {"edged", "export", export, "--config", config},
+		"the store has only axial, radial":   {"edged", "export", out, "--config", config, "--failed", "slewing"},
+		"edged export --failed BEARING":      {"train", "fit", export, "--out", out},
+		"NASA's prognostics data repository": {"train", "adapt", export, "--out", out},
+		"is not a file from `edged export`":  {"train", "eval", text, "--out", out},
+		`holds no bearing named "slewing"`:   {"train", "eval", export + ":slewing", "--out", out},
+		"needs at least two bearings":        {"train", "eval", failed + ":axial", "--leave-one-out", "--out", out},
+		"too few of the papers' bearings":    {"train", "reproduce", xjtuLayout(t, "1_4"), "--work", out},
+		"the adapted bundle is refused: on t": {"train", "adapt", export, "--source", failed, "--out", out, "--models", fitted, "--variants", "1",
+			"--ash-steps", "0", "--lambda", "100"},
 	} {
 		testkit.WantText(t, launch(t, binary(command[0]), command[1:]...).fails(t), want)
 	}

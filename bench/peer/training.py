@@ -20,10 +20,10 @@ PAIRS, REACH, OVERLAPS = 2, 128, [16, 32, 64]
 PREDICTOR_BATCH, ASH_BATCH = 384, 32
 
 
-def optimise(network: nn.Module, steps: int, next_loss: Callable[[], Tensor]) -> list[float]:
+def optimise(network: nn.Module, steps: int, next_loss: Callable[[], Tensor], rate: float = 1e-3) -> list[float]:
     adam, losses = torch.optim.Adam(network.parameters(), fused=True), []
     for step in range(steps):
-        adam.param_groups[0]["lr"] = 1e-3 * (1 + math.cos(math.pi * step / steps)) / 2
+        adam.param_groups[0]["lr"] = rate * (1 + math.cos(math.pi * step / steps)) / 2
         loss = next_loss()
         loss.backward()
         adam.step()
@@ -80,7 +80,7 @@ def train_hiwsan(lives: list[Life], out: Path) -> dict[str, Any]:
 
     sample = encodings[draw_moments(4096), :ENCODING]
     network.centre[:ENCODING] = sample.mean(0)
-    network.scale[:ENCODING], network.scale[ENCODING] = 0.1 / sample.var(0).mean().sqrt(), 3
+    network.scale[:ENCODING], network.scale[ENCODING:] = 0.1 / sample.var(0).mean().sqrt(), 3
     losses["predictor"] = optimise(network, PREDICTOR_STEPS, predictor_loss)
     inputs = {"input": torch.zeros(1, WIDTH), "past": torch.zeros(1, 2 * sum(network.widths))}
     parameters = export(network, out / "hiwsan.onnx", inputs, ["rul", "present", "encoding"])
@@ -97,9 +97,9 @@ def train_ash(lives: list[Life], out: Path) -> dict[str, Any]:
     def loss() -> Tensor:
         inputs, labels = draw(ASH_BATCH)
         left, system = network(**inputs)
-        return functional.mse_loss(left, labels) + functional.mse_loss(system, inputs["system"])
+        return functional.l1_loss(left, labels) + functional.mse_loss(system, inputs["system"])
 
-    losses = {"ASH model": optimise(network, ASH_STEPS, loss)}
+    losses = {"ASH model": optimise(network, ASH_STEPS, loss, 3e-3)}
     return {"losses": losses, "parameters": export(network, out / "ash.onnx", draw(1)[0], ["rul", "predicted"])}
 
 

@@ -49,6 +49,14 @@ func Defaults() (s Settings) {
 	return s
 }
 
+// WithoutNetworks returns settings that fit only the hours.
+func (s Settings) WithoutNetworks() Settings {
+	s.PredictorSteps, s.ASHSteps, s.Folds = 0, 0, Defaults().Folds
+	return s
+}
+
+func (s Settings) trainsNetworks() bool { return s.PredictorSteps+s.ASHSteps > 0 }
+
 // maxVariants keeps their representations under 2 GB.
 const maxVariants = 4000
 
@@ -59,8 +67,8 @@ func (s Settings) Validate() error {
 		return fmt.Errorf("--variants %d: must be from 1 to %d", s.Variants, maxVariants)
 	case min(s.EncoderSteps, s.PredictorSteps, s.ASHSteps) < 0:
 		return fmt.Errorf("--encoder-steps %d, --predictor-steps %d, --ash-steps %d: none may be negative", s.EncoderSteps, s.PredictorSteps, s.ASHSteps)
-	case s.PredictorSteps == 0 && s.ASHSteps == 0:
-		return errors.New("--predictor-steps 0 and --ash-steps 0 leave no model")
+	case !s.trainsNetworks() && s.Folds == 0:
+		return errors.New("--predictor-steps 0, --ash-steps 0 and --folds 0 leave no model")
 	case s.Folds < 0 || s.Folds == 1:
 		return fmt.Errorf("--folds %d: must be 0, or 2 or more", s.Folds)
 	case !(s.Lambda >= 0 && s.Lambda <= 100):
