@@ -116,12 +116,13 @@ func (m *limits) trusts(c Channel) bool {
 
 func (m *limits) add(l levels, running bool, severeRatio float64, settings Settings, e *Evidence) {
 	running = running && l.multiple() > 0
-	afterRise := 0.0
+	// A converter that clips hides a part of the level, and all other evidence.
+	clipping := parameters.clippedRatio
 	if m.Rose {
-		afterRise = parameters.clippingRatio
+		clipping = parameters.clippingRatio
 	}
 	e.Violent = m.Violent.add(running, parameters.limitSnapshots,
-		l.clipped(afterRise),
+		l.clipped(clipping),
 		wholeBandOfOne(l.hiss, parameters.wholeBandRatio),
 		wholeBandOfOne(l.wholeBand, parameters.tonesRatio),
 		oneChannel(l.channelBroadband),

@@ -47,8 +47,9 @@ var parameters = struct {
 
 	// The limits, as multiples of the usual.
 
-	// These are violent: the RMS over all channels, in one, in one over its whole band, and of one that clips.
-	violentRatio, channelRatio, wholeBandRatio, clippingRatio float64
+	// These are violent: the RMS over all channels, in one, in one over its whole band,
+	// and of one that clips, out of the blue and after a rise.
+	violentRatio, channelRatio, wholeBandRatio, clippedRatio, clippingRatio float64
 	// tonesRatio is violent at once, even if only tones have risen.
 	tonesRatio float64
 	// These are severe in a damaged bearing: the RMS, the same where the damage was
@@ -73,7 +74,7 @@ var parameters = struct {
 	levelSnapshots: 240, floorTime: 24 * time.Hour, outlierRatio: 2, unexplainedRatio: 1.5,
 	floorRatio: 1.5, kurtosisRatio: 1.6, deviations: 3, mostRatio: 2.25, lossWeight: 2, growthSnapshots: 5,
 	firstShift: 8 * time.Hour, longestPersistence: 24 * time.Hour,
-	violentRatio: 3, channelRatio: 3.5, wholeBandRatio: 5, tonesRatio: 8, clippingRatio: 1.5,
+	violentRatio: 3, channelRatio: 3.5, wholeBandRatio: 5, tonesRatio: 8, clippedRatio: 2, clippingRatio: 1.5,
 	severeRatio: 2.25, wornSevereRatio: 1.5, impactsRatio: 2, limitSnapshots: 3, tonalSnapshots: 16, releaseShare: 0.8,
 	looseRatio: 0.3, looseTilt: 0.4,
 	lastingSnapshots: 10, stuckAfter: 6 * time.Hour,

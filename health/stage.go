@@ -41,7 +41,7 @@ type Evidence struct {
 type transition struct {
 	Finding
 	from, to Stage
-	// after is how many running snapshots the stage must have stood.
+	// after is how many snapshots the stage must have stood, stops apart.
 	after int
 }
 
@@ -61,7 +61,7 @@ func (e Evidence) transitions() []transition {
 // Standing is the stage, with what its table remembers.
 type Standing struct {
 	Stage Stage `json:"stage"`
-	// Lasted counts its running snapshots.
+	// Lasted counts its snapshots, stops apart.
 	Lasted int `json:"lasted"`
 	// Supported is the highest stage whose evidence has not gone.
 	Supported Stage `json:"supported"`
@@ -78,7 +78,7 @@ func (s *Standing) Alarmed() bool { return s.Stage >= Degrading }
 
 // Restage takes a snapshot's verdict with all its evidence, and returns the reason if the stage has changed.
 func (t *Tracker) Restage(v Verdict) (reason string) {
-	if v.Condition == Running {
+	if v.Condition != Stopped {
 		t.Lasted++
 	}
 	t.Supported = Learning
