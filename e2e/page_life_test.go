@@ -197,6 +197,9 @@ func (v *visit) whileCritical(t *testing.T) {
 	v.command(t, "ack", worn, "--who", ackWho, "--why", ackWhy)
 	v.each(t, "the hours are on the first screen, and all is drawn", func(t *testing.T, tab *browser) {
 		tab.waitFor(t, "#verdict", `Critical \(acknowledged\) Stop the machine.* 80% band.*`+regexp.QuoteMeta(ackWhy))
+		// The charts and the lists are fetched after the card.
+		tab.waitFor(t, "#kurtosis", `Critical`)
+		tab.waitFor(t, "#downloads", `On becoming critical`)
 		tab.wantTexts(t, map[string][]string{
 			"#hours":       {"80% bandEstimate"},
 			"#level":       {"Channel 1 RMSEnvelope RMS"},

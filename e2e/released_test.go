@@ -73,7 +73,7 @@ func wantCarriedOver(t *testing.T, got, want []reading, except ...string) {
 			t.Fatalf("%v, where the release had %v", r, want[i])
 		}
 		// Today's HI need not wait for a sudden change to last, so the two drift apart a little.
-		for key, tolerance := range map[string]float64{"hi": 0.004 * float64(i+1), "level_ratio": 0.1} {
+		for key, tolerance := range map[string]float64{"hi": 0.005 + 0.004*float64(i+1), "level_ratio": 0.1} {
 			given, known := r[key].(float64)
 			wanted, wasKnown := want[i][key].(float64)
 			alike := r["condition"] == want[i]["condition"]

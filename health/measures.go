@@ -93,6 +93,19 @@ func (a analysed) against(u usual) departure {
 	return d
 }
 
+// smear allows for a speed that varied. The drive's lines, at these bins and up to half as high again,
+// then pass for a floor. Neither they nor their bands say anything, so both are taken to be as usual.
+func (a *analysed) smear(bins []float64, binHz float64, u usual) {
+	const reach = 1.5
+	if len(bins) > 0 {
+		a.crowded = min(int(reach*slices.Max(bins)*binHz/a.bandHz)+1, floorBands/2)
+	}
+	if u.inRange {
+		copy(a.measures[firstLine:], u.measures[firstLine:])
+		copy(a.measures.floors()[:a.crowded], u.floors())
+	}
+}
+
 // measureLines takes the places of the drive's strongest lines.
 func (a *analysed) measureLines(psd, bins []float64) {
 	a.hasLines = len(bins) > 0

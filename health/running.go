@@ -13,10 +13,11 @@ func (t *Tracker) followLines(s Snapshot, channels []analysed, usable []int, spe
 	for _, i := range usable {
 		a := &channels[i]
 		a.measureLines(s.Channels[i].PSD, t.Drive.strongest(loadLines))
-		if u := t.Baselines[i].at(t.logSpeed()); s.Motion.Varied && u.known {
-			copy(a.measures[firstLine:], u.measures[firstLine:]) // they are smeared
+		own := t.Drive.strongest(driveLines)
+		if s.Motion.Varied {
+			a.smear(own, s.BinHz, t.Baselines[i].at(t.logSpeed()))
 		}
-		t.Channels[i].Tones.follow(*a, t.Drive.strongest(driveLines), t.Drive.Speed/speedBefore, s.Motion.Varied)
+		t.Channels[i].Tones.follow(*a, own, t.Drive.Speed/speedBefore, s.Motion.Varied)
 	}
 }
 

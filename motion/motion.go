@@ -117,12 +117,12 @@ func (m *Motion) countTurns(slews []stretch, t *Tachometer) {
 			if at == len(m.measured) || at > 0 && m.measured[at] >= s.to {
 				at--
 			}
-			share, ramp := 1.0, float64(m.guard())
+			share, ramp := 1.0, float64(m.guard())+0.25
 			if s.from > 0 {
-				share = min(share, (float64(k-s.from)+0.5)/ramp)
+				share = min(share, (float64(k-s.from)+0.4)/ramp)
 			}
 			if s.to < m.count {
-				share = min(share, (float64(s.to-1-k)+0.5)/ramp)
+				share = min(share, (float64(s.to-1-k)+0.4)/ramp)
 			}
 			m.Turns += share * m.track.rpms[m.measured[at]] / 60 * m.seconds(k, k+1)
 		}

@@ -112,10 +112,7 @@ func (t track) smooth(s stretch) {
 		around := slices.Clone(rpms[max(k-reach, 0):min(k+reach+1, len(rpms))])
 		around = slices.DeleteFunc(around, func(rpm float64) bool { return !known(rpm) })
 		slices.Sort(around)
-		// Only lines can fit by chance.
-		borneOut := t.source != FromLines ||
-			len(around) >= min(len(rpms), 2) && math.Abs(rpm/around[len(around)/2]-1) < mostChange
-		if known(rpm) && borneOut {
+		if len(around) >= min(len(rpms), 2) && math.Abs(rpm/around[len(around)/2]-1) < mostChange {
 			kept = append(kept, k)
 		}
 	}
@@ -129,7 +126,7 @@ func (t track) smooth(s stretch) {
 	}
 	// Where a sure track would lose more than its very ends, the speed does swing that fast.
 	const mostLost = 1.0 / 8
-	lost := len(rpms) - len(slices.DeleteFunc(slices.Clone(smoothed), math.IsNaN))
+	lost := len(rpms) - len(kept)
 	if !t.sure || s.to-s.from < len(t.rpms) || float64(lost) <= mostLost*float64(len(rpms)) {
 		copy(rpms, smoothed)
 	}

@@ -22,8 +22,9 @@ func TestAFastSwingIsFollowedOnlyFromRegularPulses(t *testing.T) {
 		var tachometer Tachometer
 		tachometer.Add(pulses)
 		speeds := tachometer.track(g, []stretch{whole}, 1)
+		counted := slices.Clone(speeds.rpms)
 		speeds.smooth(whole)
-		if doubted := slices.ContainsFunc(speeds.rpms, math.IsNaN); doubted != bounces {
+		if doubted := !slices.Equal(speeds.rpms, counted); doubted != bounces {
 			t.Errorf("with bounces %v, the speeds are %.0f", bounces, speeds.rpms)
 		}
 	}

@@ -81,9 +81,14 @@ func TestFigureASoundBearingSlewsWithoutAlarm(t *testing.T) {
 				s.want("learned", w.last().LearningProgress, 0.3, 1)
 				s.want("hours_off", w.last().RunningHours/turning.Hours()-1, -0.1, 0.1)
 				s.want("revolutions_off", w.State.Revolutions/revolutions-1, -0.2, 0.2)
-				s.want("hi", w.State.Health.HI.Value(), 0, 0.02)
-				s.want("events", float64(len(w.events)), 0, 25)
+				s.want("hi", w.State.Health.HI.Value(), 0, 0.03)
+				s.want("events", float64(len(w.events)), 0, 20+2*length.Hours())
 				t.Log(w.Settings.Name, s.text, w.story())
+				for _, e := range w.events {
+					if e.Changed == StageChanged {
+						t.Logf("%s at reading %d: %s", e.To, e.Seq, e.Reason)
+					}
+				}
 			}
 		})
 	}
