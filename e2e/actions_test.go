@@ -95,7 +95,7 @@ source = { kind = "mcp3208", emulated = true, simulated.speedup = 80, emulator.f
 	tech.sees(reading{"life": 3.0})
 
 	sub.stdout.waitFor(t, `"to":"replaced_early"`)
-	actions := slices.DeleteFunc(sub.eventsOnce(t, "main"), func(e reading) bool { return e["who"] == nil || e["changed"] == "stage" })
+	actions := slices.DeleteFunc(sub.eventsOnce(t), func(e reading) bool { return e["who"] == nil || e["changed"] == "stage" })
 	if got := valuesOf(actions, "to"); got != "acknowledged remounted failed undone replaced_early" || len(actions) != 6 || actions[0]["why"] != `it's "loud" 100%s` {
 		t.Errorf("events %s, the first being %v", got, actions[0])
 	}

@@ -83,7 +83,7 @@ func TestCommandsOverMQTT(t *testing.T) {
 	o.gets("invalid", "no bearing", "/command/ack", critical(reading{}))
 	o.gets("failed", "no reset to undo", reset, o.writes(alarm, reading{"kind": "undone"}))
 	o.gets("retained", "clear it", reset, o.writes(alarm, reading{"kind": "failed"}), "-r")
-	if actions := valuesOf(o.sub.eventsOnce(t, "main"), "who"); actions != "<nil>" {
+	if actions := valuesOf(o.sub.eventsOnce(t), "who"); actions != "<nil>" {
 		t.Fatalf("a refused command has acted: %s", actions)
 	}
 

@@ -87,11 +87,11 @@ func (s subscriber) received(t *testing.T, topic string) []reading {
 	return parseReadings(t, payloads.String())
 }
 
-// eventsOnce returns a bearing's events without those that came again, unchanged, as
+// eventsOnce returns the main bearing's events without those that came again, unchanged, as
 // they may after a kill.
-func (s subscriber) eventsOnce(t *testing.T, bearing string) (once []reading) {
+func (s subscriber) eventsOnce(t *testing.T) (once []reading) {
 	t.Helper()
-	for _, event := range s.received(t, "edged/rig/"+bearing+"/events") {
+	for _, event := range s.received(t, "edged/rig/main/events") {
 		if !slices.ContainsFunc(once, func(earlier reading) bool { return maps.Equal(earlier, event) }) {
 			once = append(once, event)
 		}

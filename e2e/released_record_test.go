@@ -87,9 +87,9 @@ func newPlant(t *testing.T, edged, dir string, b *broker) plant {
 
 func (s plant) state() string { return filepath.Join(filepath.Dir(s.config), "state") }
 
-func (s plant) run(t *testing.T, command ...string) *process {
+func (s plant) run(t *testing.T, command ...string) {
 	t.Helper()
-	return launch(t, s.edged, append(command, "--config", s.config)...).succeeds(t)
+	launch(t, s.edged, append(command, "--config", s.config)...).succeeds(t)
 }
 
 func (s plant) start(t *testing.T, from, to int) *process {

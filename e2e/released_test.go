@@ -98,7 +98,7 @@ func TestReleasedStoresGoOnAsTheirReleaseDid(t *testing.T) {
 				wantSame(t, got.received(t, mainReadings)[:s.seq], readings[:s.seq])
 				wantCarriedOver(t, got.received(t, mainReadings)[s.seq:], readings[s.seq:])
 				later := func(e reading) bool { return e["seq"].(float64) > float64(s.seq) }
-				wantGolden(t, slices.DeleteFunc(got.eventsOnce(t, "main"), later), slices.DeleteFunc(want.eventsOnce(t, "main"), later), "reason")
+				wantGolden(t, slices.DeleteFunc(got.eventsOnce(t), later), slices.DeleteFunc(want.eventsOnce(t), later), "reason")
 			})
 		}
 	})

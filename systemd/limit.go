@@ -21,7 +21,7 @@ func Subject(name string) slog.Attr { return slog.String(subjectKey, name) }
 // limiter holds back a subject's newest entry instead of dropping it, so that the
 // log always ends on the present state.
 type limiter struct {
-	mu       sync.Mutex // guards the subjects, and keeps their entries in order
+	mu       sync.Mutex // guards the subjects, and keeps all entries in order
 	subjects map[string]*subject
 }
 
@@ -34,12 +34,12 @@ type subject struct {
 
 // pass calls write now or later, unless a newer entry on the subject comes first.
 func (l *limiter) pass(name string, write func(postscript string)) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
 	if name == "" {
 		write("")
 		return
 	}
-	l.mu.Lock()
-	defer l.mu.Unlock()
 	if l.subjects == nil {
 		l.subjects = map[string]*subject{}
 	}

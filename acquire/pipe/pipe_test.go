@@ -86,9 +86,9 @@ func TestANapEndsWithItsWriterOrItsContext(t *testing.T) {
 	time.AfterFunc(10*time.Millisecond, func() { _ = writer.Close() })
 	r.Nap(ctx, time.Hour)
 
-	writer, err = os.OpenFile(path, os.O_WRONLY, 0)
+	next, err := os.OpenFile(path, os.O_WRONLY, 0)
 	testkit.Check(t, err)
-	defer writer.Close()
+	defer next.Close()
 	time.AfterFunc(10*time.Millisecond, cancel)
 	r.Nap(ctx, time.Hour)
 }

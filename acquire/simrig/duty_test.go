@@ -120,7 +120,8 @@ func TestLinesAndImpactsAreLockedToTheShaft(t *testing.T) {
 		}
 		power := make([]float64, len(signal)-1)
 		for i := range power {
-			power[i] = math.Pow(signal[i+1]-signal[i], 2)
+			step := signal[i+1] - signal[i]
+			power[i] = step * step
 		}
 		const order = outerRaceHz / rotationHz
 		on, off := amplitude(power, move.start, move, order), amplitude(power, move.start, move, 1.03*order)
