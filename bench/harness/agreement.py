@@ -11,8 +11,8 @@ Reading = dict[str, Any]
 
 # The shares of life also depend on the verdict, which the peer does not copy.
 KEYS, UNTIL_AN_ALARM = ["hi", "hi_encoder"], ["rul_hiwsan", "rul_ash"]
-# Each key runs from 0 to 1. The peer's spectra are in single precision.
-TOLERANCE = 1e-4
+# Each key runs from 0 to 1. The peer's spectra are in single precision, and keep any foreign tone.
+TOLERANCE = 1e-3
 
 
 def furthest(key: str, pairs: list[tuple[Reading, Reading]]) -> float:
