@@ -63,16 +63,24 @@ func (r Reader) Read(ctx context.Context, paths ...string) (all []*Life, err err
 // isExport reports whether path is a SQLite file.
 func isExport(path string) bool {
 	const magic = "SQLite format 3\x00"
+	return headOf(path, len(magic)) == magic
+}
+
+// headOf returns a regular file's first bytes, or "" if there are none to read.
+func headOf(path string, length int) string {
 	if !isFile(path) {
-		return false
+		return ""
 	}
 	f, err := os.Open(path)
 	if err != nil {
-		return false
+		return ""
 	}
 	defer f.Close()
-	head, err := io.ReadAll(io.LimitReader(f, int64(len(magic))))
-	return err == nil && string(head) == magic
+	head, err := io.ReadAll(io.LimitReader(f, int64(length)))
+	if err != nil {
+		return ""
+	}
+	return string(head)
 }
 
 func isFile(path string) bool {

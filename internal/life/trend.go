@@ -51,15 +51,7 @@ func trendTables(path string) (tables []string) {
 
 func isTrendTable(path string) bool {
 	const longestHeader = 4096
-	if !isFile(path) {
-		return false
-	}
-	f, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer f.Close()
-	_, header, err := openTable(io.LimitReader(f, longestHeader))
+	_, header, err := openTable(strings.NewReader(headOf(path, longestHeader)))
 	return err == nil && slices.Contains(header, hoursColumn)
 }
 
