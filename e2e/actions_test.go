@@ -113,6 +113,7 @@ func TestTheSpeedComesFromATopic(t *testing.T) {
 		b.client(t, "mosquitto_pub", "-r", "-t", "plant/rpm", "-m", payload).succeeds(t)
 	}
 	report("30")
+	sub := b.subscribe(t)
 	config := configWith(t, `mqtt.broker = %q
 source = { kind = "simulated", simulated.speedup = 40 }
 bearing = [{ name = "main", channels = [1, 2], speed_topic = "plant/rpm" }]`, b.url())
@@ -121,7 +122,12 @@ bearing = [{ name = "main", channels = [1, 2], speed_topic = "plant/rpm" }]`, b.
 		return s.Bearings[0].Latest["hi"] != nil && s.Bearings[0].Latest["rpm"] == 30.0
 	})
 	report(`{"rpm": -15}`)
-	tech.sees(reading{"condition": "off_speed", "rpm": 15.0, "hi": nil})
+	// A new speed is learned within a few snapshots, which a poll of the status could miss.
+	testkit.Eventually(t, "a reading at 15 rpm that is off speed and has no HI", func() bool {
+		return slices.ContainsFunc(sub.received(t, "edged/rig/main/readings"), func(r reading) bool {
+			return r["rpm"] == 15.0 && r["condition"] == "off_speed" && r["hi"] == nil
+		})
+	})
 	report("fast")
 	daemon.stderr.waitFor(t, `has "fast", which is no speed`)
 	report("0")
