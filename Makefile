@@ -129,7 +129,7 @@ data:
 # The figures of docs/health.md, alarms.md and hours.md, and of the model card.
 figures: data build
 	go test -count=1 -timeout=1h -v -run Figure ./internal/monitor -whole
-	go test -count=1 -v -run Figure ./internal/learn
+	go test -count=1 -v -run Figure ./internal/training/learn
 	bin/train eval --leave-one-out $(LIVES) --predictor-steps 0 --ash-steps 0 --out .cache/report-hours
 	bin/train eval --leave-one-out $(LIVES) --folds 0 --out .cache/report-networks
 

@@ -6,8 +6,8 @@ import (
 	"math"
 	"sync"
 
+	"edged/infer/modelinput"
 	"edged/internal/hours"
-	"edged/internal/modelinput"
 	"edged/models"
 )
 

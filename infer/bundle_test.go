@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"edged/internal/modelinput"
+	"edged/infer/modelinput"
 	"edged/internal/testkit"
 )
 

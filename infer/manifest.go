@@ -10,8 +10,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"edged/infer/modelinput"
 	"edged/internal/hours"
-	"edged/internal/modelinput"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"edged/internal/modelinput"
+	"edged/infer/modelinput"
 )
 
 // Recipe names each step that shapes a bundle's inputs, in the order of the data: the

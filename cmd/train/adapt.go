@@ -7,10 +7,10 @@ import (
 	"fmt"
 
 	"edged/infer"
-	"edged/internal/eval"
 	"edged/internal/install"
-	"edged/internal/learn"
-	"edged/internal/life"
+	"edged/internal/training/eval"
+	"edged/internal/training/learn"
+	"edged/internal/training/life"
 )
 
 const noSources = `both methods need labelled lives beside yours, and edged ships none. Give --source for each:

@@ -8,10 +8,10 @@ import (
 	"path/filepath"
 	"time"
 
-	"edged/internal/eval"
 	"edged/internal/install"
-	"edged/internal/life"
 	"edged/internal/monitor"
+	"edged/internal/training/eval"
+	"edged/internal/training/life"
 )
 
 type evalCommand struct {

@@ -11,8 +11,8 @@ import (
 	"edged/internal/cli"
 	"edged/internal/hours"
 	"edged/internal/install"
-	"edged/internal/learn"
-	"edged/internal/life"
+	"edged/internal/training/learn"
+	"edged/internal/training/life"
 )
 
 // training holds the flags of every command that reads lives and can train.

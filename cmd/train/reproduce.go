@@ -6,7 +6,7 @@ import (
 
 	"edged/infer"
 	"edged/internal/cli"
-	"edged/internal/reproduce"
+	"edged/internal/training/reproduce"
 )
 
 type reproduceCommand struct {

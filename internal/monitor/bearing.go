@@ -11,7 +11,7 @@ import (
 	"edged/dsp"
 	"edged/health"
 	"edged/infer"
-	"edged/internal/modelinput"
+	"edged/infer/modelinput"
 )
 
 // Identity says where readings come from.

@@ -9,8 +9,8 @@ import (
 
 	"edged/health"
 	"edged/infer"
+	"edged/infer/modelinput"
 	"edged/internal/hours"
-	"edged/internal/modelinput"
 )
 
 // Memory is what the models' inputs are made from, apart from the closed steps.

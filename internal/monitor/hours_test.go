@@ -14,8 +14,8 @@ import (
 	"edged/health"
 	"edged/infer"
 	"edged/internal/hours"
-	"edged/internal/metrics"
 	"edged/internal/testkit"
+	"edged/internal/training/metrics"
 )
 
 func expecting(life time.Duration, bundle *infer.Bundle) *Bearing {

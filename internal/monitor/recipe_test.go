@@ -10,8 +10,8 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"edged/infer"
+	"edged/infer/modelinput"
 	"edged/internal/hours"
-	"edged/internal/modelinput"
 	"edged/internal/testkit"
 )
 

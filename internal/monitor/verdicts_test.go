@@ -16,9 +16,9 @@ import (
 	"edged/acquire/simrig"
 	"edged/dsp"
 	"edged/health"
-	"edged/internal/metrics"
 	"edged/internal/recording"
 	"edged/internal/testkit"
+	"edged/internal/training/metrics"
 )
 
 // These tests give the figures of docs/alarms.md that need altered recordings.

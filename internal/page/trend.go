@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"edged/health"
-	"edged/internal/modelinput"
+	"edged/infer/modelinput"
 	"edged/internal/store"
 	"edged/internal/web"
 )

@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"edged/internal/modelinput"
+	"edged/infer/modelinput"
 	"edged/internal/monitor"
 )
 

@@ -10,7 +10,7 @@ import (
 	"fmt"
 	"io"
 
-	"edged/internal/modelinput"
+	"edged/infer/modelinput"
 	"edged/internal/monitor"
 )
 

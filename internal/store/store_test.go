@@ -9,7 +9,7 @@ import (
 	"slices"
 	"testing"
 
-	"edged/internal/modelinput"
+	"edged/infer/modelinput"
 	"edged/internal/monitor"
 	"edged/internal/testkit"
 	"edged/publish"
