@@ -30,7 +30,8 @@ func Stream(ctx context.Context, src Source, take func(*Block) error) error {
 	if format.Live {
 		depth = liveDepth
 	}
-	q := &queue{free: make(chan *Block, depth), full: make(chan *Block, depth), live: format.Live, mostFrames: int64(liveSeconds * format.RateHz)}
+	q := &queue{free: make(chan *Block, depth), full: make(chan *Block, depth), live: format.Live,
+		mostFrames: int64(liveSeconds * format.RateHz)}
 
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)

@@ -74,7 +74,8 @@ func stall(t *testing.T, rateHz float64, kept int) {
 		if b.Samples[0][0] != float64(position) {
 			t.Errorf("frame %g arrived at position %d", b.Samples[0][0], position)
 		}
-		if position++; position == kept {
+		position++
+		if position == kept {
 			close(drained)
 		}
 		return nil

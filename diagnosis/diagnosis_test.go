@@ -16,8 +16,9 @@ import (
 var whole = flag.Bool("detection", false, "run the long form of the test on noise")
 
 var (
-	slewing = Mechanics{RPM: 30, Rollers: 61, RollerMM: 12, PitchMM: 234, ContactAngleDeg: 45, GearTeeth: 78, PinionTeeth: 18, DriveHz: []float64{17}}
-	ims     = Mechanics{RPM: 2000, Rollers: 16, RollerMM: 8.4, PitchMM: 71.5, ContactAngleDeg: 15.17}
+	slewing = Mechanics{RPM: 30, Rollers: 61, RollerMM: 12, PitchMM: 234, ContactAngleDeg: 45, GearTeeth: 78,
+		PinionTeeth: 18, DriveHz: []float64{17}}
+	ims = Mechanics{RPM: 2000, Rollers: 16, RollerMM: 8.4, PitchMM: 71.5, ContactAngleDeg: 15.17}
 	// An SKF 6205.
 	motorEnd = Mechanics{RPM: 1797, Rollers: 9, RollerMM: 7.94, PitchMM: 39.04}
 )
@@ -26,7 +27,8 @@ func TestFrequenciesAreThePublishedOnes(t *testing.T) {
 	f, motor, turned := slewing.At(30), motorEnd.At(60), slewing
 	turned.OuterRingTurns = true
 	for _, pair := range [][2]float64{
-		{f.Cage, 0.241}, {f.Roller, 2 * 4.87}, {f.OuterRace, 14.70}, {f.InnerRace, 15.80}, {f.Mesh, 39}, {f.Pinion, 2.167},
+		{f.Cage, 0.241}, {f.Roller, 2 * 4.87}, {f.OuterRace, 14.70}, {f.InnerRace, 15.80}, {f.Mesh, 39},
+		{f.Pinion, 2.167},
 		{turned.At(30).Cage, 0.259}, {ims.At(2000).OuterRace, 236.4},
 		{motor.InnerRace, 5.4152}, {motor.OuterRace, 3.5848}, {motor.Cage, 0.39828}, {motor.Roller, 4.7135},
 	} {
@@ -89,7 +91,8 @@ func TestEachPartIsNamedDespiteSlip(t *testing.T) {
 		for seed, slipped := range []float64{0.982, 1.018} {
 			f := m.At(m.RPM * slipped)
 			for want, tr := range map[Part]train{
-				OuterRace: {f.OuterRace, 8, 0}, InnerRace: {f.InnerRace, 12, f.Rotation}, Roller: {f.Roller, 12, f.Cage},
+				OuterRace: {f.OuterRace, 8, 0}, InnerRace: {f.InnerRace, 12, f.Rotation},
+				Roller: {f.Roller, 12, f.Cage},
 			} {
 				if got := name(m, uint64(seed), tr); got != want {
 					t.Errorf("%d rollers at %g of the speed: %q, want %s", m.Rollers, slipped, got, want)
@@ -215,10 +218,12 @@ func TestNamesNeedPersistenceAndDoNotFlicker(t *testing.T) {
 	after("a longer one", 1, false, "", nil)
 	after("snapshots of which none is significant alone", 18, false, InnerRace, detection(inner, 0.4, 8))
 	after("a mesh that has grown", 12, true, Gear, detection(gear, 1.1, 50))
-	if s.Rebase(slewing); s.Fault != Gear {
+	s.Rebase(slewing)
+	if s.Fault != Gear {
 		t.Error("the same geometry must keep the name")
 	}
-	if s.Rebase(ims); s.Fault != "" {
+	s.Rebase(ims)
+	if s.Fault != "" {
 		t.Error("another geometry must drop the name")
 	}
 }
@@ -301,7 +306,9 @@ func TestSpeedIsFoundFromTheDrivesLines(t *testing.T) {
 	}
 	// Not at any speed: at 2.25 times, say, the two fall on the mesh and the motor's third harmonic.
 	for _, ratio := range []float64{0.3, 0.5, 0.7, 0.9, 1.2, 2, 3} {
-		if got := slewing.RPMOf([]dsp.Line{{Bin: 50 / binHz, Prominence: 3}, {Bin: ratio * 17 / binHz, Prominence: 3}}, binHz); got != 0 {
+		got := slewing.RPMOf([]dsp.Line{{Bin: 50 / binHz, Prominence: 3}, {Bin: ratio * 17 / binHz, Prominence: 3}},
+			binHz)
+		if got != 0 {
 			t.Errorf("hum and the motor at %g times give %g rpm", ratio, got)
 		}
 	}
@@ -375,7 +382,8 @@ func TestAnyGeometryAndSnapshotCanBeHeard(t *testing.T) {
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		power := func(low, high float64) float64 { return math.Pow(10, rapid.Float64Range(low, high).Draw(t, "power")) }
-		m := Mechanics{RPM: power(-2, 5.3), Rollers: int(power(0.5, 3.3)), RollerMM: 1, PitchMM: 1000, GearTeeth: int(power(0.5, 3.3))}
+		m := Mechanics{RPM: power(-2, 5.3), Rollers: int(power(0.5, 3.3)), RollerMM: 1, PitchMM: 1000,
+			GearTeeth: int(power(0.5, 3.3))}
 		frames := rapid.IntRange(128, len(samples)).Draw(t, "frames")
 		heard := demodulate(m, power(0, 7), samples[:frames])
 		if len(heard) == 0 || len(heard[0].Power) > 8192 {

@@ -12,7 +12,8 @@ func TestBandMeans(t *testing.T) {
 		{[]float64{1, 3}, []float64{1, 1, 3, 3}},
 	} {
 		got := make([]float64, len(c.want))
-		if BandMeans(got, c.src); !slices.Equal(got, c.want) {
+		BandMeans(got, c.src)
+		if !slices.Equal(got, c.want) {
 			t.Errorf("%v: got %v, want %v", c.src, got, c.want)
 		}
 	}

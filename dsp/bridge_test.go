@@ -17,7 +17,8 @@ func TestBridgeRestoresTonesThatALineWouldMiss(t *testing.T) {
 		for i, drive := range sine(17, 2000, len(signal)) {
 			signal[i] += 40 + drive + 1e-4*rng.NormFloat64()
 		}
-		at, gap := rapid.IntRange(1000, 2500).Draw(t, "at"), make([]float64, rapid.IntRange(1, MaxBridged).Draw(t, "length"))
+		at, gap := rapid.IntRange(1000, 2500).Draw(t, "at"),
+			make([]float64, rapid.IntRange(1, MaxBridged).Draw(t, "length"))
 		var b Bridge
 		b.Add(signal[:at])
 		b.Fill(gap, signal[at+len(gap):][:rapid.IntRange(8, 200).Draw(t, "after")])
@@ -32,7 +33,8 @@ func TestBridgeCopesWithLittleToGoOn(t *testing.T) {
 		var b Bridge
 		b.Add(before)
 		gap := make([]float64, MaxBridged)
-		if b.Fill(gap, []float64{3}); floats.Min(gap) != 3 || floats.Max(gap) != 3 {
+		b.Fill(gap, []float64{3})
+		if floats.Min(gap) != 3 || floats.Max(gap) != 3 {
 			t.Errorf("after %d samples of 3: %v", len(before), gap)
 		}
 	}

@@ -27,7 +27,8 @@ func swelling(ratesHz ...float64) []float64 {
 }
 
 func demodulator(frames int, topHz float64, whitened bool) *Demodulator {
-	return NewDemodulator(DemodulatorOpts{RateHz: 2000, Frames: frames, Bands: []Passband{{250, 950, whitened}}, TopHz: topHz, BinHz: 0.04})
+	return NewDemodulator(DemodulatorOpts{RateHz: 2000, Frames: frames, Bands: []Passband{{250, 950, whitened}},
+		TopHz: topHz, BinHz: 0.04})
 }
 
 func peakNear(s *EnvelopeSpectrum, hz float64) float64 {
@@ -127,7 +128,8 @@ func TestAFlatLineOrAGapHasNoEnvelope(t *testing.T) {
 			t.Errorf("%g has %+v", value, spectra[0])
 		}
 	}
-	if d.Skip(4000); len(d.Spectra()) > 0 {
+	d.Skip(4000)
+	if len(d.Spectra()) > 0 {
 		t.Error("a gap has a spectrum")
 	}
 }

@@ -49,7 +49,8 @@ func (l *Level) Add(samples []float64) {
 		origin, low, high, x1, x2, x3, x4 := l.origin, l.low, l.high, m.x, m.x2, m.x3, m.x4
 		for _, x := range samples[:n] {
 			// A new extreme is rare, so a branch costs less than min and max do.
-			if x -= origin; x < low {
+			x -= origin
+			if x < low {
 				low = x
 			} else if x > high {
 				high = x
@@ -59,7 +60,8 @@ func (l *Level) Add(samples []float64) {
 		}
 		m = moments{m.count + float64(n), x1, x2, x3, x4}
 		l.low, l.high = low, high
-		if l.part, samples = m, samples[n:]; int(m.count) == l.partLength {
+		l.part, samples = m, samples[n:]
+		if int(m.count) == l.partLength {
 			if l.done < levelParts {
 				l.parts[l.done] = math.Sqrt(m.variance())
 				l.done++

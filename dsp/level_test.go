@@ -11,7 +11,8 @@ import (
 func TestKurtosisAndSpread(t *testing.T) {
 	rng, signal := rand.New(rand.NewPCG(1, 0)), make([]float64, 8003)
 	for i := range signal {
-		if signal[i] = 100 + rng.NormFloat64(); i < 1000 {
+		signal[i] = 100 + rng.NormFloat64()
+		if i < 1000 {
 			signal[i] = 100 + 0.01*rng.NormFloat64()
 		}
 	}
@@ -19,10 +20,12 @@ func TestKurtosisAndSpread(t *testing.T) {
 	level := NewLevel(len(signal))
 	level.Add(signal[:1234])
 	level.Add(signal[1234:])
-	if want := stat.Moment(4, signal, nil) / math.Pow(stat.Moment(2, signal, nil), 2); math.Abs(level.Kurtosis()/want-1) > 1e-9 {
+	want := stat.Moment(4, signal, nil) / math.Pow(stat.Moment(2, signal, nil), 2)
+	if math.Abs(level.Kurtosis()/want-1) > 1e-9 {
 		t.Errorf("kurtosis %g, want %g", level.Kurtosis(), want)
 	}
-	if quietest, steady := level.Spread(); math.Abs(quietest-0.01) > 0.001 || math.Abs(steady-1) > 0.1 || level.RMS() < 2 {
+	quietest, steady := level.Spread()
+	if math.Abs(quietest-0.01) > 0.001 || math.Abs(steady-1) > 0.1 || level.RMS() < 2 {
 		t.Errorf("quietest %g, steady %g and RMS %g around a pause and two knocks", quietest, steady, level.RMS())
 	}
 }

@@ -9,7 +9,8 @@ import (
 const (
 	// floorBins is wide enough for the median to lie between the lines.
 	floorBins = 32
-	// LeastProminence is the power of a line against the floor. Noise in a spectrum of seven segments seldom reaches it.
+	// LeastProminence is the power of a line against the floor. Noise in a spectrum of
+	// seven segments seldom reaches it.
 	LeastProminence = 4
 )
 
@@ -36,8 +37,10 @@ func AppendLines(lines []Line, psd []float64, most int, multiple float64) []Line
 		slices.Sort(block)
 		floor := block[len(block)/2]
 		for i := max(from, 1); i < min(to, len(psd)-1); i++ {
-			if psd[i] > multiple*floor && psd[i] > psd[i-1] && psd[i] >= psd[i+1] && min(psd[i-1], psd[i+1], floor) > 0 {
-				lines = append(lines, Line{float64(i+1) + PeakOffset(psd[i-1], psd[i], psd[i+1]), math.Log(psd[i] / floor)})
+			if psd[i] > multiple*floor && psd[i] > psd[i-1] && psd[i] >= psd[i+1] &&
+				min(psd[i-1], psd[i+1], floor) > 0 {
+				lines = append(lines,
+					Line{float64(i+1) + PeakOffset(psd[i-1], psd[i], psd[i+1]), math.Log(psd[i] / floor)})
 			}
 		}
 	}
@@ -103,7 +106,8 @@ func WithoutLines(psd []float64, lines []Line) []float64 {
 		floor := psd[peak] / math.Exp(line.Prominence)
 		cut[peak] = floor
 		for _, side := range [...]int{-1, 1} {
-			for i := peak + side; i >= 0 && i < len(psd) && (i-peak)*side <= widestSkirt && psd[i] > 2*floor; i += side {
+			for i := peak + side; i >= 0 && i < len(psd) && (i-peak)*side <= widestSkirt &&
+				psd[i] > 2*floor; i += side {
 				cut[i] = floor
 			}
 		}

@@ -17,7 +17,9 @@ func TestSolveNormalAgreesWithGonum(t *testing.T) {
 		a.SymOuterK(1, random)
 		var want mat.VecDense
 		b := mat.Col(nil, 0, random)
-		if err := want.SolveVec(&a, random.ColView(0)); err != nil || !solveNormal(a.RawSymmetric().Data, b) || !floats.EqualApprox(b, want.RawVector().Data, 1e-10) {
+		err := want.SolveVec(&a, random.ColView(0))
+		if err != nil || !solveNormal(a.RawSymmetric().Data, b) ||
+			!floats.EqualApprox(b, want.RawVector().Data, 1e-10) {
 			t.Errorf("%d unknowns: got %v, want %v: %v", n, b, want.RawVector().Data, err)
 		}
 	}

@@ -26,7 +26,8 @@ func TestStatisticsAgreeWithGonum(t *testing.T) {
 		p, q := append(testSignal(n), 0), testSignal(2 * n)[n-1:]
 		mean, deviation := MeanStdDev(p)
 		got := []float64{mean, deviation, Skewness(p), Divergence(p, q), Skewness([]float64{2, 2, 2})}
-		if want := []float64{stat.Mean(p, nil), stat.StdDev(p, nil), stat.Skew(p, nil), stat.KullbackLeibler(p, q), 0}; !floats.EqualApprox(got, want, 1e-12) {
+		want := []float64{stat.Mean(p, nil), stat.StdDev(p, nil), stat.Skew(p, nil), stat.KullbackLeibler(p, q), 0}
+		if !floats.EqualApprox(got, want, 1e-12) {
 			t.Errorf("got %v, want %v", got, want)
 		}
 	}

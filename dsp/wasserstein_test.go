@@ -11,7 +11,8 @@ func TestSortAgreesWithSlices(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		values := rapid.SliceOfN(rapid.Float32(), 0, 400).Draw(t, "values")
 		want := slices.Sorted(slices.Values(values))
-		if Sort(values, make([]float32, 400)); !slices.Equal(values, want) {
+		Sort(values, make([]float32, 400))
+		if !slices.Equal(values, want) {
 			t.Fatalf("got %v, want %v", values, want)
 		}
 	})

@@ -61,18 +61,21 @@ source = { kind = "mcp3208", emulated = true, simulated.speedup = 80, emulator.f
 	tech.isRefused("--hours is only", "reset", "main", "--remounted", "--hours", "3")
 	tech.isRefused("no reset to undo", "reset", "main", "--undo")
 
-	testkit.WantText(t, tech.says("ack", "main", "--who", "night shift", "--why", `it's "loud" 100%s`), "by night shift", "The stage is critical")
+	testkit.WantText(t, tech.says("ack", "main", "--who", "night shift", "--why", `it's "loud" 100%s`),
+		"by night shift", "The stage is critical")
 	tech.sees(reading{"stage": "critical", "acknowledged": true})
 	testkit.WantText(t, tech.says("status"), "critical (acknowledged)", `it's \"loud\" 100%s`)
 
 	tech.says("reset", "main", "--remounted")
 	daemon.stderr.waitFor(t, "main: reset as remounted")
-	if r := tech.sees(reading{"stage": "critical", "life": 1.0}); r["onset_hours"] != alarm["onset_hours"] || r["hi"].(float64) < alarm["hi"].(float64) {
+	r := tech.sees(reading{"stage": "critical", "life": 1.0})
+	if r["onset_hours"] != alarm["onset_hours"] || r["hi"].(float64) < alarm["hi"].(float64) {
 		t.Errorf("from %v\nto %v", alarm, r)
 	}
 
 	tech.says("reset", "main", "--failed", "--hours", "100")
-	if r := tech.sees(reading{"stage": "learning", "life": 2.0, "onset_hours": nil, "rul_hours": nil}); int(r["running_hours"].(float64)) != 100 {
+	if r := tech.sees(reading{"stage": "learning", "life": 2.0, "onset_hours": nil,
+		"rul_hours": nil}); int(r["running_hours"].(float64)) != 100 {
 		t.Errorf("the new bearing has %v", r)
 	}
 	export := func(name string) string { return tech.says("export", filepath.Join(t.TempDir(), name)) }
@@ -84,7 +87,8 @@ source = { kind = "mcp3208", emulated = true, simulated.speedup = 80, emulator.f
 	tech.sees(reading{"life": 2.0})
 	tech.says("reset", "main", "--undo")
 	back := tech.sees(reading{"stage": "critical", "life": 1.0, "onset_hours": alarm["onset_hours"]})
-	if hours := back["running_hours"].(float64); back["rul_hours"] == nil || hours*3600 < back["seq"].(float64)-20 || hours > 1 {
+	hours := back["running_hours"].(float64)
+	if back["rul_hours"] == nil || hours*3600 < back["seq"].(float64)-20 || hours > 1 {
 		t.Errorf("after the undo: %v", back)
 	}
 	if text := export("undone.db"); strings.Contains(text, "ended in failure") {
@@ -95,8 +99,12 @@ source = { kind = "mcp3208", emulated = true, simulated.speedup = 80, emulator.f
 	tech.sees(reading{"life": 3.0})
 
 	sub.stdout.waitFor(t, `"to":"replaced_early"`)
-	actions := slices.DeleteFunc(sub.eventsOnce(t), func(e reading) bool { return e["who"] == nil || e["changed"] == "stage" })
-	if got := valuesOf(actions, "to"); got != "acknowledged remounted failed undone replaced_early" || len(actions) != 6 || actions[0]["why"] != `it's "loud" 100%s` {
+	actions := slices.DeleteFunc(sub.eventsOnce(t), func(e reading) bool {
+		return e["who"] == nil || e["changed"] == "stage"
+	})
+	got := valuesOf(actions, "to")
+	if got != "acknowledged remounted failed undone replaced_early" || len(actions) != 6 ||
+		actions[0]["why"] != `it's "loud" 100%s` {
 		t.Errorf("events %s, the first being %v", got, actions[0])
 	}
 	for i, r := range withoutRepeats(t, sub.received(t, "edged/rig/main/readings")) {
@@ -140,6 +148,7 @@ bearing = [{ name = "main", channels = [1, 2], speed_topic = "plant/rpm" }]`, b.
 func TestAlarmsGoOnWithoutAnyModel(t *testing.T) {
 	t.Parallel()
 	daemon := edged(t, "run", "--config", writeConfig(t, "", "10m", "inf"), "--onnxruntime", "absent").succeeds(t)
-	testkit.WantText(t, daemon.stderr.String(), "HI and alarms go on without any RUL", "radial: now degrading", "radial: now critical",
+	testkit.WantText(t, daemon.stderr.String(), "HI and alarms go on without any RUL", "radial: now degrading",
+		"radial: now critical",
 		"radial is the likeliest source", "may be a seizure")
 }

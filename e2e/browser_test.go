@@ -90,7 +90,8 @@ func (b *browser) waitFor(t *testing.T, selector, pattern string) {
 	}()
 	testkit.Eventually(t, pattern+" in "+selector, func() bool {
 		last = b.seen(t, selector)
-		if found = regexp.MustCompile(pattern).MatchString(last); !found {
+		found = regexp.MustCompile(pattern).MatchString(last)
+		if !found {
 			time.Sleep(pause)
 		}
 		return found

@@ -21,9 +21,12 @@ func TestCheckPassesAndLeavesNoTrace(t *testing.T) {
 	b := newBroker(t).start(t)
 	sub, config := b.subscribe(t), configWith(t, onAShaker, b.url(), "")
 	report := edged(t, "check", "--config", config).succeeds(t).stdout.String()
-	testkit.WantText(t, report, "ok    config", "ok    library", "ok    models", "ms from a last sample to the last bearing's reading", "ok    broker", "ok    ADC", "emulated ADS131M04",
-		"2000.0 samples a second, 0 samples missed", "channel 1 has 0.707 g RMS\n", "channel 2 has 0.707 g RMS and a bias of 10.0 V")
-	if _, err := os.Stat(filepath.Join(filepath.Dir(config), "state")); err == nil || strings.Contains(sub.stdout.String(), "edged/") {
+	testkit.WantText(t, report, "ok    config", "ok    library", "ok    models",
+		"ms from a last sample to the last bearing's reading", "ok    broker", "ok    ADC", "emulated ADS131M04",
+		"2000.0 samples a second, 0 samples missed", "channel 1 has 0.707 g RMS\n",
+		"channel 2 has 0.707 g RMS and a bias of 10.0 V")
+	_, err := os.Stat(filepath.Join(filepath.Dir(config), "state"))
+	if err == nil || strings.Contains(sub.stdout.String(), "edged/") {
 		t.Errorf("it made a state folder, or published:\n%s", &sub.stdout)
 	}
 }
@@ -32,9 +35,10 @@ func TestCheckGivesAHintForEachFailure(t *testing.T) {
 	nowhere := newBroker(t).url()
 	shaker := func(fault string) []string { return []string{"--config", configWith(t, onAShaker, "", fault)} }
 	for want, flags := range map[string][]string{
-		"FAIL  config.*name your converter":              {"--config", testkit.Root("packaging", "edged.toml")},
-		"FAIL  library.*--onnxruntime":                   append(shaker(""), "--onnxruntime", "absent"),
-		"FAIL  models.*Correct the models key":           {"--config", configWith(t, "models = 'absent'\n"+onAShaker, "", "")},
+		"FAIL  config.*name your converter": {"--config", testkit.Root("packaging", "edged.toml")},
+		"FAIL  library.*--onnxruntime":      append(shaker(""), "--onnxruntime", "absent"),
+		"FAIL  models.*Correct the models key": {"--config",
+			configWith(t, "models = 'absent'\n"+onAShaker, "", "")},
 		"FAIL  broker.*that the broker is running":       {"--config", configWith(t, onAShaker, nowhere, "")},
 		"FAIL  ADC.*no chip answers.*check its power":    shaker(`{ kind = "dead" }`),
 		"FAIL  ADC.*1953 samples a second.*8.192 MHz":    shaker(`{ kind = "clock", amount = 0.9766 }`),
@@ -75,5 +79,6 @@ bearing = [{ name = "slewing", channels = [1] }]
 source = { kind = "mcp3208", emulated = true, simulated.speedup = 50, emulator.tone_hz = 100 }`)
 	edged(t, "run", "--config", config)
 	technician{t, config}.sees(reading{"condition": "running"})
-	testkit.WantText(t, edged(t, "check", "--levels", "300ms", "--config", config).fails(t), "levels     slewing: 0.71 g RMS", "FAIL  levels")
+	testkit.WantText(t, edged(t, "check", "--levels", "300ms", "--config", config).fails(t),
+		"levels     slewing: 0.71 g RMS", "FAIL  levels")
 }

@@ -22,14 +22,16 @@ type card struct {
 func newCard(t *testing.T, config string) card {
 	state := filepath.Join(filepath.Dir(config), "state")
 	testkit.Check(t, os.Mkdir(state, 0o755))
-	holder := prepare(t, "unshare", "--map-root-user", "--mount", "sh", "-c", `mount -t tmpfs -o size=30m none "$0" && echo mounted && exec sleep 1000`, state)
+	holder := prepare(t, "unshare", "--map-root-user", "--mount", "sh", "-c",
+		`mount -t tmpfs -o size=30m none "$0" && echo mounted && exec sleep 1000`, state)
 	holder.Env = os.Environ()
 	holder.start(t).stdout.waitFor(t, "mounted")
 	return card{t, holder, config}
 }
 
 func (c card) start(command ...string) *process {
-	p := prepare(c.T, "nsenter", append([]string{"--user", "--mount", "--preserve-credentials", "--target", fmt.Sprint(c.holder.Process.Pid)}, command...)...)
+	p := prepare(c.T, "nsenter", append([]string{"--user", "--mount", "--preserve-credentials", "--target",
+		fmt.Sprint(c.holder.Process.Pid)}, command...)...)
 	p.Env = os.Environ()
 	return p.start(c.T)
 }
@@ -37,7 +39,8 @@ func (c card) start(command ...string) *process {
 // sh runs a script in the state folder's parent.
 func (c card) sh(script string) string {
 	c.Helper()
-	return c.start("sh", "-c", `cd "$0" && `+script, filepath.Dir(c.config), binary("edged")).succeeds(c.T).stdout.String()
+	return c.start("sh", "-c", `cd "$0" && `+script, filepath.Dir(c.config),
+		binary("edged")).succeeds(c.T).stdout.String()
 }
 
 func TestMonitoringOutlastsAFullOrReadOnlyDisk(t *testing.T) {
@@ -56,7 +59,9 @@ func TestMonitoringOutlastsAFullOrReadOnlyDisk(t *testing.T) {
 	c.sh(fill)
 	daemon.stderr.waitFor(t, "cannot be written: database or disk is full")
 	goesOn()
-	testkit.WantText(t, c.sh(`"$1" status --config edged.toml; "$1" reset radial --failed --config edged.toml 2>&1 || true`), "Store    not being written", "the daemon answers")
+	testkit.WantText(t,
+		c.sh(`"$1" status --config edged.toml; "$1" reset radial --failed --config edged.toml 2>&1 || true`),
+		"Store    not being written", "the daemon answers")
 	testkit.WantText(t, c.sh(`"$1" capture radial --config edged.toml 2>&1 || true`), "is nearly full")
 	daemon.stderr.waitFor(t, "radial: a requested waveform was not kept")
 	c.sh("rm state/filler")
@@ -80,11 +85,16 @@ func TestMonitoringOutlastsAFullOrReadOnlyDisk(t *testing.T) {
 		goesOn()
 		c.sh(spell.mend)
 		daemon.stderr.waitFor(t, "is being written again")
-		testkit.Eventually(t, "the socket", func() bool { return strings.Contains(c.sh(`"$1" status --config edged.toml || true`), "radial") })
+		testkit.Eventually(t, "the socket", func() bool {
+			return strings.Contains(c.sh(`"$1" status --config edged.toml || true`), "radial")
+		})
 	}
 	daemon.stop(t, syscall.SIGTERM)
 	got := withoutRepeats(t, sub.received(t, topic))
-	if i := slices.IndexFunc(got, func(r reading) bool { return r["running_hours"].(float64)*3600 < r["seq"].(float64)-0.01 }); i >= 0 || got[len(got)-1]["seq"] != float64(len(got)) {
+	i := slices.IndexFunc(got, func(r reading) bool {
+		return r["running_hours"].(float64)*3600 < r["seq"].(float64)-0.01
+	})
+	if i >= 0 || got[len(got)-1]["seq"] != float64(len(got)) {
 		t.Errorf("%d readings up to %v, and number %d has lost its age", len(got), got[len(got)-1]["seq"], i)
 	}
 	if streams := strings.Fields(valuesOf(got, "stream")); len(streams) != 5 {
@@ -113,7 +123,8 @@ func TestADamagedStoreIsSetAsideAndTheBaselineComesBack(t *testing.T) {
 			daemon = edged(t, "run", "--config", config)
 			daemon.stderr.waitFor(t, "healthy at 0.1 running hours")
 			testkit.WantText(t, daemon.stderr.String(), "come back from the spare copy")
-			if after := tech.sees(reading{"stage": "healthy"}); after["stream"] == before["stream"] || after["hi_threshold"] != before["hi_threshold"] {
+			after := tech.sees(reading{"stage": "healthy"})
+			if after["stream"] == before["stream"] || after["hi_threshold"] != before["hi_threshold"] {
 				t.Errorf("from %v\nto %v", before, after)
 			}
 			if testkit.ReadFile(t, filepath.Join(state, "damaged-1", "edged.db")) != damaged {
@@ -126,7 +137,8 @@ func TestADamagedStoreIsSetAsideAndTheBaselineComesBack(t *testing.T) {
 func TestBackupAndRestoreMoveAGateway(t *testing.T) {
 	t.Parallel()
 	b, file := newBroker(t), filepath.Join(t.TempDir(), "rig.backup")
-	old, fresh := technician{t, writeConfig(t, b.url(), "24h", "500")}, technician{t, writeConfig(t, b.url(), "24h", "500")}
+	old, fresh := technician{t, writeConfig(t, b.url(), "24h", "500")},
+		technician{t, writeConfig(t, b.url(), "24h", "500")}
 	edged(t, "run", "--config", old.config)
 	before := old.sees(reading{"stage": "healthy"})
 	testkit.WantText(t, old.says("backup", file), "radial: ", "copy them too")
@@ -143,11 +155,13 @@ func TestBackupAndRestoreMoveAGateway(t *testing.T) {
 	fresh.isRefused("is not a file from", "restore", fresh.config)
 	testkit.WantText(t, fresh.says("restore", file), "replaced-1", "Restored")
 
-	testkit.WriteFile(t, fresh.config, strings.Replace(testkit.ReadFile(t, fresh.config), b.url(), newBroker(t).url(), 1))
+	testkit.WriteFile(t, fresh.config,
+		strings.Replace(testkit.ReadFile(t, fresh.config), b.url(), newBroker(t).url(), 1))
 	edged(t, "run", "--config", fresh.config).stderr.waitFor(t, "radial: resuming after")
 	waitForStatus(t, fresh.config, "a new stream and the old backlog", func(s status) bool {
 		after := s.Bearings[0].Latest
-		return after["stream"] != before["stream"] && after["hi_threshold"] == before["hi_threshold"] && float64(s.Backlog) > 2*before["seq"].(float64)
+		return after["stream"] != before["stream"] && after["hi_threshold"] == before["hi_threshold"] &&
+			float64(s.Backlog) > 2*before["seq"].(float64)
 	})
 }
 
@@ -170,6 +184,8 @@ source = { kind = "mcp3208", emulated = true, simulated.speedup = 500 }`)
 	daemon = edged(t, "run", "--config", config)
 	daemon.stderr.waitFor(t, "a: resuming after")
 	from := tech.sees(reading{"stage": "healthy"})["seq"].(float64)
-	waitForStatus(t, config, "a new baseline", func(s status) bool { return s.Bearings[0].Latest["seq"].(float64) > from+300 })
+	waitForStatus(t, config, "a new baseline", func(s status) bool {
+		return s.Bearings[0].Latest["seq"].(float64) > from+300
+	})
 	tech.sees(reading{"stage": "healthy", "condition": "running"})
 }

@@ -62,8 +62,10 @@ func TestLongFilesReadAsTheFolderOfTheirSnapshots(t *testing.T) {
 	testkit.WantText(t, edged(t, "replay", table).fails(t), `scope.csv: column 2 ("CH1") is in V`, "--scale")
 
 	usual := edged(t, "replay", wav).succeeds(t)
-	testkit.WantText(t, usual.stderr.String(), "in snapshots of 50s", "the last 5s (10000 samples)", "only with --scale")
-	if got := valuesOf(parseReadings(t, usual.stdout.String()), "time"); got != "1970-01-01T00:00:50.000Z 1970-01-01T00:01:40.000Z" {
+	testkit.WantText(t, usual.stderr.String(), "in snapshots of 50s", "the last 5s (10000 samples)",
+		"only with --scale")
+	got := valuesOf(parseReadings(t, usual.stdout.String()), "time")
+	if got != "1970-01-01T00:00:50.000Z 1970-01-01T00:01:40.000Z" {
 		t.Errorf("times %s", got)
 	}
 }
@@ -87,7 +89,8 @@ func TestGapsAndClippingReachTheReadings(t *testing.T) {
 	signal = [][]float64{signal[0][:20_000], signal[1][:20_000]}
 	table := scopeTable(signal, func(row int) bool { return row/10 != 250 && (row < 8000 || row >= 15_200) })
 	got := replay(t, saved(t, "log.csv", table), "--snapshot", "1s", "--scale", "8")
-	if missed := valuesOf(got, "missed_samples"); len(got) != 6 || missed != "0 10 0" || got[5]["unobserved_hours"] != 0.001 {
+	missed := valuesOf(got, "missed_samples")
+	if len(got) != 6 || missed != "0 10 0" || got[5]["unobserved_hours"] != 0.001 {
 		t.Errorf("%d readings miss %s samples, and the last is %v", len(got), missed, got[len(got)-1])
 	}
 

@@ -31,7 +31,8 @@ func TestMain(m *testing.M) {
 }
 
 func install() (err error) {
-	if installed, err = os.MkdirTemp("", "edged-e2e-"); err != nil {
+	installed, err = os.MkdirTemp("", "edged-e2e-")
+	if err != nil {
 		return err
 	}
 	for _, name := range []string{"lib", "models"} {
@@ -40,7 +41,8 @@ func install() (err error) {
 		}
 	}
 	build := exec.Command("go", "build", "-tags=onnx", "-o", filepath.Join(installed, "bin")+"/")
-	if info, _ := debug.ReadBuildInfo(); slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+	info, _ := debug.ReadBuildInfo()
+	if slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		build.Args = append(build.Args, "-race", "edged/cmd/edged")
 	} else {
 		build.Args = append(build.Args, "edged/cmd/...")

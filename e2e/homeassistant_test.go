@@ -14,10 +14,12 @@ func TestHomeAssistantFindsEachBearing(t *testing.T) {
 	t.Parallel()
 	b := newBroker(t).start(t)
 	sub := b.subscribe(t)
-	daemon := edged(t, "run", "--config", configWith(t, `mqtt = { broker = %q, home_assistant = true, home_assistant_prefix = "site/ha" }
+	daemon := edged(t, "run", "--config",
+		configWith(t, `mqtt = { broker = %q, home_assistant = true, home_assistant_prefix = "site/ha" }
 source.kind = "simulated"
 bearing = [{ name = "süd.1", channels = [1] }, { name = "süd_1", channels = [2] }]`, b.url()))
-	topics := []string{"site/ha/device/edged__rig__s_c3_bcd_2e1/config", "site/ha/device/edged__rig__s_c3_bcd_5f1/config"}
+	topics := []string{"site/ha/device/edged__rig__s_c3_bcd_2e1/config",
+		"site/ha/device/edged__rig__s_c3_bcd_5f1/config"}
 	announced := func(times int) {
 		t.Helper()
 		testkit.Eventually(t, "the discovery messages", func() bool { return len(sub.received(t, topics[1])) >= times })
@@ -40,7 +42,8 @@ bearing = [{ name = "süd.1", channels = [1] }, { name = "süd_1", channels = [2
 		}
 		testkit.Check(t, json.Unmarshal([]byte(b.retained(t, topic)), &config))
 		_, hasOwnChannel := config.Components[[]string{"ch1_rms_g", "ch2_rms_g"}[i]]
-		if !hasOwnChannel || config.Origin.Name == "" || len(config.Device.Identifiers) != 1 || b.retained(t, config.Availability) != "online\n" {
+		if !hasOwnChannel || config.Origin.Name == "" || len(config.Device.Identifiers) != 1 ||
+			b.retained(t, config.Availability) != "online\n" {
 			t.Errorf("%s has %+v", topic, config)
 		}
 		sub.stdout.waitFor(t, config.State+" {")

@@ -29,7 +29,8 @@ func sized(quick, long int) int {
 func interruptedReplay(t *testing.T, kills, files int, kill func(replay *process, rng *rand.Rand)) {
 	t.Parallel()
 	b, rng, state := newBroker(t).start(t), rand.New(rand.NewPCG(1, 0)), t.TempDir()
-	sub, plain := b.subscribe(t), []string{"replay", simulatedRecording(t, 1, files), "--rate", "2000", "--period", "50s"}
+	sub, plain := b.subscribe(t),
+		[]string{"replay", simulatedRecording(t, 1, files), "--rate", "2000", "--period", "50s"}
 	want, args := replay(t, plain[1:]...), slices.Concat(plain, []string{"--state", state, "--broker", b.url()})
 	printed := 0.0
 	for round := range kills + 1 {
@@ -55,17 +56,20 @@ func interruptedReplay(t *testing.T, kills, files int, kill func(replay *process
 		return slices.ContainsFunc(got, func(r reading) bool { return r["seq"] == float64(len(want)) })
 	})
 	wantSame(t, withoutRepeats(t, got), want, "stream")
-	if aside, _ := filepath.Glob(filepath.Join(state, "damaged*")); len(aside) > 0 || strings.Contains(valuesOf(got, "stream"), " ") {
+	aside, _ := filepath.Glob(filepath.Join(state, "damaged*"))
+	if len(aside) > 0 || strings.Contains(valuesOf(got, "stream"), " ") {
 		t.Errorf("streams %s, and set aside %v", valuesOf(got, "stream"), aside)
 	}
-	t.Logf("%d interruptions: all %d readings came, and %d duplicates were identical", kills, len(want), len(got)-len(want))
+	t.Logf("%d interruptions: all %d readings came, and %d duplicates were identical",
+		kills, len(want), len(got)-len(want))
 }
 
 func TestSoakKills(t *testing.T) {
 	interruptedReplay(t, sized(20, 500), sized(700, 8000), func(p *process, rng *rand.Rand) {
 		// A third land anywhere in the start, and the rest among the readings.
 		wait := time.Duration(rng.IntN(100_000)) * time.Microsecond
-		if p.start(t); rng.IntN(3) > 0 {
+		p.start(t)
+		if rng.IntN(3) > 0 {
 			for deadline := time.Now().Add(time.Minute); p.stdout.String() == "" && time.Now().Before(deadline); {
 				time.Sleep(200 * time.Microsecond)
 			}

@@ -101,7 +101,8 @@ func (s subscriber) eventsOnce(t *testing.T) (once []reading) {
 
 func (b *broker) retained(t *testing.T, topic string) string {
 	t.Helper()
-	return b.client(t, "mosquitto_sub", "-t", topic, "-C", "1", "-W", "30", "--retained-only").succeeds(t).stdout.String()
+	return b.client(t, "mosquitto_sub", "-t", topic, "-C", "1", "-W", "30",
+		"--retained-only").succeeds(t).stdout.String()
 }
 
 // valuesOf lists the values of a key, leaving out repeats.

@@ -110,7 +110,9 @@ source = { kind = "mcp3208", emulated = true, simulated.speedup = inf, emulator.
 	testkit.WriteFile(t, config, strings.Replace(testkit.ReadFile(t, config), "speedup = inf", "speedup = 1", 1))
 
 	// Its queue and its other limits are the defaults.
-	b.config = fmt.Sprintf("listener %s 127.0.0.1\nallow_anonymous true\nuser root\npersistence true\npersistence_location %s/\n", b.port, dir)
+	b.config = fmt.Sprintf(
+		"listener %s 127.0.0.1\nallow_anonymous true\nuser root\npersistence true\npersistence_location %s/\n",
+		b.port, dir)
 	sub := b.start(t).subscribe(t, "-c", "-i", "dashboard")
 	daemon = edged(t, "run", "--config", config)
 	var memory []float64
@@ -118,12 +120,15 @@ source = { kind = "mcp3208", emulated = true, simulated.speedup = inf, emulator.
 		b.stop(t, syscall.SIGTERM)
 		b.start(t)
 	}, link.cut, func() {}} {
-		waitForStatus(t, config, "the drain", func(s status) bool { return s.Connected && s.Backlog < 10+backlog*(4-fifth)/5 })
+		waitForStatus(t, config, "the drain", func(s status) bool {
+			return s.Connected && s.Backlog < 10+backlog*(4-fifth)/5
+		})
 		memory = append(memory, daemon.residentMB(t))
 		mishap()
 	}
-	sub.stdout.waitFor(t, fmt.Sprintf(`readings {"schema":1,"gateway":"rig","bearing":"a","source":"emulated","stream":%q,"seq":%d,`,
-		sub.received(t, "edged/rig/a/latest")[0]["stream"], backlog))
+	sub.stdout.waitFor(t,
+		fmt.Sprintf(`readings {"schema":1,"gateway":"rig","bearing":"a","source":"emulated","stream":%q,"seq":%d,`,
+			sub.received(t, "edged/rig/a/latest")[0]["stream"], backlog))
 
 	all := sub.received(t, "edged/rig/a/readings")
 	once := withoutRepeats(t, all)
@@ -135,7 +140,8 @@ source = { kind = "mcp3208", emulated = true, simulated.speedup = inf, emulator.
 	before, _, _ := strings.Cut(sub.stdout.String(), "edged/rig/a/readings")
 	testkit.WantText(t, before, "edged/rig/a/latest", `"to":"critical"`)
 	testkit.WantText(t, daemon.stderr.String(), "no answer in")
-	if t.Logf("%d readings in order, %d duplicates; resident MB %.0f", len(once), len(all)-len(once), memory); memory[4] > memory[0]+10 {
+	t.Logf("%d readings in order, %d duplicates; resident MB %.0f", len(once), len(all)-len(once), memory)
+	if memory[4] > memory[0]+10 {
 		t.Error("memory grew")
 	}
 }
@@ -171,9 +177,12 @@ func TestTwoGatewaysOnOneHostNameKeepApart(t *testing.T) {
 		daemons = append(daemons, edged(t, "run", "--config", config))
 		name := technician{t, config}.sees(reading{"stage": "learning"})["gateway"]
 		names[name] = true
-		testkit.Eventually(t, "its readings", func() bool { return len(sub.received(t, fmt.Sprintf("edged/%s/axial/readings", name))) > 20 })
+		testkit.Eventually(t, "its readings", func() bool {
+			return len(sub.received(t, fmt.Sprintf("edged/%s/axial/readings", name))) > 20
+		})
 	}
-	if log := daemons[0].stderr.String() + daemons[1].stderr.String(); len(names) != 2 || strings.Contains(log, "broke off") {
+	log := daemons[0].stderr.String() + daemons[1].stderr.String()
+	if len(names) != 2 || strings.Contains(log, "broke off") {
 		t.Errorf("names %v:\n%s", names, log)
 	}
 }

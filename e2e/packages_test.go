@@ -53,7 +53,8 @@ func wantTheMainJob(t *testing.T, script string, args ...string) string {
 	p.start(t).succeeds(t)
 	sub.stdout.waitFor(t, "edged/rig/status offline")
 	readings := sub.received(t, "edged/rig/slewing/readings")
-	if stages := valuesOf(readings, "stage"); stages != "learning healthy degrading critical" || readings[500]["rul_hiwsan"] == nil {
+	stages := valuesOf(readings, "stage")
+	if stages != "learning healthy degrading critical" || readings[500]["rul_hiwsan"] == nil {
 		t.Errorf("stages %s; %v", stages, readings[500])
 	}
 	return p.stdout.String()
@@ -79,8 +80,10 @@ stat -c 'config: %a %U %G' /etc/edged/edged.toml
 as_service edged run 2>&1
 train version
 dpkg --purge edged edged-train
-test ! -e /usr/lib/edged -a ! -e /etc/edged -a -s /var/lib/edged/edged.db`, deb(t, "edged", runtime.GOARCH), deb(t, "edged-train", runtime.GOARCH))
-	testkit.WantText(t, output, "ok    models", "/usr/lib/edged/models/default", "config: 640 root edged", "resuming after reading 8", "\ntrain ", "history is kept")
+test ! -e /usr/lib/edged -a ! -e /etc/edged -a -s /var/lib/edged/edged.db`, deb(t, "edged", runtime.GOARCH),
+		deb(t, "edged-train", runtime.GOARCH))
+	testkit.WantText(t, output, "ok    models", "/usr/lib/edged/models/default", "config: 640 root edged",
+		"resuming after reading 8", "\ntrain ", "history is kept")
 	t.Log(regexp.MustCompile(`Overall exposure.*`).FindString(output))
 }
 
@@ -103,7 +106,8 @@ as_service edged run
 }
 
 // piCPUInfo is what ONNX Runtime reads to learn the processor: a Pi 4's Cortex-A72.
-const piCPUInfo = "processor\t: %d\nFeatures\t: fp asimd evtstrm crc32 cpuid\nCPU implementer\t: 0x41\nCPU architecture: 8\n" +
+const piCPUInfo = "processor\t: %d\nFeatures\t: fp asimd evtstrm crc32 cpuid\nCPU implementer\t: " +
+	"0x41\nCPU architecture: 8\n" +
 	"CPU variant\t: 0x0\nCPU part\t: 0xd08\nCPU revision\t: 3\n\n"
 
 var channelKey = regexp.MustCompile(`^ch\d+_`)
@@ -131,16 +135,20 @@ func TestPackageForArm64AgreesUnderEmulation(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			args := args(t)
-			emulated := launch(t, "qemu-aarch64-static", append([]string{"-cpu", "cortex-a72", "-L", root, filepath.Join(root, "usr/bin/edged"), "replay"}, args...)...)
+			emulated := launch(t, "qemu-aarch64-static", append([]string{"-cpu", "cortex-a72", "-L", root,
+				filepath.Join(root, "usr/bin/edged"), "replay"}, args...)...)
 			want, got, worst := replay(t, args...), parseReadings(t, emulated.succeeds(t).stdout.String()), 0.0
 			approximate := []string{"hi", "hi_threshold", "hi_encoder", "rul_hiwsan", "rul_ash", "rms_g",
 				"rul_hours", "rul_hours_low", "rul_hours_high", "level_ratio", "kurtosis", "speed_ratio"}
 			// A rounded figure may fall on either side of its last digit.
-			rounded := slices.DeleteFunc(slices.Collect(maps.Keys(want[0])), func(key string) bool { return !channelKey.MatchString(key) })
+			rounded := slices.DeleteFunc(slices.Collect(maps.Keys(want[0])), func(key string) bool {
+				return !channelKey.MatchString(key)
+			})
 			wantSame(t, got, want, slices.Concat(approximate, rounded)...)
 			for i := range want {
 				for _, key := range rounded {
-					if got[i][key] != want[i][key] && !(math.Abs(got[i][key].(float64)/want[i][key].(float64)-1) <= 1.001e-3) {
+					if got[i][key] != want[i][key] &&
+						!(math.Abs(got[i][key].(float64)/want[i][key].(float64)-1) <= 1.001e-3) {
 						t.Errorf("reading %d: %s is %v, want %v", i+1, key, got[i][key], want[i][key])
 					}
 				}
@@ -150,7 +158,8 @@ func TestPackageForArm64AgreesUnderEmulation(t *testing.T) {
 					}
 				}
 			}
-			if t.Logf("%d readings differ by at most %.1g", len(got), worst); !(worst <= 1e-4) {
+			t.Logf("%d readings differ by at most %.1g", len(got), worst)
+			if !(worst <= 1e-4) {
 				t.Error("want 1e-4")
 			}
 		})

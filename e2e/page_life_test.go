@@ -239,7 +239,8 @@ func (v *visit) wantDownloads(t *testing.T) {
 		t.Errorf("%d readings, up to %v", len(rows), last)
 	}
 	rows = v.table(t, wornFolder+"events.csv")
-	if last = rows[len(rows)-1]; last["who"] != "'"+ackWho || last["why"] != strings.Replace(ackWhy, "@", "'@", 1) {
+	last = rows[len(rows)-1]
+	if last["who"] != "'"+ackWho || last["why"] != strings.Replace(ackWhy, "@", "'@", 1) {
 		t.Errorf("the last event is %v", last)
 	}
 	wav := v.get(t, v.desktop.eval(t, `document.querySelector('#downloads li a').getAttribute('href')`))

@@ -78,8 +78,9 @@ func TestThePageWaitsForItsPortAndOnlyShows(t *testing.T) {
 	page := siteIn(t, &daemon.stderr)
 
 	for request, want := range map[[3]string]int{
-		{"GET", ""}: 200, {"HEAD", "bearings/axial/history.csv"}: 200, {"GET", "status.json", "localhost:9"}: 200, {"GET", "health", "[::1]"}: 200,
-		{"GET", "metrics"}: 200, {"GET", "bearings/axial/detail.json?hours=24&channel=2"}: 200,
+		{"GET", ""}: 200, {"HEAD", "bearings/axial/history.csv"}: 200, {"GET", "status.json", "localhost:9"}: 200,
+		{"GET", "health", "[::1]"}: 200,
+		{"GET", "metrics"}:         200, {"GET", "bearings/axial/detail.json?hours=24&channel=2"}: 200,
 		{"POST", "status.json"}: 405, {"DELETE", "metrics"}: 405,
 		{"GET", "status.json", "other.example"}: 403, {"GET", "metrics", "localhost.example"}: 403,
 		{"GET", "bearings/none/detail.json"}: 404, {"GET", "bearings/axial/waveforms/..%2F..%2Fedged.db"}: 404,
@@ -87,7 +88,8 @@ func TestThePageWaitsForItsPortAndOnlyShows(t *testing.T) {
 		{"GET", "bearings/axial/detail.json?life=2"}: 404,
 	} {
 		code, header, body := page.ask(t, request[0], request[1], request[2])
-		if code != want || strings.Contains(body, "hunter2") || !strings.HasPrefix(header.Get("Content-Security-Policy"), "default-src 'none'") {
+		if code != want || strings.Contains(body, "hunter2") ||
+			!strings.HasPrefix(header.Get("Content-Security-Policy"), "default-src 'none'") {
 			t.Errorf("%q: want %d, and got %d, %v and %.200s", request, want, code, header, body)
 		}
 	}

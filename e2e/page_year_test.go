@@ -77,7 +77,8 @@ bearing = [{ name = "slewing", channels = [1, 2], %s }]`, rigGeometry)
 			for b.Loop() {
 				response, err := http.Get(string(page) + path)
 				testkit.Check(b, err)
-				if size, err = io.Copy(io.Discard, response.Body); err != nil || response.StatusCode != http.StatusOK {
+				size, err = io.Copy(io.Discard, response.Body)
+				if err != nil || response.StatusCode != http.StatusOK {
 					b.Fatal(response.Status, err)
 				}
 				testkit.Check(b, response.Body.Close())

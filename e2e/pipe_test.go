@@ -41,7 +41,8 @@ func TestARecordingThroughStandardInput(t *testing.T) {
 		b := newBroker(t).start(t)
 		sub := b.subscribe(t)
 		daemon := prepare(t, binary("edged"), "run", "--config",
-			configWith(t, "mqtt.broker = %q\nsource = { kind = 'pipe', pipe = { channels = 2, live = false, %s } }"+twoBearings, b.url(), keys))
+			configWith(t, "mqtt.broker = %q\nsource = { kind = 'pipe', pipe = { channels = 2, live = false, %s } }"+
+				twoBearings, b.url(), keys))
 		daemon.Stdin = bytes.NewReader(data)
 		daemon.start(t).succeeds(t)
 		sub.stdout.waitFor(t, "edged/rig/status offline")
@@ -156,7 +157,9 @@ func feed(t *testing.T, path string, framesASecond time.Duration) (stop func()) 
 func TestALiveFIFOIsWaitedForAndRecovers(t *testing.T) {
 	t.Parallel()
 	path := filepath.Join(t.TempDir(), "samples")
-	config := configWith(t, "sensors.settle = '0s'\nsource = { kind = 'pipe', pipe = { path = %q, channels = 2, format = 'f32le' } }"+twoBearings, path)
+	config := configWith(t,
+		"sensors.settle = '0s'\nsource = { kind = 'pipe', pipe = { path = %q, channels = 2, format = 'f32le' } }"+
+			twoBearings, path)
 	daemon := edged(t, "run", "--config", config)
 	wantCause := func(text string) {
 		waitForStatus(t, config, text, func(s status) bool {
@@ -171,7 +174,10 @@ func TestALiveFIFOIsWaitedForAndRecovers(t *testing.T) {
 	stop()
 	wantCause("no samples come from a pipe")
 	feed(t, path, 2000)
-	waitForStatus(t, config, "the recovery", func(s status) bool { return s.Bearings[0].Latest["condition"] == "running" })
-	testkit.WantText(t, edged(t, "check", "--config", config).fails(t), "channel 1 has 0.707 g RMS", "FAIL  channel 2  b: channel 2 is a flat line")
+	waitForStatus(t, config, "the recovery", func(s status) bool {
+		return s.Bearings[0].Latest["condition"] == "running"
+	})
+	testkit.WantText(t, edged(t, "check", "--config", config).fails(t), "channel 1 has 0.707 g RMS",
+		"FAIL  channel 2  b: channel 2 is a flat line")
 	daemon.stop(t, syscall.SIGTERM)
 }

@@ -12,7 +12,8 @@ import (
 	"edged/internal/testkit"
 )
 
-var record = flag.String("record", "", "write testdata/released with this release's own binaries, as `make fixtures` does")
+var record = flag.String("record", "",
+	"write testdata/released with this release's own binaries, as `make fixtures` does")
 
 // releaseBinary returns a program of a release that scripts/build-release has built.
 func releaseBinary(release, name string) string {
@@ -30,7 +31,8 @@ func TestRecordWhatAReleaseStores(t *testing.T) {
 			live.run(t, s.before...)
 		}
 		daemon := live.start(t, away, s.seq)
-		if stage := (technician{t, live.config}).sees(reading{"seq": float64(s.seq)})["stage"]; stage != s.name && s.before == nil {
+		stage := (technician{t, live.config}).sees(reading{"seq": float64(s.seq)})["stage"]
+		if stage != s.name && s.before == nil {
 			t.Fatalf("the %s scene is %s", s.name, stage)
 		}
 		daemon.stop(t, s.signal)
@@ -49,10 +51,12 @@ func TestRecordWhatAReleaseStores(t *testing.T) {
 	testkit.Check(t, err)
 	kept := filepath.Join(out, "waveforms", "main", filepath.Base(waveforms[0]))
 	testkit.WriteFile(t, kept, testkit.ReadFile(t, waveforms[0]))
-	testkit.WriteFile(t, filepath.Join(out, "waveform.jsonl"), launch(t, old, "replay", kept).succeeds(t).stdout.String())
+	testkit.WriteFile(t, filepath.Join(out, "waveform.jsonl"),
+		launch(t, old, "replay", kept).succeeds(t).stdout.String())
 
 	// A bundle with one model is a fifteenth of the size.
-	launch(t, releaseBinary(*record, "train"), "fit", filepath.Join(out, "export.db"), "--out", filepath.Join(out, "bundle"),
+	launch(t, releaseBinary(*record, "train"), "fit", filepath.Join(out, "export.db"), "--out",
+		filepath.Join(out, "bundle"),
 		"--predictor-steps", "0", "--ash-steps", "5", "--variants", "8", "--folds", "0").succeeds(t)
 	tar(t, "--sort=name", "--owner=0", "--group=0", "-cJf", releasedArchive(*record), "-C", out, ".")
 }
@@ -114,7 +118,8 @@ var scenes = []scene{
 	{name: "critical", seq: 455, signal: syscall.SIGTERM},
 	// A kill leaves the newest snapshots in SQLite's log.
 	{name: "replaced", seq: 458, signal: syscall.SIGKILL,
-		before: []string{"reset", "--failed", "--who", "day shift"}, after: []string{"reset", "--undo", "--who", "day shift"}},
+		before: []string{"reset", "--failed", "--who", "day shift"},
+		after:  []string{"reset", "--undo", "--who", "day shift"}},
 }
 
 // snapshotsAfter a scene take in both speeds.

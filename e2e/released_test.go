@@ -62,14 +62,16 @@ func wantCarriedOver(t *testing.T, got, want []reading, except ...string) {
 	t.Helper()
 	judged := []string{
 		"stage", "stage_code", "condition", "condition_code", "cause", "fault", "level_ratio", "speed_ratio", "hi",
-		"hi_threshold", "onset_hours", "hi_encoder", "rul_hiwsan", "rul_ash", "rul_hours", "rul_hours_low", "rul_hours_high", "model",
+		"hi_threshold", "onset_hours", "hi_encoder", "rul_hiwsan", "rul_ash", "rul_hours", "rul_hours_low",
+		"rul_hours_high", "model",
 	}
 	wantGolden(t, got, want, append(judged, except...)...)
 	if got[0]["stage"] != want[0]["stage"] || got[0]["onset_hours"] != want[0]["onset_hours"] {
 		t.Errorf("the first reading is %v, want %v", got[0], want[0])
 	}
 	for i, r := range got {
-		if r["stage_code"].(float64) < want[i]["stage_code"].(float64) || want[i]["rul_hours"] != nil && want[i]["hi"] != nil && r["rul_hours"] == nil {
+		if r["stage_code"].(float64) < want[i]["stage_code"].(float64) ||
+			want[i]["rul_hours"] != nil && want[i]["hi"] != nil && r["rul_hours"] == nil {
 			t.Fatalf("%v, where the release had %v", r, want[i])
 		}
 		// Today's HI need not wait for a sudden change to last, so the two drift apart a little.
@@ -77,7 +79,8 @@ func wantCarriedOver(t *testing.T, got, want []reading, except ...string) {
 			given, known := r[key].(float64)
 			wanted, wasKnown := want[i][key].(float64)
 			alike := r["condition"] == want[i]["condition"]
-			if alike && known && wasKnown && math.Abs(given-wanted) > tolerance*max(wanted, 1) || key == "hi" && wasKnown && !known {
+			if alike && known && wasKnown && math.Abs(given-wanted) > tolerance*max(wanted, 1) ||
+				key == "hi" && wasKnown && !known {
 				t.Fatalf("seq %v: %s is %v, want about %v", r["seq"], key, r[key], wanted)
 			}
 		}
@@ -98,7 +101,8 @@ func TestReleasedStoresGoOnAsTheirReleaseDid(t *testing.T) {
 				wantSame(t, got.received(t, mainReadings)[:s.seq], readings[:s.seq])
 				wantCarriedOver(t, got.received(t, mainReadings)[s.seq:], readings[s.seq:])
 				later := func(e reading) bool { return e["seq"].(float64) > float64(s.seq) }
-				wantGolden(t, slices.DeleteFunc(got.eventsOnce(t), later), slices.DeleteFunc(want.eventsOnce(t), later), "reason")
+				wantGolden(t, slices.DeleteFunc(got.eventsOnce(t), later), slices.DeleteFunc(want.eventsOnce(t), later),
+					"reason")
 			})
 		}
 	})
@@ -109,7 +113,8 @@ func TestAReleasedSpareOrBackupBringsAWornBearingBack(t *testing.T) {
 		critical, readings := scenes[3], golden(t, stored, "critical").received(t, mainReadings)
 		restored := t.TempDir()
 		edged(t, "restore", filepath.Join(stored, "backup.db"), "--state", restored).succeeds(t)
-		wantCarriedOver(t, critical.goOn(t, binary("edged"), restored).received(t, mainReadings)[critical.seq:], readings[critical.seq:], "stream")
+		wantCarriedOver(t, critical.goOn(t, binary("edged"), restored).received(t, mainReadings)[critical.seq:],
+			readings[critical.seq:], "stream")
 
 		// The spare was last written at the change of stage.
 		critical.seq = slices.IndexFunc(readings, func(r reading) bool { return r["stage"] == "critical" }) + 1
@@ -125,8 +130,10 @@ func TestReleasedFilesAreReadWithoutBeingChanged(t *testing.T) {
 		before := testkit.ReadFile(t, export)
 		scored := launch(t, binary("train"), "eval", export, "--out", filepath.Join(out, "report")).succeeds(t)
 		testkit.WantText(t, scored.stdout.String(), "rig main")
-		copied := edged(t, "backup", filepath.Join(out, "again.db"), "--state", filepath.Join(stored, "replaced")).succeeds(t)
-		testkit.WantText(t, copied.stdout.String(), "main: 455 readings", "ended in failure", "main, life 2: 3 readings")
+		copied := edged(t, "backup", filepath.Join(out, "again.db"), "--state",
+			filepath.Join(stored, "replaced")).succeeds(t)
+		testkit.WantText(t, copied.stdout.String(), "main: 455 readings", "ended in failure",
+			"main, life 2: 3 readings")
 		if testkit.ReadFile(t, export) != before {
 			t.Error("the export was changed")
 		}
@@ -148,7 +155,8 @@ func TestAReleasedStoreGoesOnFromADiskThatCannotBeWritten(t *testing.T) {
 		sub, gateway := b.subscribe(t), newPlant(t, binary("edged"), t.TempDir(), b)
 		keep(t, filepath.Join(stored, s.name), gateway.state())
 		const readOnly = `mount --bind "$1" "$1" && mount -o remount,ro,bind "$1" && exec "$2" run --config "$3"`
-		daemon := prepare(t, "unshare", "--map-root-user", "--mount", "sh", "-c", readOnly, "sh", gateway.state(), gateway.edged, gateway.config)
+		daemon := prepare(t, "unshare", "--map-root-user", "--mount", "sh", "-c", readOnly, "sh", gateway.state(),
+			gateway.edged, gateway.config)
 		daemon.Env, daemon.Stdin = os.Environ(), strings.NewReader(string(releasedSignal(s.seq, s.seq+snapshotsAfter)))
 		testkit.WantText(t, daemon.start(t).succeeds(t).stderr.String(), "cannot be written")
 		sub.stdout.waitFor(t, "edged/rig/status offline")

@@ -30,12 +30,14 @@ func wantWholeLife(t *testing.T, files int, path string, flags ...string) {
 			t.Fatalf("reading %d has seq %v", i+1, r["seq"])
 		}
 		for _, key := range []string{"hi", "hi_encoder", "rul_hiwsan", "rul_ash"} {
-			if value, known := r[key].(float64); i >= 40 && r["condition"] == "running" && (!known || value < 0 || value > 1) {
+			value, known := r[key].(float64)
+			if i >= 40 && r["condition"] == "running" && (!known || value < 0 || value > 1) {
 				t.Fatalf("reading %d: %s is %v", i+1, key, r[key])
 			}
 		}
 	}
-	for _, key := range []string{"hi", "hi_encoder", "rul_hiwsan", "rul_ash", "rul_hours", "rul_hours_low", "rul_hours_high"} {
+	for _, key := range []string{"hi", "hi_encoder", "rul_hiwsan", "rul_ash", "rul_hours", "rul_hours_low",
+		"rul_hours_high"} {
 		if value, present := received[0][key]; !present || value != nil {
 			t.Errorf("the first reading's %s must be null, and is %v", key, value)
 		}
@@ -44,7 +46,9 @@ func wantWholeLife(t *testing.T, files int, path string, flags ...string) {
 	if got := valuesOf(received[:files-3], "stage"); got != stages {
 		t.Errorf("stages before the end: %s", got)
 	}
-	events := slices.DeleteFunc(sub.received(t, "edged/replay/bearing1/events"), func(e reading) bool { return e["changed"] == "fault" })
+	events := slices.DeleteFunc(sub.received(t, "edged/replay/bearing1/events"), func(e reading) bool {
+		return e["changed"] == "fault"
+	})
 	if got := valuesOf(events, "to"); !strings.HasPrefix("learning "+got, stages) {
 		t.Errorf("events: %s", got)
 	}
@@ -104,18 +108,20 @@ func TestEachMistakeGivesOneClearMessage(t *testing.T) {
 		"acc_00001.csv, line 2: only 4 of 6 columns": {edged, "replay", cut},
 		"the ONNX Runtime library is missing":        replayGood(alone),
 		"cannot load " + junk:                        replayGood(edged, "--onnxruntime", junk),
-		"cannot reach the MQTT broker at " + nowhere: replayGood(edged, "--broker", strings.Replace(nowhere, "//", "//user:secret@", 1)),
-		"model bundle " + cut:                        replayGood(edged, "--models", cut),
-		`--name "a/#"`:                               replayGood(edged, "--name", "a/#"),
-		"unknown flag --chanels":                     replayGood(edged, "--chanels", "1"),
-		`line 1: unknown key "gatway"`:               {edged, "run", "--config", junk},
-		"cannot read the config":                     {edged, "run", "--config", "absent.toml"},
-		"--variants 0":                               {train, "fit", good, "--out", "bundle", "--variants", "0"},
-		"is not empty":                               {train, "fit", good, "--out", good},
+		"cannot reach the MQTT broker at " + nowhere: replayGood(edged, "--broker",
+			strings.Replace(nowhere, "//", "//user:secret@", 1)),
+		"model bundle " + cut:          replayGood(edged, "--models", cut),
+		`--name "a/#"`:                 replayGood(edged, "--name", "a/#"),
+		"unknown flag --chanels":       replayGood(edged, "--chanels", "1"),
+		`line 1: unknown key "gatway"`: {edged, "run", "--config", junk},
+		"cannot read the config":       {edged, "run", "--config", "absent.toml"},
+		"--variants 0":                 {train, "fit", good, "--out", "bundle", "--variants", "0"},
+		"is not empty":                 {train, "fit", good, "--out", good},
 	} {
 		p := launch(t, command[0], command[1:]...)
 		err, message := p.Wait(), p.stderr.String()
-		if err == nil || strings.Count(message, "\n") != 1 || !strings.Contains(message, want) || strings.Contains(message, "secret") {
+		if err == nil || strings.Count(message, "\n") != 1 || !strings.Contains(message, want) ||
+			strings.Contains(message, "secret") {
 			t.Errorf("%v ended with %v; want one line with %q, got:\n%s", command[1:], err, want, message)
 		}
 	}

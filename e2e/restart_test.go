@@ -39,22 +39,26 @@ func TestABearingThatLeavesTheConfigWasRenamedOrRemoved(t *testing.T) {
 
 	edit(t, config, `name = "radial"`, `name = "upper"`)
 	for _, command := range [][]string{{"run"}, {"check"}, {"ack", "upper", "--why", "seen"}} {
-		tech.isRefused(`radial, critical at 0.1 running hours, is no longer in the config. If it was renamed, add renamed_from = "radial"`, command...)
+		tech.isRefused(`radial, critical at 0.1 running hours, is no longer in the config. If it was renamed, `+
+			`add renamed_from = "radial"`, command...)
 	}
 	edit(t, config, `name = "upper"`, `name = "upper", renamed_from = "radial"`)
 	edit(t, config, `, { name = "axial", channels = [2] }`, ``)
 	tech.isRefused(`removed_bearings = ["axial"]`, "run")
 	edit(t, config, `gateway =`, "removed_bearings = ['axial']\ngateway =")
 	log := edged(t, "run", "--config", config).succeeds(t).stderr.String()
-	testkit.WantText(t, log, "radial is now called upper", "axial is no longer watched", "upper: resuming after reading 365, critical")
-	testkit.WantText(t, tech.says("export", filepath.Join(t.TempDir(), "rig.db")), "upper: 365 readings", "axial: 365 readings")
+	testkit.WantText(t, log, "radial is now called upper", "axial is no longer watched",
+		"upper: resuming after reading 365, critical")
+	testkit.WantText(t, tech.says("export", filepath.Join(t.TempDir(), "rig.db")), "upper: 365 readings",
+		"axial: 365 readings")
 	if got := kinds(t, state, "upper"); got != waveforms || got == "" {
 		t.Errorf("waveforms %q, want %q", got, waveforms)
 	}
 	retained := b.subscribe(t)
 	b.client(t, "mosquitto_pub", "-t", "done", "-m", "yes").succeeds(t)
 	retained.stdout.waitFor(t, "done yes")
-	if text := retained.stdout.String(); strings.Count(text, "/latest") != 1 || retained.received(t, "edged/rig/upper/latest")[0]["bearing"] != "upper" {
+	text := retained.stdout.String()
+	if strings.Count(text, "/latest") != 1 || retained.received(t, "edged/rig/upper/latest")[0]["bearing"] != "upper" {
 		t.Errorf("retained:\n%s", text)
 	}
 
@@ -63,7 +67,8 @@ func TestABearingThatLeavesTheConfigWasRenamedOrRemoved(t *testing.T) {
 	edit(t, config, `, renamed_from = "radial"`, "")
 	tech.says("run")
 	edit(t, config, `channels = [1] }`, `channels = [1] }, { name = "axial", channels = [2] }`)
-	testkit.WantText(t, edged(t, "run", "--config", config).succeeds(t).stderr.String(), "axial: resuming after reading 365")
+	testkit.WantText(t, edged(t, "run", "--config", config).succeeds(t).stderr.String(),
+		"axial: resuming after reading 365")
 }
 
 func TestCommandsWorkOnceTheSourceHasEnded(t *testing.T) {
@@ -77,7 +82,8 @@ func TestCommandsWorkOnceTheSourceHasEnded(t *testing.T) {
 	testkit.WantText(t, tech.says("status"), "reset as failed")
 	testkit.WantText(t, tech.says("capture", "axial"), ".wav")
 	sub.stdout.waitFor(t, `"to":"failed"`)
-	if daemon.stop(t, syscall.SIGTERM); !daemon.ProcessState.Success() {
+	daemon.stop(t, syscall.SIGTERM)
+	if !daemon.ProcessState.Success() {
 		t.Errorf("%s\n%s", daemon.ProcessState, &daemon.stderr)
 	}
 }
@@ -102,7 +108,8 @@ func TestADaemonAndACommandThatStartAllAtOnceWaitForEachOther(t *testing.T) {
 
 func TestAClockThatHasGoneBackIsLogged(t *testing.T) {
 	t.Parallel()
-	config := configWith(t, "source = { kind = 'pipe', pipe = { channels = 2, format = 'f32le', live = false } }"+twoBearings)
+	config := configWith(t,
+		"source = { kind = 'pipe', pipe = { channels = 2, format = 'f32le', live = false } }"+twoBearings)
 	peak := 0.5
 	run := func() string {
 		peak /= 2 // the same recording would not be read again
@@ -113,7 +120,8 @@ func TestAClockThatHasGoneBackIsLogged(t *testing.T) {
 	if log := run() + run(); strings.Contains(log, "The clock") {
 		t.Error(log)
 	}
-	inStore(t, config, `UPDATE history SET reading = json_set(reading, '$.time', strftime('%Y-%m-%dT%H:%M:%fZ', 'now', '+630 minutes'))`)
+	inStore(t, config, `UPDATE history SET reading = json_set(reading, '$.time', strftime('%Y-%m-%dT%H:%M:%fZ', `+
+		`'now', '+630 minutes'))`)
 	if log := run(); strings.Count(log, "The clock has gone back by 10h") != 1 {
 		t.Error(log)
 	}

@@ -24,7 +24,8 @@ bearing = [{ name = "radial", channels = [1] }, { name = "axial", channels = [2]
 func configWith(t testing.TB, format string, args ...any) string {
 	// Longer than a Unix socket's address can be.
 	path := filepath.Join(t.TempDir(), strings.Repeat("long", 30), "edged.toml")
-	testkit.WriteFile(t, path, "gateway = 'rig'\nstate_dir = 'state'\nsnapshot = '1s'\npage.listen = '127.0.0.1:0'\n"+fmt.Sprintf(format, args...))
+	testkit.WriteFile(t, path, "gateway = 'rig'\nstate_dir = 'state'\nsnapshot = '1s'\npage.listen = '127.0.0.1:0'\n"+
+		fmt.Sprintf(format, args...))
 	return path
 }
 
@@ -73,7 +74,9 @@ func TestARestartedDaemonGoesOnAsIfItHadNotStopped(t *testing.T) {
 		}
 		edged(t, "run", "--config", config).succeeds(t)
 		testkit.Eventually(t, "the last reading", func() bool {
-			return slices.ContainsFunc(sub.received(t, "edged/rig/axial/readings"), func(r reading) bool { return r["seq"] == 605.0 })
+			return slices.ContainsFunc(sub.received(t, "edged/rig/axial/readings"), func(r reading) bool {
+				return r["seq"] == 605.0
+			})
 		})
 		return withoutRepeats(t, sub.received(t, "edged/rig/axial/readings"))
 	}
@@ -88,7 +91,8 @@ func TestTheDaemonOutlastsItsBroker(t *testing.T) {
 	if log := daemon.stderr.String(); strings.Count(log, "cannot reach the MQTT broker") != 1 {
 		t.Errorf("want one warning in:\n%s", log)
 	}
-	testkit.WantText(t, edged(t, "status", "--config", config).succeeds(t).stdout.String(), "unreachable", "axial: learning, running")
+	testkit.WantText(t, edged(t, "status", "--config", config).succeeds(t).stdout.String(), "unreachable",
+		"axial: learning, running")
 	second := edged(t, "run", "--config", config)
 	_ = second.Wait()
 	testkit.WantText(t, second.stderr.String(), "another edged is using it")
@@ -120,7 +124,8 @@ func TestTheDaemonOutlastsItsBroker(t *testing.T) {
 
 func TestDemo(t *testing.T) {
 	demo := launch(t, binary("demo"), "run", "--life", "10h", "--speedup", "20000").succeeds(t)
-	testkit.WantText(t, demo.stdout.String(), "SIMULATED", "healthy -> degrading", "rul_hiwsan=0.", "offline", "Received 725 of 725 readings",
+	testkit.WantText(t, demo.stdout.String(), "SIMULATED", "healthy -> degrading", "rul_hiwsan=0.", "offline",
+		"Received 725 of 725 readings",
 		"Watch it in a browser: http://127.0.0.1:")
 }
 

@@ -58,7 +58,8 @@ func (s schema) wantExacting(t *testing.T, valid reading) {
 	t.Helper()
 	m := map[string]any(maps.Clone(valid))
 	for key, value := range valid {
-		if m[key] = []any{}; s.published.Validate(m) == nil {
+		m[key] = []any{}
+		if s.published.Validate(m) == nil {
 			t.Errorf("%s may be a list", key)
 		}
 		delete(m, key)
@@ -67,7 +68,8 @@ func (s schema) wantExacting(t *testing.T, valid reading) {
 		}
 		m[key] = value
 	}
-	if m["ch1_new"] = 1.0; s.published.Validate(m) != nil || s.closed.Validate(m) == nil {
+	m["ch1_new"] = 1.0
+	if s.published.Validate(m) != nil || s.closed.Validate(m) == nil {
 		t.Error("a new key must pass the published schema, and not this test's")
 	}
 }
@@ -117,7 +119,8 @@ source = { kind = "mcp3208", emulated = true, simulated.speedup = 60, emulator.f
 	collect(sub, "main")
 
 	// A machine that is too quiet to count as turning never learns.
-	edged(t, "replay", simulatedRecording(t, 1, 8), "--rate", "2000", "--period", "1h", "--scale", "0.01", "--broker", b.url()).succeeds(t)
+	edged(t, "replay", simulatedRecording(t, 1, 8), "--rate", "2000", "--period", "1h", "--scale", "0.01", "--broker",
+		b.url()).succeeds(t)
 	sub.stdout.waitFor(t, `"to":"stuck"`)
 	events = append(events, sub.received(t, "edged/replay/bearing1/events")...)
 	return readings, events
@@ -126,7 +129,8 @@ source = { kind = "mcp3208", emulated = true, simulated.speedup = 60, emulator.f
 func TestRealMessagesFitTheSchemasAndTheExamples(t *testing.T) {
 	t.Parallel()
 	readings, events := messagesOfTwoRigs(t)
-	replayed := parseReadings(t, edged(t, "replay", simulatedRecording(t, 1, 3), "--rate", "2000", "--period", "1s").succeeds(t).stdout.String())
+	replayed := parseReadings(t,
+		edged(t, "replay", simulatedRecording(t, 1, 3), "--rate", "2000", "--period", "1s").succeeds(t).stdout.String())
 
 	s := loadSchema(t, "reading")
 	s.wantValid(t, append(replayed, readings...), "stage", "condition")

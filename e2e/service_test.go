@@ -53,7 +53,8 @@ func TestAFaultyLifeOnTheBrokerAndInTheJournal(t *testing.T) {
 	var story string
 	for _, e := range entries {
 		story += fmt.Sprintf("<%v>%v\n", e["PRIORITY"], e["MESSAGE"])
-		if e["_TRANSPORT"] != "journal" || e["STAGE"] == "critical" && (e["HI"] == nil && e["CONDITION"] == "running" || e["BEARING"] == nil) {
+		if e["_TRANSPORT"] != "journal" ||
+			e["STAGE"] == "critical" && (e["HI"] == nil && e["CONDITION"] == "running" || e["BEARING"] == nil) {
 			t.Errorf("not a native entry with its fields: %v", e)
 		}
 	}
@@ -62,15 +63,17 @@ func TestAFaultyLifeOnTheBrokerAndInTheJournal(t *testing.T) {
 		"<3>pinion: now sensor_fault", "its cable is open", "<3>No samples: ADS131M04: no chip answers",
 		"<4>slewing channel 1: now sensor_fault", "The other channels keep watch",
 		"<4>slewing: now degrading", "Plan an inspection", "<2>slewing: now critical", "Stop the machine")
-	if strings.Count(story, "Frames were corrupted") > 6 || strings.Contains(story, "now healthy") || strings.Contains(story, "now running") {
+	if strings.Count(story, "Frames were corrupted") > 6 || strings.Contains(story, "now healthy") ||
+		strings.Contains(story, "now running") {
 		t.Errorf("more than what needs action:\n%s", story)
 	}
 
 	sub.stdout.waitFor(t, "edged/rig/status offline")
 	slewing, pinion := sub.received(t, "edged/rig/slewing/readings"), sub.received(t, "edged/rig/pinion/readings")
 	for got, want := range map[string]string{
-		"slewing " + valuesOf(slewing, "condition"):      "slewing running sensor_fault running stopped",
-		"pinion " + valuesOf(pinion, "condition"):        "pinion running sensor_fault running sensor_fault running stopped",
+		"slewing " + valuesOf(slewing, "condition"): "slewing running sensor_fault running stopped",
+		"pinion " + valuesOf(pinion,
+			"condition"): "pinion running sensor_fault running sensor_fault running stopped",
 		"faulty " + valuesOf(slewing, "faulty_channels"): "faulty 0 2 0 1",
 		"resets " + valuesOf(slewing, "adc_resets"):      "resets 0 1 0",
 		valuesOf(slewing[:600], "stage"):                 "learning healthy",
@@ -132,11 +135,16 @@ source = { kind = "mcc172", spi = "/dev/spidev99.0" }
 bearing = [{ name = "slewing", channels = [1] }]`, newBroker(t).url())
 	daemon, states := notified(t, config)
 	states.waitFor(t, "READY=1")
-	states.waitFor(t, "STATUS=slewing: learning, sensor_fault, 0.0 running hours; /dev/spidev99.0 does not exist: turn SPI on")
-	waitForStatus(t, config, "a reading each period", func(s status) bool { return s.Bearings[0].Latest["seq"].(float64) >= 3 })
+	states.waitFor(t,
+		"STATUS=slewing: learning, sensor_fault, 0.0 running hours; /dev/spidev99.0 does not exist: turn SPI on")
+	waitForStatus(t, config, "a reading each period", func(s status) bool {
+		return s.Bearings[0].Latest["seq"].(float64) >= 3
+	})
 	testkit.Eventually(t, "the watchdog", func() bool { return strings.Count(states.String(), "WATCHDOG=1") > 10 })
-	testkit.WantText(t, edged(t, "status", "--config", config).succeeds(t).stdout.String(), "MCC 172, no samples: /dev/spidev99.0")
-	testkit.WantText(t, edged(t, "check", "--config", config).fails(t), "ok    daemon", "FAIL  ADC        /dev/spidev99.0", "FAIL  broker")
+	testkit.WantText(t, edged(t, "status", "--config", config).succeeds(t).stdout.String(),
+		"MCC 172, no samples: /dev/spidev99.0")
+	testkit.WantText(t, edged(t, "check", "--config", config).fails(t), "ok    daemon",
+		"FAIL  ADC        /dev/spidev99.0", "FAIL  broker")
 	daemon.stop(t, syscall.SIGTERM)
 	states.waitFor(t, "STOPPING=1")
 	if log := daemon.stderr.String(); strings.Count(log, "No samples") != 1 || !daemon.ProcessState.Success() {

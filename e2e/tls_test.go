@@ -29,8 +29,10 @@ func selfSigned(t *testing.T, dir, name string) {
 	testkit.Check(t, err)
 	secret, err := x509.MarshalPKCS8PrivateKey(key)
 	testkit.Check(t, err)
-	testkit.WriteFile(t, filepath.Join(dir, name+".crt"), string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate})))
-	testkit.WriteFile(t, filepath.Join(dir, name+".key"), string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: secret})))
+	testkit.WriteFile(t, filepath.Join(dir, name+".crt"),
+		string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate})))
+	testkit.WriteFile(t, filepath.Join(dir, name+".key"),
+		string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: secret})))
 }
 
 func TestTLSWithAClientCertificateAndAPassword(t *testing.T) {
@@ -52,7 +54,9 @@ password_file = "$CREDENTIALS_DIRECTORY/password"`, b.port)
 	}
 	testkit.WriteFile(t, filepath.Join(credentials, "password"), password+"\r\n")
 	launch(t, "mosquitto_passwd", "-b", "-c", dir+"/users", "rig", password).succeeds(t)
-	b.config = fmt.Sprintf("user root\npassword_file %[1]s/users\nlistener %[2]s 127.0.0.1\ncafile %[1]s/gateway.crt\ncertfile %[1]s/broker.crt\nkeyfile %[1]s/broker.key\nrequire_certificate true\n", dir, b.port)
+	b.config = fmt.Sprintf("user root\npassword_file %[1]s/users\nlistener %[2]s 127.0.0.1\ncafile "+
+		"%[1]s/gateway.crt\ncertfile %[1]s/broker.crt\nkeyfile %[1]s/broker.key\nrequire_certificate true\n",
+		dir, b.port)
 	b.start(t)
 	var shown strings.Builder
 	asService := func(command string) *process {
@@ -69,7 +73,8 @@ password_file = "$CREDENTIALS_DIRECTORY/password"`, b.port)
 		"needs both":                        {"key_file", "#"},
 		"not authorized":                    {`username = "rig`, `username = "other`},
 		"password file cannot be read":      {"/password", "/absent"},
-		`unknown key "mqtt.password"`:       {`password_file = "$CREDENTIALS_DIRECTORY/password`, `password = "` + password},
+		`unknown key "mqtt.password"`: {`password_file = "$CREDENTIALS_DIRECTORY/password`,
+			`password = "` + password},
 	} {
 		testkit.WriteFile(t, config, strings.ReplaceAll(good, change[0], change[1]))
 		report := asService("check").fails(t)
@@ -82,12 +87,16 @@ password_file = "$CREDENTIALS_DIRECTORY/password"`, b.port)
 		seq, _ := s.Bearings[0].Latest["seq"].(float64)
 		return s.Connected && seq > 20 && s.Backlog < 5
 	})
-	replay(t, simulatedRecording(t, 1, 5), "--rate", "2000", "--broker", "mqtts://127.0.0.1:"+b.port, "--username", "rig",
-		"--password-file", credentials+"/password", "--ca-file", dir+"/broker.crt", "--cert-file", dir+"/gateway.crt", "--key-file", dir+"/gateway.key")
+	replay(t, simulatedRecording(t, 1, 5), "--rate", "2000", "--broker", "mqtts://127.0.0.1:"+b.port, "--username",
+		"rig",
+		"--password-file", credentials+"/password", "--ca-file", dir+"/broker.crt", "--cert-file", dir+"/gateway.crt",
+		"--key-file", dir+"/gateway.key")
 	for _, command := range []string{"export", "backup"} {
-		shown.WriteString(tech.says(command, filepath.Join(dir, command)) + testkit.ReadFile(t, filepath.Join(dir, command)))
+		shown.WriteString(tech.says(command, filepath.Join(dir, command)) + testkit.ReadFile(t,
+			filepath.Join(dir, command)))
 	}
-	if shown.WriteString(tech.says("status", "--json") + daemon.stderr.String()); strings.Contains(shown.String(), "horse") || strings.Contains(shown.String(), "PRIVATE") {
+	shown.WriteString(tech.says("status", "--json") + daemon.stderr.String())
+	if strings.Contains(shown.String(), "horse") || strings.Contains(shown.String(), "PRIVATE") {
 		t.Error("a secret was shown")
 	}
 }

@@ -67,7 +67,8 @@ func TestEvalScoresWhatTheDaemonPublishes(t *testing.T) {
 	r, shown := evaluate(t, recording, export, "--rate", "2000")
 	for _, l := range r.Lives {
 		if math.Abs(l.HIWSAN.MAE-mae)+math.Abs(l.ASH.MSE-mse) > 1e-5 || l.Seen != "" || len(r.Lives) != 2 {
-			t.Errorf("%s: MAE %g and MSE %g, and the readings give %g and %g", l.Name, l.HIWSAN.MAE, l.ASH.MSE, mae, mse)
+			t.Errorf("%s: MAE %g and MSE %g, and the readings give %g and %g",
+				l.Name, l.HIWSAN.MAE, l.ASH.MSE, mae, mse)
 		}
 	}
 	testkit.WantText(t, shown, "age only", "always 0.5", "age since onset", "rul_hours counts down in",
@@ -84,10 +85,13 @@ func TestTheFieldLoop(t *testing.T) {
 	at := func(name string) string { return filepath.Join(work, name) }
 	earlier := writeConfig(t, "", "10m", "inf")
 	edged(t, "run", "--config", earlier).succeeds(t)
-	testkit.WantText(t, edged(t, "export", at("failed.db"), "--failed", "radial", "--config", earlier).succeeds(t).stdout.String(),
-		"radial: 605 readings, 0.2 running hours, ended in failure", "axial: 605 readings, 0.2 running hours, not marked")
+	testkit.WantText(t,
+		edged(t, "export", at("failed.db"), "--failed", "radial", "--config", earlier).succeeds(t).stdout.String(),
+		"radial: 605 readings, 0.2 running hours, ended in failure",
+		"axial: 605 readings, 0.2 running hours, not marked")
 	fit := train(t, append([]string{"fit", at("failed.db"), "--out", at("own")}, briefly...)...).succeeds(t)
-	testkit.WantText(t, fit.stderr.String()+fit.stdout.String(), "training", "100%", "Left out rig axial", "the default one's calibration")
+	testkit.WantText(t, fit.stderr.String()+fit.stdout.String(), "training", "100%", "Left out rig axial",
+		"the default one's calibration")
 
 	// A running gateway, one of whose bearings is shaken into an alarm.
 	config := configWith(t, `sensors.gain = 0.2
@@ -101,11 +105,16 @@ source = { kind = "mcp3208", emulated = true, simulated.speedup = 60, emulator.f
 		})
 		return shaken
 	}
-	before := latest("the alarm", func(_, shaken reading) bool { return shaken["stage"] == "critical" && shaken["seq"].(float64) > 80 })
+	before := latest("the alarm", func(_, shaken reading) bool {
+		return shaken["stage"] == "critical" && shaken["seq"].(float64) > 80
+	})
 	edged(t, "export", at("rig.db"), "--config", config).succeeds(t)
-	adapt := train(t, append([]string{"adapt", at("rig.db") + ":calm", "--source", at("failed.db"), "--out", at("adapted")}, briefly...)...).succeeds(t)
-	testkit.WantText(t, adapt.stdout.String(), "the MAE of rul_hiwsan was", "RMSE of rul_ash", "interval holds the truth", "systemctl reload edged")
-	if r, shown := evaluate(t, "--models", at("adapted"), at("rig.db"), at("failed.db")+":radial"); len(r.Lives) != 3 || r.Lives[1].Seen != "" || r.Lives[0].HIWSAN != nil {
+	adapt := train(t, append([]string{"adapt", at("rig.db") + ":calm", "--source", at("failed.db"), "--out",
+		at("adapted")}, briefly...)...).succeeds(t)
+	testkit.WantText(t, adapt.stdout.String(), "the MAE of rul_hiwsan was", "RMSE of rul_ash",
+		"interval holds the truth", "systemctl reload edged")
+	r, shown := evaluate(t, "--models", at("adapted"), at("rig.db"), at("failed.db")+":radial")
+	if len(r.Lives) != 3 || r.Lives[1].Seen != "" || r.Lives[0].HIWSAN != nil {
 		t.Errorf("%+v", r)
 	} else {
 		testkit.WantText(t, shown, "rig calm [ADAPTED TO]", "rig radial [TRAINED ON]")
@@ -116,7 +125,8 @@ source = { kind = "mcp3208", emulated = true, simulated.speedup = 60, emulator.f
 	useModels(at("adapted"))
 	edged(t, "reload", "--config", config).succeeds(t)
 	adapted := latest("the new model", func(_, shaken reading) bool { return shaken["model"] != before["model"] })
-	if adapted["stage"] != "critical" || adapted["stream"] != before["stream"] || adapted["hi"].(float64) < before["hi"].(float64) || adapted["rul_hiwsan"] == nil {
+	if adapted["stage"] != "critical" || adapted["stream"] != before["stream"] ||
+		adapted["hi"].(float64) < before["hi"].(float64) || adapted["rul_hiwsan"] == nil {
 		t.Errorf("from %v\nto %v", before, adapted)
 	}
 
@@ -124,11 +134,13 @@ source = { kind = "mcp3208", emulated = true, simulated.speedup = 60, emulator.f
 	if other["model_adapted"] != false || before["model_adapted"] != false || adapted["rul_hours"] == nil {
 		t.Errorf("only calm was adapted to, and hours must go on: %v", adapted)
 	}
-	testkit.WantText(t, edged(t, "status", "--config", config).succeeds(t).stdout.String(), "was adapted to this machine", "was not adapted")
+	testkit.WantText(t, edged(t, "status", "--config", config).succeeds(t).stdout.String(),
+		"was adapted to this machine", "was not adapted")
 
 	testkit.WriteFile(t, at("own/ash.onnx"), "damaged")
 	useModels(at("own"))
-	testkit.WantText(t, edged(t, "reload", "--config", config).fails(t), "ash.onnx is damaged", fmt.Sprintf("Model %s goes on running", adapted["model"]))
+	testkit.WantText(t, edged(t, "reload", "--config", config).fails(t), "ash.onnx is damaged",
+		fmt.Sprintf("Model %s goes on running", adapted["model"]))
 	testkit.WriteFile(t, config, plain)
 	testkit.Check(t, daemon.Process.Signal(syscall.SIGHUP))
 	latest("the old model", func(calm, _ reading) bool { return calm["model"] == before["model"] })
@@ -145,7 +157,8 @@ source = { kind = "mcp3208", emulated = true, simulated.speedup = 60, emulator.f
 func TestTheFieldLoopsMistakes(t *testing.T) {
 	t.Parallel()
 	config, work := writeConfig(t, "", "10m", "inf"), t.TempDir()
-	export, failed, text, out := filepath.Join(work, "rig.db"), filepath.Join(work, "failed.db"), filepath.Join(work, "notes.txt"), filepath.Join(work, "out")
+	export, failed, text, out := filepath.Join(work, "rig.db"), filepath.Join(work, "failed.db"),
+		filepath.Join(work, "notes.txt"), filepath.Join(work, "out")
 	testkit.WantText(t, edged(t, "export", export, "--config", config).fails(t), "there is no history to export")
 	edged(t, "run", "--config", config).succeeds(t)
 	edged(t, "export", export, "--config", config).succeeds(t)
@@ -163,7 +176,8 @@ func TestTheFieldLoopsMistakes(t *testing.T) {
 		`holds no bearing named "slewing"`:   {"train", "eval", export + ":slewing", "--out", out},
 		"needs at least two bearings":        {"train", "eval", failed + ":axial", "--leave-one-out", "--out", out},
 		"too few of the papers' bearings":    {"train", "reproduce", xjtuLayout(t, "1_4"), "--work", out},
-		"the adapted bundle is refused: on t": {"train", "adapt", export, "--source", failed, "--out", out, "--models", fitted, "--variants", "1",
+		"the adapted bundle is refused: on t": {"train", "adapt", export, "--source", failed, "--out", out, "--models",
+			fitted, "--variants", "1",
 			"--ash-steps", "0", "--lambda", "100"},
 	} {
 		testkit.WantText(t, launch(t, binary(command[0]), command[1:]...).fails(t), want)
@@ -178,7 +192,8 @@ func TestTheFieldLoopsMistakes(t *testing.T) {
 
 func TestRealLeaveOneOutAndTheChallenge(t *testing.T) {
 	t.Parallel()
-	whole, other := testkit.Data(t, "pronostia/Full_Test_Set/Bearing3_3"), testkit.Data(t, "pronostia/Learning_set/Bearing3_1")
+	whole, other := testkit.Data(t, "pronostia/Full_Test_Set/Bearing3_3"),
+		testkit.Data(t, "pronostia/Learning_set/Bearing3_1")
 	truncated := filepath.Join(t.TempDir(), "Test_set", "Bearing3_3")
 	testkit.Check(t, os.Mkdir(filepath.Dir(truncated), 0o755))
 	testkit.Check(t, os.Rename(firstFiles(t, whole, 352), truncated))
@@ -198,7 +213,9 @@ func TestRealLeaveOneOutAndTheChallenge(t *testing.T) {
 }
 
 // writeSnapshots writes a short simulated life. Each file repeats its first 1024 rows.
-func writeSnapshots(t *testing.T, seed uint64, rows int, header string, path func(number int) string, row func(radial, axial float64) string) {
+func writeSnapshots(
+	t *testing.T, seed uint64, rows int, header string, path func(number int) string, row func(radial, axial float64) string,
+) {
 	number := 0
 	testkit.Check(t, acquire.Stream(t.Context(), testkit.Rig(seed, 55), func(b *acquire.Block) error {
 		var text strings.Builder
@@ -235,7 +252,8 @@ func TestReproduceTakesOtherDataSetsAndResumes(t *testing.T) {
 		func(radial, axial float64) string {
 			return fmt.Sprintf("0\t0\t0\t0\t%.3f\t%.3f\t%.3[2]f\t%.3[1]f\r\n", radial, axial)
 		})
-	args := []string{"reproduce", xjtu, ims, "--work", work, "--schedule", "quick", "--only", "xjtu,tasks,indicators,ash"}
+	args := []string{"reproduce", xjtu, ims, "--work", work, "--schedule", "quick", "--only",
+		"xjtu,tasks,indicators,ash"}
 	first := train(t, args...)
 	testkit.Eventually(t, "a finished run", func() bool {
 		results, _ := filepath.Glob(filepath.Join(work, "*", "result.json"))
@@ -243,12 +261,15 @@ func TestReproduceTakesOtherDataSetsAndResumes(t *testing.T) {
 	})
 	first.stop(t, syscall.SIGINT)
 	resumed := train(t, args...).succeeds(t)
-	if counts := regexp.MustCompile(`(\d+) of (\d+) runs to do`).FindStringSubmatch(resumed.stderr.String()); counts != nil && counts[1] == counts[2] {
+	counts := regexp.MustCompile(`(\d+) of (\d+) runs to do`).FindStringSubmatch(resumed.stderr.String())
+	if counts != nil && counts[1] == counts[2] {
 		t.Errorf("it began again: %s", counts[0])
 	}
 	tables := strings.Join(strings.Fields(resumed.stdout.String()), " ")
-	testkit.WantText(t, tables, "tasks A1 to A6 (table 11): causal, through the exported ONNX Skipped", " B1 0.", " 0.138 ", "IMS 1-1 0.", "IMS 1-2 0.")
-	if again := train(t, args...).succeeds(t); again.stdout.String() != resumed.stdout.String() || again.stderr.String() != "" {
+	testkit.WantText(t, tables, "tasks A1 to A6 (table 11): causal, through the exported ONNX Skipped", " B1 0.",
+		" 0.138 ", "IMS 1-1 0.", "IMS 1-2 0.")
+	again := train(t, args...).succeeds(t)
+	if again.stdout.String() != resumed.stdout.String() || again.stderr.String() != "" {
 		t.Errorf("a third run gave:\n%s%s", &again.stderr, &again.stdout)
 	}
 }

@@ -40,7 +40,8 @@ if cmp -s released /usr/bin/edged; then exit 1; fi
 as_service edged check
 as_service edged run 2>&1
 if as_service ./released run 2>&1; then exit 1; fi`, releasedDeb(t), deb(t, "edged", runtime.GOARCH))
-	testkit.WantText(t, output, "ok    store", "/etc/edged/bundle gives its recorded answers", "resuming after reading", "install a newer one")
+	testkit.WantText(t, output, "ok    store", "/etc/edged/bundle gives its recorded answers", "resuming after reading",
+		"install a newer one")
 }
 
 // This is the promise that a worn bearing's history outlasts every upgrade.
@@ -49,7 +50,9 @@ func TestPackageGoesOnWithAWornRealBearing(t *testing.T) {
 	const left = 680
 	ims, state, old := testkit.Data(t, "ims/2nd_test"), t.TempDir(), releaseBinary(*release, "edged")
 	replayed := func(program, folder string, flags ...string) []reading {
-		return parseReadings(t, launch(t, program, append([]string{"replay", folder, "--channels", "1"}, flags...)...).succeeds(t).stdout.String())
+		return parseReadings(t,
+			launch(t, program,
+				append([]string{"replay", folder, "--channels", "1"}, flags...)...).succeeds(t).stdout.String())
 	}
 	before := replayed(old, firstFiles(t, ims, left), "--state", state)
 	if stage := before[left-1]["stage"]; stage != "degrading" {

@@ -46,7 +46,8 @@ bearing = [{ name = "slewing", channels = [1, 2] }]`, b.url())
 	const leadUp, topic = 150, "edged/rig/slewing/readings"
 	testkit.Eventually(t, "the readings", func() bool { return len(sub.received(t, topic)) >= 600 })
 	live := withoutRepeats(t, sub.received(t, topic))[critical.Seq-leadUp : critical.Seq]
-	replayed := parseReadings(t, edged(t, "replay", critical.Path, "--snapshot", "1s", "--state", replayState).succeeds(t).stdout.String())
+	replayed := parseReadings(t,
+		edged(t, "replay", critical.Path, "--snapshot", "1s", "--state", replayState).succeeds(t).stdout.String())
 	if len(replayed) != leadUp || live[leadUp-1]["stage"] != "critical" || live[leadUp-2]["stage"] != "degrading" {
 		t.Fatalf("%d snapshots that end at %v", len(replayed), live[leadUp-1])
 	}
@@ -90,7 +91,8 @@ func TestCapturesOnRequestAndNewBaselines(t *testing.T) {
 	tech.isRefused("to spare the disk", "capture", "radial")
 	var channels []int
 	err := recording.ReadWAV(baseline.Path, func(channel int, _ []float64) { channels = append(channels, channel) })
-	if used := folderMB(t, filepath.Join(state, waveform.Folder)); err != nil || channels[0] != 1 || used > 4 || used < 3 {
+	used := folderMB(t, filepath.Join(state, waveform.Folder))
+	if err != nil || channels[0] != 1 || used > 4 || used < 3 {
 		t.Errorf("%.1f MB of 4, and a baseline of channels %v: %v", used, channels, err)
 	}
 }

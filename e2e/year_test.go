@@ -32,7 +32,9 @@ func diskWrittenMB(t *testing.T, dir string) (mb float64) {
 	const sectorsWritten, sectorBytes = 6, 512
 	var folder unix.Stat_t
 	testkit.Check(t, unix.Stat(dir, &folder))
-	if counters, err := os.ReadFile(fmt.Sprintf("/sys/dev/block/%d:%d/stat", unix.Major(folder.Dev), unix.Minor(folder.Dev))); err == nil {
+	counters, err := os.ReadFile(fmt.Sprintf("/sys/dev/block/%d:%d/stat",
+		unix.Major(folder.Dev), unix.Minor(folder.Dev)))
+	if err == nil {
 		_, err = fmt.Sscan(strings.Fields(string(counters))[sectorsWritten], &mb)
 		testkit.Check(t, err)
 	}
@@ -60,7 +62,8 @@ func TestSoakAYear(t *testing.T) {
 	config := configWith(t, `disk_budget_mb = %d
 mqtt = { broker = %q, outbox_days = %g }
 source = { kind = "simulated", simulated = { life = "%ds", speedup = inf, in_service = true } }
-bearing = [{ name = "slewing", channels = [1, 2] }]`, budgetMB, newBroker(t).url(), float64(sized(1, 90))*4/50, 4*readings)
+bearing = [{ name = "slewing", channels = [1, 2] }]`, budgetMB, newBroker(t).url(), float64(sized(1, 90))*4/50,
+		4*readings)
 	testkit.WriteFile(t, config, strings.Replace(testkit.ReadFile(t, config), "snapshot = '1s'", "snapshot = '4s'", 1))
 	daemon, state := edged(t, "run", "--config", config), filepath.Join(filepath.Dir(config), "state")
 
@@ -86,13 +89,17 @@ bearing = [{ name = "slewing", channels = [1, 2] }]`, budgetMB, newBroker(t).url
 		if onDisk > 0 {
 			written = min(written, onDisk-lastOnDisk)
 		}
-		daily, lastSeq, lastCharged, lastOnDisk = append(daily, written/(seq-lastSeq)*readingsADay), seq, charged, onDisk
+		daily, lastSeq, lastCharged, lastOnDisk = append(daily, written/(seq-lastSeq)*readingsADay), seq, charged,
+			onDisk
 		latency = append(latency, medianLatencyMS(t, state))
-		memory, goroutines, disk = append(memory, daemon.residentMB(t)), append(goroutines, float64(now.Goroutines)), append(disk, folderMB(t, state))
+		memory, goroutines, disk = append(memory, daemon.residentMB(t)), append(goroutines, float64(now.Goroutines)),
+			append(disk, folderMB(t, state))
 	}
 	daemon.stop(t, syscall.SIGTERM)
-	t.Logf("resident MB %.0f\ngoroutines %.0f\ndisk MB %.0f\nMB written a day %.0f\nlatency ms %.2f", memory, goroutines, disk, daily, latency)
-	if slices.Max(memory) > memory[parts/4]+15 || slices.Max(goroutines) > goroutines[0]+8 || slices.Max(disk) > float64(budgetMB) || slices.Max(daily) > 100 {
+	t.Logf("resident MB %.0f\ngoroutines %.0f\ndisk MB %.0f\nMB written a day %.0f\nlatency ms %.2f",
+		memory, goroutines, disk, daily, latency)
+	if slices.Max(memory) > memory[parts/4]+15 || slices.Max(goroutines) > goroutines[0]+8 ||
+		slices.Max(disk) > float64(budgetMB) || slices.Max(daily) > 100 {
 		t.Error("want flat memory and goroutines, the disk within its budget, and at most 100 MB a day")
 	}
 
@@ -112,7 +119,8 @@ bearing = [{ name = "slewing", channels = [1, 2] }]`, budgetMB, newBroker(t).url
 	timed("status", func() { edged(t, "status", "--config", config).succeeds(t) })
 	daemon.stop(t, syscall.SIGTERM)
 	timed("export", func() { edged(t, "export", export, "--failed", "slewing", "--config", config).succeeds(t) })
-	fit := train(t, append([]string{"fit", export, "--out", filepath.Join(t.TempDir(), "bundle")}, briefly...)...).succeeds(t)
+	fit := train(t,
+		append([]string{"fit", export, "--out", filepath.Join(t.TempDir(), "bundle")}, briefly...)...).succeeds(t)
 	if strings.Contains(fit.stdout.String(), "No life has an onset") {
 		t.Error("the onset was thinned away")
 	}

@@ -58,7 +58,9 @@ func (h *ASHHI) learn(spectra [][]float64, maskLines bool) {
 
 // measure takes each channel's spectrum, or nil, and returns the changes of those that have been learned.
 // referred is true if they are from another speed, and damaged if there is no passing change left to wait out.
-func (h *ASHHI) measure(spectra [][]float64, referred, damaged bool, span, persistence time.Duration) (changes []Change) {
+func (h *ASHHI) measure(
+	spectra [][]float64, referred, damaged bool, span, persistence time.Duration,
+) (changes []Change) {
 	weight := averagingWeight(span, persistence)
 	if h.OnsetReached || damaged {
 		weight = averagingWeight(span, 0)

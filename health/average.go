@@ -43,7 +43,8 @@ func (a *average) add(spectrum []float64) bool {
 
 // normalise scales a spectrum to sum 1, and returns the sum that it had.
 func normalise(spectrum []float64) (sum float64) {
-	if sum = floats.Sum(spectrum); sum > 0 {
+	sum = floats.Sum(spectrum)
+	if sum > 0 {
 		floats.Scale(1/sum, spectrum)
 	}
 	return sum

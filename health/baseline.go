@@ -68,7 +68,8 @@ func (b *Baseline) at(logSpeed float64) usual {
 		}
 	}
 	if below != nil && above != nil {
-		return usual{below.Mean.toward(above.Mean, (logSpeed-below.LogSpeed)/(above.LogSpeed-below.LogSpeed)), true, true}
+		return usual{below.Mean.toward(above.Mean, (logSpeed-below.LogSpeed)/(above.LogSpeed-below.LogSpeed)), true,
+			true}
 	}
 	if end := cmp.Or(below, above); end != nil {
 		return usual{end.ceiling(logSpeed), true, end.reaches(logSpeed)}

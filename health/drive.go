@@ -188,7 +188,8 @@ func (d *drive) estimate(heard hearing, learned []float64) bool {
 	}
 	// Going to a speed that has been learned can learn nothing away, and needs less evidence.
 	for _, speed := range append([]float64{d.Speed}, learned...) {
-		if m := dsp.MatchNear(d.Lines, heard.lines, speed, parameters.speedTolerance); m.Share >= nearlyAsGood*best.Share {
+		m := dsp.MatchNear(d.Lines, heard.lines, speed, parameters.speedTolerance)
+		if m.Share >= nearlyAsGood*best.Share {
 			d.Speed = m.Ratio
 			return true
 		}

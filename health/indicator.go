@@ -145,7 +145,8 @@ func (in *indicator) growth(shares []float64) float64 {
 func (in *indicator) median() []float64 {
 	recent, dst := &in.Recent, make([]float64, len(in.Smoothed))
 	for i := range dst {
-		dst[i] = dsp.MedianOfFive(&[medianSnapshots]float64{recent[0][i], recent[1][i], recent[2][i], recent[3][i], recent[4][i]})
+		dst[i] = dsp.MedianOfFive(&[medianSnapshots]float64{recent[0][i], recent[1][i], recent[2][i], recent[3][i],
+			recent[4][i]})
 	}
 	normalise(dst)
 	return dst

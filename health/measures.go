@@ -84,7 +84,8 @@ type departure struct {
 }
 
 func (a analysed) against(u usual) departure {
-	d := departure{rise: a.measures.minus(u.measures), broadband: a.measures.broadband(a.watched) - u.broadband(a.watched)}
+	d := departure{rise: a.measures.minus(u.measures),
+		broadband: a.measures.broadband(a.watched) - u.broadband(a.watched)}
 	d.least = !u.inRange
 	clear(d.rise.floors()[:a.crowded])
 	if a.hasLines {

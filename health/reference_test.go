@@ -13,7 +13,8 @@ import (
 
 func TestFiltersMaskSmoothAndCutAsTheStepsDo(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		rng, bins := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0)), 16<<rapid.IntRange(0, 6).Draw(t, "doublings")
+		rng, bins := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0)),
+			16<<rapid.IntRange(0, 6).Draw(t, "doublings")
 		spectrum := func() (psd []float64) {
 			for range bins {
 				psd = append(psd, math.Exp(rng.NormFloat64()))
@@ -25,7 +26,8 @@ func TestFiltersMaskSmoothAndCutAsTheStepsDo(t *testing.T) {
 		smoothed := make([]float64, len(kept))
 		dsp.MovingAverage(smoothed, kept, r.Smoothing)
 		dsp.BandMeans(want, smoothed)
-		if ratio := r.segment(got, later) / normalise(want); math.Abs(ratio-1) > 1e-12 || !floats.EqualApprox(got, want, 1e-12) {
+		ratio := r.segment(got, later) / normalise(want)
+		if math.Abs(ratio-1) > 1e-12 || !floats.EqualApprox(got, want, 1e-12) {
 			t.Fatalf("got %v, want %v", got, want)
 		}
 	})

@@ -105,7 +105,8 @@ func (t *Tracker) regimeOf(s Snapshot, channels []analysed, faults []string, sto
 	atRest := min(max(stoppedBelowG, v.usualRMS/parameters.stoppedRatio), v.loudest.SteadyRMS/unsteadyRatio)
 	t.Unsteady = streak(t.Unsteady, quietest < atRest)
 	if t.Unsteady > 0 && t.Unsteady <= parameters.limitSnapshots {
-		cause := fmt.Sprintf("the machine is starting or stopping: vibration ranged from %.2g to %.2g g RMS", quietest, level)
+		cause := fmt.Sprintf("the machine is starting or stopping: vibration ranged from %.2g to %.2g g RMS",
+			quietest, level)
 		t.Drive.Lost = true
 		return regime{condition: OffSpeed, turned: s.Motion.Framed, routine: t.Habit.slews(), cause: cause}
 	}

@@ -20,10 +20,12 @@ func TestGate(t *testing.T) {
 		{Channel{RMS: 0.0001}, Channel{RMS: 0.004}, Snapshot{Coverage: 1}, Stopped, "vibration is 0.004 g"},
 		{sound, Channel{RMS: 0.1, Clipped: 0.0005}, Snapshot{Coverage: 0.96, Bridged: 0.04}, Running, ""},
 		{sound, Channel{}, Snapshot{Coverage: 1}, Running, "channel 7 is a flat line"},
-		{sound, Channel{RMS: 0.002}, Snapshot{Coverage: 1}, Running, "channel 7 is silent: 0.002 g RMS, while channel 3 has 0.1"},
+		{sound, Channel{RMS: 0.002}, Snapshot{Coverage: 1}, Running,
+			"channel 7 is silent: 0.002 g RMS, while channel 3 has 0.1"},
 		{Channel{RMS: math.NaN()}, Channel{RMS: 9, Clipped: 0.02}, Snapshot{Coverage: 1}, SensorFault,
 			"channel 3 has samples that are not finite; channel 7 is clipping on 2%"},
-		{Channel{RMS: 4e-5, SilentBelowG: 1e-4}, Channel{RMS: 1, Fault: "is on fire"}, Snapshot{Coverage: 1}, SensorFault,
+		{Channel{RMS: 4e-5, SilentBelowG: 1e-4}, Channel{RMS: 1, Fault: "is on fire"}, Snapshot{Coverage: 1},
+			SensorFault,
 			"channel 3 is silent: 4e-05 g RMS is only the converter's own noise; channel 7 is on fire"},
 		{Channel{RMS: 0.001}, Channel{}, Snapshot{Coverage: 1}, SensorFault, "channel 7 is a flat line"},
 		{sound, sound, Snapshot{Coverage: 0.4}, SensorFault, "only 40%"},
@@ -130,7 +132,8 @@ func TestRunUpsDoNotCountUnlessTheyAreTheDuty(t *testing.T) {
 	for i := range 2 * parameters.limitSnapshots {
 		s := r.snapshot(running{})
 		s.Channels[0].QuietestRMS = 0.001
-		if v, counts := r.add(s), i >= parameters.limitSnapshots; (v.Turning > 0) != counts || v.HIKnown != counts || (v.Condition == Running) != counts {
+		v, counts := r.add(s), i >= parameters.limitSnapshots
+		if (v.Turning > 0) != counts || v.HIKnown != counts || (v.Condition == Running) != counts {
 			t.Errorf("snapshot %d: %+v", i+1, v)
 		}
 	}
@@ -144,7 +147,8 @@ func TestLearningOutlastsTheWarmUp(t *testing.T) {
 	}
 	r.want(r.run(LeastLearningSnapshots-1, running{}), Running, Learning)
 	v := r.run(100, running{})
-	if r.want(v, Running, Healthy); v.HI > 0.01 {
+	r.want(v, Running, Healthy)
+	if v.HI > 0.01 {
 		t.Errorf("HI %g once warm", v.HI)
 	}
 }
@@ -170,7 +174,8 @@ func TestAKnockAtTheVeryStartIsNotTheUsualLevel(t *testing.T) {
 func TestAMachineAtRestBesideAnotherIsStopped(t *testing.T) {
 	r := newRig(t).learned()
 	age := r.tracker.Turned
-	r.want(r.run(50, running{louder: -0.97, rough: -0.5, slower: 0.999, hum: 3e-4}), Stopped, Healthy, "only tones from elsewhere")
+	r.want(r.run(50, running{louder: -0.97, rough: -0.5, slower: 0.999, hum: 3e-4}), Stopped, Healthy,
+		"only tones from elsewhere")
 	if r.tracker.Turned != age {
 		t.Errorf("it has aged by %s", r.tracker.Turned-age)
 	}
@@ -240,10 +245,12 @@ func TestLearningShowsItsProgressAndWhenItIsStuck(t *testing.T) {
 	r.settings.WarmUp = time.Hour
 	r.run(146, running{})
 	hours := int(time.Hour / (50 * time.Second))
-	if r.stop(5 * hours); math.Abs(r.tracker.Learning.Progress-0.5) > 0.04 || r.tracker.Stuck() {
+	r.stop(5 * hours)
+	if math.Abs(r.tracker.Learning.Progress-0.5) > 0.04 || r.tracker.Stuck() {
 		t.Errorf("half way: %+v", r.tracker.Learning)
 	}
-	if r.stop(hours); !r.tracker.Stuck() {
+	r.stop(hours)
+	if !r.tracker.Stuck() {
 		t.Error("six hours without progress is stuck")
 	}
 	r.learned().stop(24 * hours)

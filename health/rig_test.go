@@ -55,7 +55,8 @@ func snapshotOf(psd []float64, kurtosis float64) Snapshot {
 func (r *rig) snapshot(how running) Snapshot {
 	psd, speed := make([]float64, 512), 1-how.slower
 	for i := range psd {
-		psd[i] = 1e-7 * (1 + how.rough) * (1 + how.rough) * (1 + how.wear*math.Exp(-math.Pow(float64(i-400)/40, 2))) * math.Exp(0.15*r.rng.NormFloat64())
+		psd[i] = 1e-7 * (1 + how.rough) * (1 + how.rough) * (1 +
+			how.wear*math.Exp(-math.Pow(float64(i-400)/40, 2))) * math.Exp(0.15*r.rng.NormFloat64())
 	}
 	for i, hz := range []float64{17, 39, 34, 78, 51} {
 		addLine(psd, hz*speed, 3e-4/float64(1+2*i))

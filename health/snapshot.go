@@ -115,7 +115,8 @@ func (s Snapshot) faults(stoppedBelowG float64) []string {
 	for i, c := range s.Channels {
 		// A loose cable picks up hum, so it need not be as quiet as the converter.
 		if faults[i] == "" && loudest.RMS >= stoppedBelowG && c.RMS < min(stoppedBelowG, loudest.RMS/silentRatio) {
-			faults[i] = fmt.Sprintf("channel %d is silent: %.2g g RMS, while channel %d has %.2g", c.Number, c.RMS, loudest.Number, loudest.RMS)
+			faults[i] = fmt.Sprintf("channel %d is silent: %.2g g RMS, while channel %d has %.2g",
+				c.Number, c.RMS, loudest.Number, loudest.RMS)
 		}
 	}
 	return faults
@@ -127,7 +128,8 @@ func (s Snapshot) SamplingFault() string {
 	case s.Coverage < minCoverage && s.Outage != "":
 		return s.Outage
 	case s.Bridged > maxBridged:
-		return fmt.Sprintf("%.0f%% of the samples were missed, and at most %.0f%% can be filled in", 100*s.Bridged, 100*maxBridged)
+		return fmt.Sprintf("%.0f%% of the samples were missed, and at most %.0f%% can be filled in",
+			100*s.Bridged, 100*maxBridged)
 	case s.Coverage < minCoverage:
 		return fmt.Sprintf("only %.0f%% of the snapshot was sampled without a break", 100*s.Coverage)
 	}

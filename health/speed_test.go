@@ -18,7 +18,8 @@ func TestASpeedBeyondTheRangeIsHeldAndThenLearned(t *testing.T) {
 			t.Errorf("at %g of the speed: %+v", 1-slower, v)
 		}
 		v = r.run(200, running{slower: slower})
-		if r.want(v, Running, Healthy); v.HI > 0.01 {
+		r.want(v, Running, Healthy)
+		if v.HI > 0.01 {
 			t.Errorf("HI %g at a second speed", v.HI)
 		}
 		r.want(r.run(30, running{slower: slower, wear: 10}), Running, Degrading)
@@ -31,7 +32,8 @@ func TestEverySpeedWithinTheRangeHasAnHI(t *testing.T) {
 	r.run(30, running{slower: -1})
 	for range 300 {
 		v := r.run(1, running{slower: 0.5 - 1.5*r.rng.Float64()})
-		if r.want(v, Running, Healthy); !v.HIKnown || v.HI > 0.01 || math.Abs(v.LevelRatio-1) > 0.15 {
+		r.want(v, Running, Healthy)
+		if !v.HIKnown || v.HI > 0.01 || math.Abs(v.LevelRatio-1) > 0.15 {
 			t.Fatalf("%+v", v)
 		}
 	}
@@ -41,7 +43,8 @@ func TestSlipAndLoadAreTheSameSpeedAndNoWear(t *testing.T) {
 	r := newRig(t).learned()
 	for _, how := range []running{{slower: 0.025, louder: 0.6}, {slower: -0.02, louder: -0.5}} {
 		v := r.run(300, how)
-		if r.want(v, Running, Healthy); v.HI > 0.01 {
+		r.want(v, Running, Healthy)
+		if v.HI > 0.01 {
 			t.Errorf("HI %g for %+v", v.HI, how)
 		}
 	}
@@ -100,7 +103,8 @@ func TestANewSpeedAfterTheOnsetCarriesTheWearOver(t *testing.T) {
 	slow, before := loud, r.run(200, loud)
 	slow.slower = 0.3
 	v := r.run(300, slow)
-	if r.want(v, Running, Degrading); v.HI < before.HI || v.HI > 1.3*before.HI || math.Abs(v.LevelRatio/before.LevelRatio-1) > 0.05 {
+	r.want(v, Running, Degrading)
+	if v.HI < before.HI || v.HI > 1.3*before.HI || math.Abs(v.LevelRatio/before.LevelRatio-1) > 0.05 {
 		t.Errorf("from %+v\nto %+v", before, v)
 	}
 	slow.wear, slow.louder = 40, 0.75
@@ -114,7 +118,8 @@ func TestANewSpeedAfterTheOnsetCarriesTheWearOver(t *testing.T) {
 func TestAReportedSpeedOverridesTheLines(t *testing.T) {
 	r := newRig(t)
 	r.want(r.run(300, running{motion: reported(30)}), Running, Healthy)
-	r.want(r.run(1, running{motion: reported(20)}), OffSpeed, Healthy, "the speed is 20 rpm, and the nearest one learned is 30")
+	r.want(r.run(1, running{motion: reported(20)}), OffSpeed, Healthy,
+		"the speed is 20 rpm, and the nearest one learned is 30")
 	r.want(r.run(1, running{motion: reported(30.5)}), Running, Healthy)
 	r.want(r.run(1, running{slower: 0.5}), OffSpeed, Healthy, "15 rpm")
 }
@@ -140,11 +145,13 @@ func TestAnyCourseOfEventsSurvivesARestart(t *testing.T) {
 			if rpm := pick("rpm", -1, -1, -1, 0, 30, 12); rpm >= 0 {
 				how.motion = reported(rpm)
 			}
-			how.motion.RestShare, how.hum, how.dull = pick("rest", 0, 0, 0.5), pick("hum", 0, 0, 1e-3), pick("dull", 0, 0, 0, 1) > 0
+			how.motion.RestShare, how.hum, how.dull = pick("rest", 0, 0, 0.5), pick("hum", 0, 0, 1e-3),
+				pick("dull", 0, 0, 0, 1) > 0
 			for range int(pick("length", 1, 6, 45)) {
 				s, stage := r.snapshot(how), r.tracker.Stage
 				want, got := r.add(s), step(&restarted, s, Settings{}, false)
-				if !reflect.DeepEqual(got, want) || got.HIKnown && !(got.HI >= highest && got.HI <= 1) || r.tracker.Stage < stage && stage < Degrading {
+				if !reflect.DeepEqual(got, want) || got.HIKnown && !(got.HI >= highest && got.HI <= 1) ||
+					r.tracker.Stage < stage && stage < Degrading {
 					pt.Fatalf("got %+v after HI %g, want %+v", got, highest, want)
 				}
 				highest = max(highest, got.HI)
@@ -158,7 +165,8 @@ func TestAnyCourseOfEventsSurvivesARestart(t *testing.T) {
 				restarted.Acknowledge()
 			}
 			stored, err := json.Marshal(&restarted)
-			if restarted = (Tracker{}); err != nil || json.Unmarshal(stored, &restarted) != nil {
+			restarted = (Tracker{})
+			if err != nil || json.Unmarshal(stored, &restarted) != nil {
 				pt.Fatalf("the state does not round-trip: %v", err)
 			}
 		}

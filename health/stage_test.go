@@ -94,7 +94,8 @@ func TestAnAcknowledgedBurstLeavesAHealthyBearing(t *testing.T) {
 	r.run(8, running{louder: 20, wear: 1000})
 	v := r.run(50, running{})
 	r.want(v, Running, Critical)
-	if r.tracker.Acknowledge(); r.tracker.Stage != Healthy || v.HI > 0.01 {
+	r.tracker.Acknowledge()
+	if r.tracker.Stage != Healthy || v.HI > 0.01 {
 		t.Errorf("%s with HI %g", r.tracker.Stage, v.HI)
 	}
 }
@@ -168,7 +169,8 @@ func TestABearingWornFromTheStartIsNeverHealthy(t *testing.T) {
 	r := newRig(t)
 	r.run(6, running{wear: 10})
 	r.want(r.run(500, running{wear: 10, heard: true}), Running, Degrading)
-	r.want(r.run(parameters.limitSnapshots, running{wear: 10, heard: true, louder: 0.6}), Running, Critical, "limit 1.5")
+	r.want(r.run(parameters.limitSnapshots, running{wear: 10, heard: true, louder: 0.6}), Running, Critical,
+		"limit 1.5")
 }
 
 func TestARefittedSensorFreesTheBearing(t *testing.T) {
@@ -198,7 +200,8 @@ func TestARemountCarriesTheWearOver(t *testing.T) {
 	remounted := running{wear: 30, louder: 4*1.7 - 1}
 	for range 300 {
 		v := r.run(1, remounted)
-		if r.want(v, Running, Degrading); !v.HIKnown || v.HI < before.HI || v.HI > 1.3*before.HI {
+		r.want(v, Running, Degrading)
+		if !v.HIKnown || v.HI < before.HI || v.HI > 1.3*before.HI {
 			t.Fatalf("from HI %g to %+v", before.HI, v)
 		}
 	}

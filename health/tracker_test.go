@@ -70,7 +70,8 @@ func TestBaselineStopsBetweenItsBounds(t *testing.T) {
 func TestSkewnessIsEquationFive(t *testing.T) {
 	// Mean 4, sample variance 50/3, cubed deviations summing to 180.
 	want := 4.0 / (3 * 2) * 180 / math.Pow(50.0/3, 1.5)
-	if got := dsp.Skewness([]float64{1, 2, 3, 10}); math.Abs(got-want) > 1e-12 || dsp.Skewness([]float64{2, 2, 2}) != 0 {
+	got := dsp.Skewness([]float64{1, 2, 3, 10})
+	if math.Abs(got-want) > 1e-12 || dsp.Skewness([]float64{2, 2, 2}) != 0 {
 		t.Errorf("got %g, want %g", got, want)
 	}
 }
@@ -178,7 +179,8 @@ func TestStopsAndRestartsChangeNothing(t *testing.T) {
 		previous := 0.0
 		for i := range 300 {
 			if slices.Contains(stops, i) {
-				if v := step(&interrupted, idle.snapshot(50, 0.01), Settings{}, false); v.Condition != Stopped || v.HIKnown {
+				v := step(&interrupted, idle.snapshot(50, 0.01), Settings{}, false)
+				if v.Condition != Stopped || v.HIKnown {
 					t.Fatalf("a stop gave %+v", v)
 				}
 				stored, err := json.Marshal(&interrupted)

@@ -68,7 +68,8 @@ func (b *Bundle) load() error {
 	}
 	if model := b.Manifest.ASH; model != nil {
 		probe := ProbeASHInput(model.Evidence)
-		if err := b.ash.load(b.dir, *model, ASHSignature, len(probe.HI), len(probe.System), len(probe.Context), 1); err != nil {
+		if err := b.ash.load(b.dir, *model, ASHSignature, len(probe.HI), len(probe.System), len(probe.Context),
+			1); err != nil {
 			return err
 		}
 		return model.checkProbe(b.ASH(probe))

@@ -53,7 +53,8 @@ func TestBadBundlesAreRefusedByName(t *testing.T) {
 				}
 			}
 			for _, file := range []string{ash.File, good.Recall.File} {
-				testkit.WriteFile(t, filepath.Join(dir, file), testkit.ReadFile(t, filepath.Join(testkit.Models(), file)))
+				testkit.WriteFile(t, filepath.Join(dir, file),
+					testkit.ReadFile(t, filepath.Join(testkit.Models(), file)))
 			}
 			_, err := Open(dir)
 			testkit.WantError(t, err, "model bundle "+dir, c.want)

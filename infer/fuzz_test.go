@@ -17,7 +17,8 @@ import (
 // the same once it is written again.
 func FuzzManifest(f *testing.F) {
 	opening := `{"format": 1, "recipe": "` + Recipe + `", `
-	f.Add(opening + `"ash": {"file": "ash.onnx", "sha256": "00", "probe": 0.5, "weights": {"w": 3}}, "training": {"seed": 1}}`)
+	f.Add(opening +
+		`"ash": {"file": "ash.onnx", "sha256": "00", "probe": 0.5, "weights": {"w": 3}}, "training": {"seed": 1}}`)
 	f.Add(opening + `"hiwsan": {"file": "../h.onnx", "layers": [{"width": 64, "dilation": 2}], "distance_scale": 0.3},
 		"hours": {"weights": [0.1, 1, -1, 0, 2], "low": -1.5, "high": 1, "lives": 9}, "adapted_to": ["rig"]}`)
 	f.Add(opening + `"remaining_life": {"life": {"shape": 1.3, "delay": 0.5}, "median_hours": 900,
@@ -57,7 +58,8 @@ func FuzzManifest(f *testing.F) {
 		}
 		written, err := json.Marshal(m)
 		testkit.Check(t, err)
-		if again, err := read(string(written)); len(written) <= maxManifestBytes && (err != nil || !reflect.DeepEqual(again, m)) {
+		if again, err := read(string(written)); len(written) <= maxManifestBytes &&
+			(err != nil || !reflect.DeepEqual(again, m)) {
 			t.Fatalf("%s reads as %+v: %v", written, again, err)
 		}
 	})

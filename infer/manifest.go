@@ -99,7 +99,8 @@ func readManifest(dir string) (Manifest, error) {
 	// The version comes first: a later format may not fit the other fields.
 	var version struct{ Format int }
 	if json.Unmarshal(data, &version) == nil && version.Format != FormatVersion {
-		return m, fmt.Errorf("%s has format %d, and this edged reads format %d", ManifestFile, version.Format, FormatVersion)
+		return m,
+			fmt.Errorf("%s has format %d, and this edged reads format %d", ManifestFile, version.Format, FormatVersion)
 	}
 	if err := json.Unmarshal(data, &m); err != nil {
 		return m, fmt.Errorf("%s is damaged: %w", ManifestFile, err)
@@ -127,7 +128,8 @@ func (m Manifest) validate() error {
 	case m.HIWSAN == nil:
 		return nil
 	case m.HIWSAN.Evidence < 0 || m.HIWSAN.Evidence > modelinput.EvidenceWidth:
-		return fmt.Errorf("hiwsan takes %d values of evidence, not 0 to %d", m.HIWSAN.Evidence, modelinput.EvidenceWidth)
+		return fmt.Errorf("hiwsan takes %d values of evidence, not 0 to %d",
+			m.HIWSAN.Evidence, modelinput.EvidenceWidth)
 	case !(m.HIWSAN.DistanceScale > 0):
 		return errors.New("distance_scale is not above 0")
 	case len(m.HIWSAN.Layers) == 0 || len(m.HIWSAN.Layers) > maxLayers:

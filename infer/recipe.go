@@ -23,6 +23,7 @@ func checkRecipe(recipe string) error {
 	unknown := slices.DeleteFunc(strings.Split(recipe, "/"), func(step string) bool {
 		return slices.Contains(strings.Split(Recipe, "/"), step)
 	})
-	return fmt.Errorf("%s asks for the input recipe %.200q, and this edged makes %q, without %.100q: train it with this release's `train`",
+	return fmt.Errorf("%s asks for the input recipe %.200q, and this edged makes %q, without %.100q: "+
+		"train it with this release's `train`",
 		ManifestFile, recipe, Recipe, strings.Join(unknown, ", "))
 }

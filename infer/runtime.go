@@ -21,7 +21,9 @@ func LoadRuntime(library string) error {
 		return nil
 	}
 	if _, err := os.Stat(library); err != nil {
-		return fmt.Errorf("the ONNX Runtime library is missing: %w; `make build` fetches it, or give its path with --onnxruntime", err)
+		return fmt.Errorf(
+			"the ONNX Runtime library is missing: %w; `make build` fetches it, or give its path with --onnxruntime",
+			err)
 	}
 	// Some releases report home by default, and users may bring their own.
 	if err := os.Setenv("ORT_DISABLE_TELEMETRY", "1"); err != nil {

@@ -47,7 +47,8 @@ func (s *session) load(dir string, model Model, signature Signature, lengths ...
 		return err
 	}
 	inputs := len(signature.Inputs)
-	s.ort, err = ort.NewAdvancedSession(path, signature.Inputs, signature.Outputs, s.tensors[:inputs], s.tensors[inputs:], options)
+	s.ort, err = ort.NewAdvancedSession(path, signature.Inputs, signature.Outputs, s.tensors[:inputs],
+		s.tensors[inputs:], options)
 	if err != nil {
 		return fmt.Errorf("ONNX Runtime cannot load %s: %w", model.File, err)
 	}
@@ -59,7 +60,8 @@ func (s *session) run() (rul float32, err error) {
 	if err := s.ort.Run(); err != nil {
 		return 0, err
 	}
-	if rul = s.values["rul"][0]; !(rul >= 0 && rul <= 1) {
+	rul = s.values["rul"][0]
+	if !(rul >= 0 && rul <= 1) {
 		return 0, errors.New("its output is not a share from 0 to 1")
 	}
 	return rul, nil

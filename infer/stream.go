@@ -65,11 +65,13 @@ func (s *Stream) Step(input []float32, keep bool) (out Output, err error) {
 	clear(session.values["input"])
 	copy(session.values["input"], input)
 	copy(session.values["past"], s.past)
-	if out.RUL, err = session.run(); err != nil {
+	out.RUL, err = session.run()
+	if err != nil {
 		return out, err
 	}
 	encoding := session.values["encoding"]
-	if dsp.Sort(encoding, s.spare[:]); s.steps == 0 {
+	dsp.Sort(encoding, s.spare[:])
+	if s.steps == 0 {
 		s.first = slices.Clone(encoding)
 	}
 	out.Distance = dsp.Wasserstein(s.first, encoding)
@@ -86,7 +88,8 @@ func (s *Stream) Step(input []float32, keep bool) (out Output, err error) {
 // Rebuild keeps each of the steps in turn, and returns the last output.
 func (s *Stream) Rebuild(steps [][]float32) (out Output, err error) {
 	for _, input := range steps {
-		if out, err = s.Step(input, true); err != nil {
+		out, err = s.Step(input, true)
+		if err != nil {
 			break
 		}
 	}

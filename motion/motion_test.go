@@ -75,7 +75,8 @@ func TestASlewIsFoundAndMeasuredWithoutItsEnds(t *testing.T) {
 		if seconds := 25 * (1 - m.RestShare); !m.Partial() || math.Abs(seconds-(to-from)) > 2 {
 			t.Fatalf("it turned for %g s: %+v", seconds, m.Summary)
 		}
-		if len(m.Speeds) == 0 || math.Abs(m.Speeds[0].RPM/rpm-1) > 0.02 || math.Abs(m.Turns/(rpm/60*(to-from-2))-1) > 0.2 {
+		if len(m.Speeds) == 0 || math.Abs(m.Speeds[0].RPM/rpm-1) > 0.02 ||
+			math.Abs(m.Turns/(rpm/60*(to-from-2))-1) > 0.2 {
 			t.Fatalf("%g turns at %v", m.Turns, m.Speeds)
 		}
 		const usualRMS = 0.0151
@@ -131,7 +132,8 @@ func TestPulsesAreCountedWhateverTheirHeightAndEdges(t *testing.T) {
 			samples[i] = offset + height*(wave/2+0.04*(rng.Float64()-0.5))
 		}
 		var tachometer Tachometer
-		if tachometer.Add(samples); math.Abs(float64(len(tachometer.edges))-2*hz) > 2 {
+		tachometer.Add(samples)
+		if math.Abs(float64(len(tachometer.edges))-2*hz) > 2 {
 			t.Fatalf("%d edges", len(tachometer.edges))
 		}
 	})

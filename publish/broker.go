@@ -25,7 +25,8 @@ const (
 	serviceCredentials = "/run/credentials/edged.service"
 )
 
-var defaultPorts = map[string]string{"tcp": plainPort, "mqtt": plainPort, "ssl": tlsPort, "tls": tlsPort, "mqtts": tlsPort}
+var defaultPorts = map[string]string{"tcp": plainPort, "mqtt": plainPort, "ssl": tlsPort, "tls": tlsPort,
+	"mqtts": tlsPort}
 
 // Access says how to prove who is who. Its tags are those of the keys and the flags.
 // The files are read at each connection, so they can be renewed without a restart.
@@ -55,7 +56,8 @@ func ParseBroker(text string, access Access) (Broker, error) {
 		return Broker{}, nil
 	}
 	u, err := url.Parse(text)
-	if err != nil || defaultPorts[u.Scheme] == "" || u.Hostname() == "" || len(u.Path) > 1 || u.RawQuery != "" || u.Fragment != "" {
+	if err != nil || defaultPorts[u.Scheme] == "" || u.Hostname() == "" || len(u.Path) > 1 || u.RawQuery != "" ||
+		u.Fragment != "" {
 		return Broker{}, errors.New("expected a URL such as tcp://localhost:1883, or mqtts://host:8883 for TLS")
 	}
 	if u.Port() == "" {
@@ -114,7 +116,8 @@ func (b Broker) tlsConfig() (*tls.Config, error) {
 	a, config := b.access, &tls.Config{MinVersion: tls.VersionTLS12}
 	if a.CAFile != "" {
 		authorities, err := readSecret("CA", a.CAFile)
-		if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(authorities) {
+		config.RootCAs = x509.NewCertPool()
+		if !config.RootCAs.AppendCertsFromPEM(authorities) {
 			return nil, cmp.Or(err, fmt.Errorf("the CA file %s holds no certificate in PEM form", a.CAFile))
 		}
 	}
@@ -125,7 +128,8 @@ func (b Broker) tlsConfig() (*tls.Config, error) {
 	key, keyErr := readSecret("key", a.KeyFile)
 	pair, err := tls.X509KeyPair(certificate, key)
 	if err != nil {
-		return nil, cmp.Or(certificateErr, keyErr, fmt.Errorf("%s and %s are no certificate with its unencrypted key: %w", a.CertFile, a.KeyFile, err))
+		return nil, cmp.Or(certificateErr, keyErr,
+			fmt.Errorf("%s and %s are no certificate with its unencrypted key: %w", a.CertFile, a.KeyFile, err))
 	}
 	config.Certificates = []tls.Certificate{pair}
 	return config, nil

@@ -29,7 +29,8 @@ func entities(channels []int) []entity {
 		// It is unknown, and not off, while wear could not be seen.
 		binarySensor("alarm", "Alarm", "problem", `'ON' if value_json.stage in ('degrading', 'critical') else `+
 			`(None if value_json.stage == 'learning' or value_json.condition == 'sensor_fault' else 'OFF')`),
-		binarySensor("sensor_fault", "Sensor fault", "problem", `'ON' if value_json.condition == 'sensor_fault' or value_json.faulty_channels > 0 else 'OFF'`),
+		binarySensor("sensor_fault", "Sensor fault", "problem",
+			`'ON' if value_json.condition == 'sensor_fault' or value_json.faulty_channels > 0 else 'OFF'`),
 		binarySensor("acknowledged", "Acknowledged", "", `'ON' if value_json.acknowledged else 'OFF'`),
 		choice("stage", "Stage", namesUpTo(health.Critical)),
 		choice("condition", "Condition", namesUpTo(health.SensorFault)),
@@ -45,14 +46,17 @@ func entities(channels []int) []entity {
 		number("rms_g", "Vibration", "g", 3),
 		number("level_ratio", "Level against usual", "", 2),
 		// A state has at most 255 characters.
-		entity{key: "cause", Platform: "sensor", Name: "Cause", Template: "{{ value_json.cause[:255] if value_json.cause else None }}"}.diagnostic(),
+		entity{key: "cause", Platform: "sensor", Name: "Cause",
+			Template: "{{ value_json.cause[:255] if value_json.cause else None }}"}.diagnostic(),
 	}
 	for _, channel := range channels {
 		for _, e := range []struct {
 			key, name, unit string
 			decimals        int
-		}{{"rms_g", "RMS", "g", 3}, {"peak_g", "peak", "g", 3}, {"crest", "crest factor", "", 1}, {"kurtosis", "kurtosis", "", 1}, {"velocity_mm_s", "velocity", "mm/s", 2}} {
-			all = append(all, number(fmt.Sprintf("ch%d_%s", channel, e.key), fmt.Sprintf("Channel %d %s", channel, e.name), e.unit, e.decimals).diagnostic())
+		}{{"rms_g", "RMS", "g", 3}, {"peak_g", "peak", "g", 3}, {"crest", "crest factor", "", 1},
+			{"kurtosis", "kurtosis", "", 1}, {"velocity_mm_s", "velocity", "mm/s", 2}} {
+			all = append(all, number(fmt.Sprintf("ch%d_%s", channel, e.key),
+				fmt.Sprintf("Channel %d %s", channel, e.name), e.unit, e.decimals).diagnostic())
 		}
 	}
 	return all
@@ -71,7 +75,8 @@ func sensor(key, name string) entity {
 }
 
 func binarySensor(key, name, class, expression string) entity {
-	return entity{key: key, Platform: "binary_sensor", Name: name, DeviceClass: class, Template: "{{ " + expression + " }}"}
+	return entity{key: key, Platform: "binary_sensor", Name: name, DeviceClass: class,
+		Template: "{{ " + expression + " }}"}
 }
 
 func choice(key, name string, options any) entity {

@@ -53,7 +53,8 @@ func (h *HomeAssistant) device(gateway, bearing string) (topic string, payload [
 		components[e.key] = e
 	}
 	payload, _ = json.Marshal(map[string]any{ // strings and integers always encode
-		"device":             map[string]any{"identifiers": []string{id}, "name": gateway + " " + bearing, "model": "edged bearing monitor", "sw_version": h.Version},
+		"device": map[string]any{"identifiers": []string{id}, "name": gateway + " " + bearing,
+			"model": "edged bearing monitor", "sw_version": h.Version},
 		"origin":             map[string]any{"name": "edged", "sw_version": h.Version},
 		"availability_topic": statusTopic(gateway),
 		// Not the readings, whose backlog would be taken for the present.

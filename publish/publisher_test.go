@@ -236,7 +236,8 @@ func TestARemovedBearingIsClearedAndItsOutboxStillGoes(t *testing.T) {
 }
 
 func TestNamesStayInsideTheirTopicLevel(t *testing.T) {
-	for name, good := range map[string]bool{"rig-1": true, "Süd_2.a": true, "": false, "a/b": false, "a+": false, "#": false, "$SYS": false, "a\n": false} {
+	for name, good := range map[string]bool{"rig-1": true, "Süd_2.a": true, "": false, "a/b": false, "a+": false,
+		"#": false, "$SYS": false, "a\n": false} {
 		if err := CheckName(name); (err == nil) != good {
 			t.Errorf("%q: %v", name, err)
 		}
@@ -245,8 +246,9 @@ func TestNamesStayInsideTheirTopicLevel(t *testing.T) {
 
 func TestParseBroker(t *testing.T) {
 	for text, want := range map[string]string{
-		"mqtt://user:secret@host": "mqtt://host:1883", "mqtts://host/": "mqtts://host:8883", "TCP://[::1]:9": "tcp://[::1]:9",
-		"host": "", "http://host": "", "tcp://host/topic": "", "tcp://host:99999": "",
+		"mqtt://user:secret@host": "mqtt://host:1883", "mqtts://host/": "mqtts://host:8883",
+		"TCP://[::1]:9": "tcp://[::1]:9",
+		"host":          "", "http://host": "", "tcp://host/topic": "", "tcp://host:99999": "",
 	} {
 		if got, err := ParseBroker(text, Access{}); got.String() != want || (err == nil) != (want != "") {
 			t.Errorf("%s: got %q and %v, want %q", text, got, err, want)

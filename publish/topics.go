@@ -32,7 +32,8 @@ var topicLevel = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN_.-]*$`)
 // CheckName returns an error unless name is safe as one level of a topic.
 func CheckName(name string) error {
 	if utf8.RuneCountInString(name) > 64 || !topicLevel.MatchString(name) {
-		return errors.New("it goes into MQTT topics, so use 1 to 64 letters, digits, '-', '_' or '.', starting with a letter or digit")
+		return errors.New("it goes into MQTT topics, so use 1 to 64 letters, digits, '-', '_' or '.', " +
+			"starting with a letter or digit")
 	}
 	return nil
 }

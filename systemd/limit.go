@@ -64,6 +64,7 @@ func (l *limiter) pass(name string, write func(postscript string)) {
 func (l *limiter) release(s *subject) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	s.held(fmt.Sprintf(" (This keeps repeating, so it was held back, and %d earlier entries were left out.)", s.skipped))
+	s.held(fmt.Sprintf(" (This keeps repeating, so it was held back, and %d earlier entries were left out.)",
+		s.skipped))
 	s.held, s.skipped = nil, 0
 }

@@ -83,7 +83,9 @@ func (h handler) Handle(_ context.Context, r slog.Record) error {
 	for attr := range r.Attrs {
 		fields[attr.Key] = attr.Value.String()
 	}
-	h.limiter.pass(fields[subjectKey], func(postscript string) { h.write(r.Level, r.Time, r.Message+postscript, fields) })
+	h.limiter.pass(fields[subjectKey], func(postscript string) {
+		h.write(r.Level, r.Time, r.Message+postscript, fields)
+	})
 	return nil
 }
 

@@ -16,9 +16,11 @@ type writer struct {
 	taken       int
 }
 
-func (w *writer) Now() time.Duration                          { return w.now }
-func (w *writer) SleepUntil(t time.Duration)                  { w.now = max(w.now, t) }
-func (*writer) Spec() Spec                                    { return Spec{Inputs: 1, RateHz: RateHz, MinV: -1, MaxV: 1} }
+func (w *writer) Now() time.Duration         { return w.now }
+func (w *writer) SleepUntil(t time.Duration) { w.now = max(w.now, t) }
+func (*writer) Spec() Spec {
+	return Spec{Inputs: 1, RateHz: RateHz, MinV: -1, MaxV: 1}
+}
 func (*writer) Start([]int) (string, error)                   { return "", nil }
 func (*writer) Stop()                                         {}
 func (*writer) Holds() time.Duration                          { return time.Minute }
@@ -40,7 +42,8 @@ func TestNapsDelayNoSnapshotAndLeaveTheRateRight(t *testing.T) {
 	for _, ms := range []time.Duration{10, 100, 103, 125, 341, 1000, 2048} {
 		t.Run(fmt.Sprint(ms*time.Millisecond), func(t *testing.T) {
 			w := &writer{period: ms * time.Millisecond}
-			s := New(Opts{Converter: w, Clock: w, Sensors: []Sensor{{Channel: 1, Sensor: acquire.Sensor{VoltsPerG: 1}}}, Snapshot: snapshot, Live: true})
+			s := New(Opts{Converter: w, Clock: w, Sensors: []Sensor{{Channel: 1, Sensor: acquire.Sensor{VoltsPerG: 1}}},
+				Snapshot: snapshot, Live: true})
 			var b acquire.Block
 			reads := 0
 			for frames := 0; frames < snapshots*s.format.SnapshotFrames; reads++ {

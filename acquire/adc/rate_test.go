@@ -21,7 +21,8 @@ func TestTheRateShowsThroughBurstsAndStalls(t *testing.T) {
 			if now >= stallAt {
 				now = max(now, stallEnd)
 			}
-			if m.add(burst, now); right && m.wrong() {
+			m.add(burst, now)
+			if right && m.wrong() {
 				t.Fatalf("%g Hz taken for %g at %s", hz, m.hz, now)
 			}
 		}

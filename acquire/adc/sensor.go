@@ -121,7 +121,8 @@ func (s *sensor) scale(samples []float64) (clipped int, fault string) {
 		default:
 			volts = math.Copysign(half, volts)
 			clipped++
-			if s.pinned++; s.pinned >= longest {
+			s.pinned++
+			if s.pinned >= longest {
 				fault = "was clipping without a break, as when a cable is pulled out or shorted"
 			}
 		}

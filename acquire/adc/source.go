@@ -149,7 +149,8 @@ func (s *Source) Read(ctx context.Context, b *acquire.Block) error {
 	case err != nil && !s.opts.Live:
 		return err
 	case errors.Is(err, io.EOF) && !s.trusted:
-		return errors.New("the samples ended before their rate was confirmed: if they were recorded earlier, set source.pipe.live = false")
+		return errors.New("the samples ended before their rate was confirmed: if they were recorded earlier, " +
+			"set source.pipe.live = false")
 	case errors.Is(err, io.EOF):
 		return errors.New("the samples have ended, so no bearing is watched: check the program that sends them")
 	case err != nil:
@@ -233,7 +234,8 @@ func (s *Source) left() int {
 }
 
 func (s *Source) start(b *acquire.Block) (err error) {
-	if b.Notice, err = s.opts.Converter.Start(s.inputs); err != nil {
+	b.Notice, err = s.opts.Converter.Start(s.inputs)
+	if err != nil {
 		b.Notice = ""
 		return err
 	}

@@ -100,7 +100,8 @@ func (d *Dev) Start(inputs []int) (notice string, err error) {
 		return "", err
 	}
 	d.inputs, d.conn, d.handles = inputs, conn, board.Handles{conn}
-	if d.edges, err = d.board.FallingEdges(d.opts.DRDYPin); err != nil {
+	d.edges, err = d.board.FallingEdges(d.opts.DRDYPin)
+	if err != nil {
 		return "", err
 	}
 	d.handles = append(d.handles, d.edges)
@@ -125,7 +126,8 @@ func (d *Dev) Read(b *acquire.Block, frames int) error {
 			return d.fail(err)
 		}
 		if !sampled {
-			if futile++; futile > 2*mostFutile {
+			futile++
+			if futile > 2*mostFutile {
 				return d.fail(d.whyFutile(b.Link))
 			}
 			continue
@@ -267,7 +269,8 @@ func (d *Dev) awaitEdge(deadline time.Duration) (timed bool, err error) {
 func (d *Dev) newest(at time.Duration) int64 { return d.edge + int64((at-d.edgeAt)/period) }
 
 func (d *Dev) errNoEdges() error {
-	return fmt.Errorf("no pulses come from DRDY on %s: check that wire, and the chip's power and 8.192 MHz clock", d.opts.DRDYPin)
+	return fmt.Errorf("no pulses come from DRDY on %s: check that wire, and the chip's power and 8.192 MHz clock",
+		d.opts.DRDYPin)
 }
 
 func (d *Dev) fail(err error) error {

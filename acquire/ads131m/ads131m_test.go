@@ -60,8 +60,10 @@ func TestEverySampleLandsAtItsOwnTime(t *testing.T) {
 		d := onRamp(chip, Opts{Channels: 4, DRDYPin: "GPIO25", Speed: speed}, rapid.Uint64().Draw(t, "seed"),
 			emulator.Fault{Kind: emulator.Preempt, At: begin, Amount: 0.02},
 			emulator.Fault{Kind: emulator.Corrupt, At: begin, Amount: 0.004},
-			emulator.Fault{Kind: emulator.Stall, At: begin + microseconds("short at", 300_000), For: microseconds("short", 2000)},
-			emulator.Fault{Kind: emulator.Stall, At: begin + microseconds("long at", 300_000), For: microseconds("long", 200_000)},
+			emulator.Fault{Kind: emulator.Stall, At: begin + microseconds("short at", 300_000),
+				For: microseconds("short", 2000)},
+			emulator.Fault{Kind: emulator.Stall, At: begin + microseconds("long at", 300_000),
+				For: microseconds("long", 200_000)},
 			emulator.Fault{Kind: emulator.Clock, Amount: clock})
 		if _, err := d.Start([]int{1}); err != nil {
 			t.Fatal(err)
@@ -76,7 +78,8 @@ func TestEverySampleLandsAtItsOwnTime(t *testing.T) {
 			position += b.Missed
 			for _, volts := range b.Samples[0] {
 				slot := volts / 0.5 / period.Seconds() * clock
-				if sampled++; sampled == 1 {
+				sampled++
+				if sampled == 1 {
 					first = slot - float64(position)
 				}
 				if math.Abs(slot-first-float64(position)) > restartSlots+noiseSlots {
@@ -108,7 +111,8 @@ func TestANarrowPulseIsNoConversion(t *testing.T) {
 				}
 			}
 			share := float64(missed) / runs / frames
-			t.Logf("at %s, pulses %t: %.2f%% missed, miscounted in %d of %d runs", speed, pulses, 100*share, wrong, runs)
+			t.Logf("at %s, pulses %t: %.2f%% missed, miscounted in %d of %d runs",
+				speed, pulses, 100*share, wrong, runs)
 			if wrong > 0 || share < 0.003 || share > 0.02 {
 				t.Error("want 0.3 to 2% missed, and none miscounted")
 			}

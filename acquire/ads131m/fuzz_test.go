@@ -44,7 +44,8 @@ func FuzzFrame(f *testing.F) {
 			channels = 4
 		}
 		frame, checked := make([]byte, 3*(channels+2)), 3*(channels+1)
-		if copy(frame, data); mendCRC {
+		copy(frame, data)
+		if mendCRC {
 			binary.BigEndian.PutUint16(frame[checked:], ccitt(frame[:checked]))
 		}
 		intact := binary.BigEndian.Uint16(frame[checked:]) == ccitt(frame[:checked])
@@ -53,7 +54,8 @@ func FuzzFrame(f *testing.F) {
 		d, link := New(emulator.New(nil, emulator.Opts{}), Opts{Channels: channels}), acquire.Link{}
 		d.conn = answering{frame: frame}
 		ready, valid, err := d.poll(&link)
-		if err != nil || valid != (intact && setUp) || ready != (valid && frame[1] != 0) || d.suspect != (intact && !setUp) || !intact && link.CRCErrors != 1 {
+		if err != nil || valid != (intact && setUp) || ready != (valid && frame[1] != 0) ||
+			d.suspect != (intact && !setUp) || !intact && link.CRCErrors != 1 {
 			t.Fatalf("% X: ready %t, valid %t, suspect %t, %+v, %v", frame, ready, valid, d.suspect, link, err)
 		}
 	})

@@ -41,7 +41,8 @@ type register struct{ address, value uint16 }
 // registers lists all that shapes the samples. The first two are written; the
 // rest must have their reset values.
 func registers(channels int) []register {
-	all := []register{{regMode, modeSetting}, {regClock, (1<<channels-1)<<8 | clockSetting}, {regGain, 0}, {regCfg, 0x0600}, {regBlocker, 0}}
+	all := []register{{regMode, modeSetting}, {regClock, (1<<channels-1)<<8 | clockSetting}, {regGain, 0},
+		{regCfg, 0x0600}, {regBlocker, 0}}
 	for c := range uint16(channels) {
 		for i, value := range []uint16{0, 0, 0, 0x8000, 0} {
 			all = append(all, register{regChannel + 5*c + uint16(i), value})
@@ -135,7 +136,8 @@ func (d *Dev) verify() error {
 			return err
 		}
 		if value != r.value {
-			return fmt.Errorf("register 0x%02X reads back as 0x%04X, not 0x%04X: check the wire to DIN", r.address, value, r.value)
+			return fmt.Errorf("register 0x%02X reads back as 0x%04X, not 0x%04X: check the wire to DIN",
+				r.address, value, r.value)
 		}
 	}
 	return nil

@@ -53,7 +53,9 @@ func (Linux) Realtime() error {
 	runtime.LockOSThread()
 	policy := unix.SchedAttr{Policy: unix.SCHED_FIFO, Priority: realtimePriority, Flags: unix.SCHED_FLAG_RESET_ON_FORK}
 	if err := unix.SchedSetAttr(0, &policy, 0); err != nil {
-		return fmt.Errorf("sampling has no real-time priority (%w) and will miss more samples: run edged as its service, or as root", err)
+		return fmt.Errorf(
+			"sampling has no real-time priority (%w) and will miss more samples: "+
+				"run edged as its service, or as root", err)
 	}
 	return nil
 }
@@ -71,7 +73,9 @@ func (l Linux) Connect(speed physic.Frequency, mode spi.Mode) (_ Conn, err error
 	}()
 	lock, err := openDevice(l.device(), "spi")
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s does not exist: turn SPI on (dtparam=spi=on in /boot/firmware/config.txt) and reboot", l.device())
+		return nil,
+			fmt.Errorf("%s does not exist: turn SPI on (dtparam=spi=on in /boot/firmware/config.txt) and reboot",
+				l.device())
 	}
 	if err != nil {
 		return nil, err

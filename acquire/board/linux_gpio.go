@@ -83,7 +83,8 @@ func requestLine(pin string, config uapi.LineConfig) (fd int, err error) {
 		copy(request.Consumer[:], "edged")
 		switch err := uapi.GetLine(chip.Fd(), &request); {
 		case errors.Is(err, unix.EBUSY):
-			return 0, fmt.Errorf("%s is in use by %q: stop that program, or remove that overlay", pin, uapi.BytesToString(info.Consumer[:]))
+			return 0, fmt.Errorf("%s is in use by %q: stop that program, or remove that overlay",
+				pin, uapi.BytesToString(info.Consumer[:]))
 		case err != nil:
 			return 0, fmt.Errorf("cannot use %s: %w", pin, err)
 		}
@@ -113,7 +114,8 @@ func (l *line) Out(level gpio.Level) error {
 }
 
 func (l *line) Newest(deadline time.Duration) (at time.Duration, ok bool, err error) {
-	if ok, err = (Linux{}).AwaitInput(l.fd, deadline); !ok {
+	ok, err = (Linux{}).AwaitInput(l.fd, deadline)
+	if !ok {
 		return 0, false, err
 	}
 	n, err := unix.Read(l.fd, l.events[:])

@@ -136,7 +136,8 @@ func (c *ADS131M0x) buildFrame() (samples bool) {
 	for _, response := range c.responses {
 		put(uint32(response) << 16)
 	}
-	if samples = len(c.responses) <= 1; samples {
+	samples = len(c.responses) <= 1
+	if samples {
 		if c.queued > 0 {
 			c.output = c.fifo[0]
 		}
@@ -229,7 +230,8 @@ func (c *ADS131M0x) write(address int, value uint16, at time.Duration) {
 	if address < adsMode || address >= adsFirstChannel+adsChannelRegisters*c.Channels {
 		return
 	}
-	if c.registers[address] = value; address == adsClock {
+	c.registers[address] = value
+	if address == adsClock {
 		c.restartFilter(at)
 	}
 }

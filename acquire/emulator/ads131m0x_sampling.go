@@ -20,7 +20,8 @@ const (
 var adsSpline = func() (taps [3 * adsFinePoints]float64) {
 	for i := range taps {
 		x := math.Abs((float64(i)+0.5)/adsFinePoints - 1.5)
-		if taps[i] = 0.75 - x*x; x > 0.5 {
+		taps[i] = 0.75 - x*x
+		if x > 0.5 {
 			taps[i] = (1.5 - x) * (1.5 - x) / 2
 		}
 	}
@@ -45,7 +46,8 @@ func (c *ADS131M0x) convertUntil(until time.Duration) {
 			continue
 		}
 		// DRDY runs at half its rate while data go unread.
-		if c.unread++; c.unread%2 == 1 {
+		c.unread++
+		if c.unread%2 == 1 {
 			c.lastEdge = c.nextConversion
 		}
 		if c.queued == len(c.fifo) && !c.DropNewest {

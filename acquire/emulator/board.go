@@ -193,7 +193,9 @@ func (b *Board) Connect(speed physic.Frequency, mode spi.Mode) (board.Conn, erro
 		return nil, errors.New("the emulated SPI port is in use")
 	}
 	b.connected = true
-	return &port{closer: func() { b.connected = false }, board: b, bit: speed.Period(), understood: b.chip.accepts(speed, mode)}, nil
+	return &port{closer: func() {
+		b.connected = false
+	}, board: b, bit: speed.Period(), understood: b.chip.accepts(speed, mode)}, nil
 }
 
 // port is a spi.Conn.

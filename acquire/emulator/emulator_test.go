@@ -24,7 +24,8 @@ type bench struct {
 }
 
 func newBench(t *testing.T, chip Chip, mode spi.Mode, signal Signal) bench {
-	b := New(chip, Opts{Signal: signal, Sensors: []Sensor{{Channel: 1, MVPerG: 1000, Gain: 1, BiasChannel: 2, BiasGain: 0.1}}})
+	b := New(chip,
+		Opts{Signal: signal, Sensors: []Sensor{{Channel: 1, MVPerG: 1000, Gain: 1, BiasChannel: 2, BiasGain: 0.1}}})
 	b.now = 30 * time.Second // the coupling has settled
 	conn, err := b.Connect(2*physic.MegaHertz, mode)
 	testkit.Check(t, err)
@@ -50,7 +51,8 @@ func (b bench) wait(d time.Duration) { b.advance(b.now + d) }
 
 func TestADSChecksumVectors(t *testing.T) {
 	for text, want := range map[string]uint16{
-		hex.EncodeToString([]byte("123456789")): 0x29B1, "000000": 0xCC9C, "6180000F1200": 0x7F58, "010F007FFFFF800000000001FFFFFF": 0x2364,
+		hex.EncodeToString([]byte("123456789")): 0x29B1, "000000": 0xCC9C, "6180000F1200": 0x7F58,
+		"010F007FFFFF800000000001FFFFFF": 0x2364,
 	} {
 		data, _ := hex.DecodeString(text)
 		if got := new(ADS131M0x).crc(data); got != want {
@@ -141,7 +143,8 @@ func TestMCPFollowsTheStartBit(t *testing.T) {
 	// Input 1 has 1 V, a quarter of the reference: 0x400, give or take the noise.
 	b := newBench(t, &MCP3x08{Bits: 12, ReferenceV: 3.999}, spi.Mode0, Tone{})
 	late, early := b.send("06 40", 3), b.send("64", 4)
-	if late[0] != 0xFF || late[1] != 0xE4 || late[2] > 1 || early[0] != 0xFE || early[1] != 0x40 || early[2]&0xE0 != 0 || early[3] != 0x04 {
+	if late[0] != 0xFF || late[1] != 0xE4 || late[2] > 1 || early[0] != 0xFE || early[1] != 0x40 ||
+		early[2]&0xE0 != 0 || early[3] != 0x04 {
 		t.Errorf("the data sheet's alignment gives % X, and Linux's % X", late, early)
 	}
 	newBench(t, &MCP3x08{Bits: 10, ReferenceV: 4}, spi.Mode0, Tone{}).want("01 F0", 3, "FF F8")

@@ -75,7 +75,8 @@ func (c *MCC172) powerOn(b *Board) {
 }
 
 func (*MCC172) eeprom() []byte {
-	return fmt.Appendf(nil, `{"serial":"00000000","calibration":{"date":"1970-01-01","slopes":[%g,%g],"offsets":[%g,%g]}}`,
+	return fmt.Appendf(nil,
+		`{"serial":"00000000","calibration":{"date":"1970-01-01","slopes":[%g,%g],"offsets":[%g,%g]}}`,
 		mccSlopes[0], mccSlopes[1], mccOffsets[0], mccOffsets[1])
 }
 
@@ -176,7 +177,8 @@ func (c *MCC172) sampleUntil(until time.Duration) {
 		for input := range 2 {
 			if c.scanned>>input&1 == 1 {
 				volts := c.board.front.volts(input, c.nextSample, mccCouplingHz) + noiseV*c.board.rng.NormFloat64()
-				c.fifo = append(c.fifo, quantise(volts/mccVoltsACode/mccSlopes[input]+mccOffsets[input], -1<<23, 1<<23-1))
+				c.fifo = append(c.fifo,
+					quantise(volts/mccVoltsACode/mccSlopes[input]+mccOffsets[input], -1<<23, 1<<23-1))
 			}
 		}
 		c.overrun = len(c.fifo) >= mccFIFO

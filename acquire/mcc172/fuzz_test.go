@@ -24,7 +24,8 @@ func (*scripted) SleepUntil(time.Duration)   {}
 func (s *scripted) HATData() ([]byte, error) { return s.bytes, nil }
 
 func (s *scripted) Tx(out, in []byte) error {
-	if clear(in); out == nil {
+	clear(in)
+	if out == nil {
 		s.bytes = s.bytes[copy(in, s.bytes):]
 	}
 	return nil
@@ -59,14 +60,16 @@ func FuzzScan(f *testing.F) {
 		0xDB, cmdScanStatus, 0, 5, 0, scanRunning, 3, 0, 3, 0, 0,
 		0xDB, cmdScanData, 0, 9, 0, 0x80, 0, 0, 0x7F, 0xFF, 0xFF, 1, 2, 3, 0,
 	}, uint16(10))
-	f.Add([]byte{0xDB, cmdScanStatus, 0, 5, 0, scanRunning, 0xFF, 0xFF, 0xFF, 0xFF, 0, 0xDB, cmdScanData, 0, 0xF9, 0x0F}, uint16(5000))
+	f.Add([]byte{0xDB, cmdScanStatus, 0, 5, 0, scanRunning, 0xFF, 0xFF, 0xFF, 0xFF, 0, 0xDB, cmdScanData, 0, 0xF9,
+		0x0F}, uint16(5000))
 	f.Fuzz(func(t *testing.T, data []byte, frames uint16) {
 		d := script(data)
 		var b acquire.Block
 		for err := error(nil); err == nil; {
 			b.Empty(channels, 0)
 			err = d.Read(&b, int(frames))
-			if len(b.Samples[0]) != len(b.Samples[1]) || b.Frames() > int(frames) || b.Missed < 0 || len(d.unpaired) >= frameBytes {
+			if len(b.Samples[0]) != len(b.Samples[1]) || b.Frames() > int(frames) || b.Missed < 0 ||
+				len(d.unpaired) >= frameBytes {
 				t.Fatalf("%d and %d of %d frames, %d missed", len(b.Samples[0]), len(b.Samples[1]), frames, b.Missed)
 			}
 			for _, volts := range append(b.Samples[0], b.Samples[1]...) {

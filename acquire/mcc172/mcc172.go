@@ -104,8 +104,11 @@ func (d *Dev) Start(inputs []int) (notice string, err error) {
 		}
 		d.handles = append(d.handles, line)
 	}
-	if d.calibration, err = d.readCalibration(); err != nil {
-		notice = fmt.Sprintf("the MCC 172 runs uncalibrated, so its levels may be a little off (%v): reboot with it as the only HAT", err)
+	d.calibration, err = d.readCalibration()
+	if err != nil {
+		notice = fmt.Sprintf(
+			"the MCC 172 runs uncalibrated, so its levels may be a little off (%v): reboot with it as the only HAT",
+			err)
 	}
 	if err = d.configure(); err == nil {
 		err = d.startScan()

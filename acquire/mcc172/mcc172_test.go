@@ -29,7 +29,8 @@ func peaks(t *testing.T, chip *emulator.MCC172) (string, [channels]float64) {
 	// Blocks this long are cut at an odd sample by the emulator.
 	for frames := 0; frames < 12*d.rateHz || b.Frames() < 100; frames += b.Frames() {
 		b.Empty(channels, 600)
-		if testkit.Check(t, d.Read(&b, 600)); b.Missed > 0 {
+		testkit.Check(t, d.Read(&b, 600))
+		if b.Missed > 0 {
 			t.Fatalf("%d frames missed", b.Missed)
 		}
 	}
@@ -37,7 +38,8 @@ func peaks(t *testing.T, chip *emulator.MCC172) (string, [channels]float64) {
 }
 
 func TestInputsStayApartAndCalibratedThroughAStall(t *testing.T) {
-	if notice, got := peaks(t, new(emulator.MCC172)); notice != "" || math.Abs(got[0]/0.1-1) > 0.005 || math.Abs(got[1]/0.5-1) > 0.005 {
+	notice, got := peaks(t, new(emulator.MCC172))
+	if notice != "" || math.Abs(got[0]/0.1-1) > 0.005 || math.Abs(got[1]/0.5-1) > 0.005 {
 		t.Errorf("peaks %v; %s", got, notice)
 	}
 }

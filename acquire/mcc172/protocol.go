@@ -41,7 +41,8 @@ const (
 	replyTimeout = 40 * time.Millisecond
 )
 
-var errSilent = errors.New("no board answers: check that it is seated, and that its address jumpers are off (address 0)")
+var errSilent = errors.New(
+	"no board answers: check that it is seated, and that its address jumpers are off (address 0)")
 
 func garbled(command byte, reply []byte) error {
 	return fmt.Errorf("command 0x%02X got the garbled reply % X: "+

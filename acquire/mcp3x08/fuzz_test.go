@@ -27,7 +27,8 @@ func FuzzFrame(f *testing.F) {
 	f.Add([]byte{0, 0x03, 0x21, 0, 0x04, 0}, false)
 	f.Fuzz(func(t *testing.T, data []byte, twelveBits bool) {
 		bits, replies := 10, make([]byte, 6)
-		if copy(replies, data); twelveBits {
+		copy(replies, data)
+		if twelveBits {
 			bits = 12
 		}
 		var want []float64
@@ -45,7 +46,9 @@ func FuzzFrame(f *testing.F) {
 		d.inputs, d.conn = []int{0, 7}, &answering{bytes: replies}
 		var b acquire.Block
 		b.Empty(2, 1)
-		if err := d.sample(&b); err != nil || !slices.Equal(slices.Concat(b.Samples...), want) || d.missed != missed || b.Link.CRCErrors != missed {
+		err := d.sample(&b)
+		if err != nil || !slices.Equal(slices.Concat(b.Samples...), want) || d.missed != missed ||
+			b.Link.CRCErrors != missed {
 			t.Fatalf("% X gave %v and %d missed, want %v: %v", replies, b.Samples, d.missed, want, err)
 		}
 	})

@@ -65,7 +65,8 @@ func (d *Dev) name() string { return fmt.Sprintf("MCP3%d08", d.opts.Bits-10) }
 
 // Spec implements adc.Converter.
 func (d *Dev) Spec() adc.Spec {
-	return adc.Spec{Name: "an " + d.name(), Inputs: 8, RateHz: adc.RateHz, MaxV: d.opts.ReferenceV, NoiseV: noiseCodes * d.voltsACode()}
+	return adc.Spec{Name: "an " + d.name(), Inputs: 8, RateHz: adc.RateHz, MaxV: d.opts.ReferenceV,
+		NoiseV: noiseCodes * d.voltsACode()}
 }
 
 func (d *Dev) voltsACode() float64 {
@@ -139,7 +140,8 @@ func (d *Dev) sample(b *acquire.Block) error {
 func (d *Dev) discard(b *acquire.Block) error {
 	b.Link.CRCErrors++
 	d.missed++
-	if d.garbled++; d.garbled > mostGarbled {
+	d.garbled++
+	if d.garbled > mostGarbled {
 		return errors.New("no chip answers (its zero bit reads 1): check its power and the SPI wires")
 	}
 	return nil

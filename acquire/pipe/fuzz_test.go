@@ -23,7 +23,9 @@ func FuzzWrites(f *testing.F) {
 		var want, got []float64
 		for size, rest := Encodings[encoding].Bytes, data; len(rest) >= 2*size; rest = rest[2*size:] {
 			word := binary.LittleEndian.Uint32(rest[2*size-4:])
-			want = append(want, []float64{float64(int32(word)>>16) / (1 << 13), float64(int32(word)) / (1 << 29), float64(math.Float32frombits(word))}[kind%3])
+			want = append(want,
+				[]float64{float64(int32(word)>>16) / (1 << 13), float64(int32(word)) / (1 << 29),
+					float64(math.Float32frombits(word))}[kind%3])
 		}
 
 		r := start(t, path, encoding)

@@ -32,6 +32,7 @@ func (r *Reader) Nap(ctx context.Context, length time.Duration) {
 		context.AfterFunc(ctx, func() { _ = cancel.Close() })
 	}
 	// With no events asked for, only a hang-up is reported.
-	watched, timeout := [2]unix.PollFd{{Fd: int32(r.fd)}, {Fd: int32(r.cancelled.Fd())}}, unix.NsecToTimespec(int64(length))
+	watched, timeout := [2]unix.PollFd{{Fd: int32(r.fd)}, {Fd: int32(r.cancelled.Fd())}},
+		unix.NsecToTimespec(int64(length))
 	_, _ = unix.Ppoll(watched[:], &timeout, nil) // a shorter nap does no harm
 }

@@ -90,7 +90,8 @@ func New(opts Opts) *Reader { return &Reader{opts: opts, fd: -1} }
 // Spec implements adc.Converter.
 func (r *Reader) Spec() adc.Spec {
 	return adc.Spec{
-		Name: "a pipe", Inputs: r.opts.Channels, RateHz: r.opts.RateHz, MinV: -r.opts.FullScaleV, MaxV: r.opts.FullScaleV,
+		Name: "a pipe", Inputs: r.opts.Channels, RateHz: r.opts.RateHz, MinV: -r.opts.FullScaleV,
+		MaxV:     r.opts.FullScaleV,
 		RateHint: "check format, channels and rate_hz under [source.pipe], or set live = false for a recording",
 	}
 }
@@ -109,7 +110,8 @@ func (r *Reader) Start(inputs []int) (notice string, err error) {
 func (r *Reader) open() error {
 	fd, err := unix.Open(r.opts.Path, unix.O_RDONLY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
 	if err != nil {
-		return fmt.Errorf("cannot open %s (%w): make the FIFO with mkfifo, readable by the daemon's user", r.opts.Path, err)
+		return fmt.Errorf("cannot open %s (%w): make the FIFO with mkfifo, readable by the daemon's user",
+			r.opts.Path, err)
 	}
 	var now, before unix.Stat_t
 	err = unix.Fstat(fd, &now)

@@ -44,7 +44,8 @@ func TestEncodings(t *testing.T) {
 		path := filepath.Join(t.TempDir(), "samples")
 		testkit.WriteFile(t, path, string(data))
 		r := start(t, path, encoding)
-		if got := read(t, r); !slices.Equal(got, []float64{2, -4}) || !errors.Is(r.Read(new(acquire.Block), 10), io.EOF) {
+		got := read(t, r)
+		if !slices.Equal(got, []float64{2, -4}) || !errors.Is(r.Read(new(acquire.Block), 10), io.EOF) {
 			t.Errorf("%s: %v", encoding, got)
 		}
 	}

@@ -48,7 +48,9 @@ var defects = map[Fault]defect{
 	// A broken pocket lets its rollers collide as it enters the load: seldom, and hard.
 	Cage: {cageHz, 0.002, func(float64) float64 { return 4 }},
 	// Pitted teeth strike at each mesh, harder on the high side of the ring's runout.
-	Gear:  {gearMeshHz, 0.002, func(n float64) float64 { return 0.6 + 0.15*math.Cos(2*math.Pi*n*rotationHz/gearMeshHz) }},
+	Gear: {gearMeshHz, 0.002, func(n float64) float64 {
+		return 0.6 + 0.15*math.Cos(2*math.Pi*n*rotationHz/gearMeshHz)
+	}},
 	Motor: {motorHz, 0.002, even},
 }
 

@@ -87,8 +87,9 @@ func (r *Rig) Format() acquire.Format {
 		rig += fmt.Sprintf(" (fault %s)", fault)
 	}
 	format := acquire.Format{
-		Kind:           "simulated",
-		Origin:         fmt.Sprintf("the simulated %s with seed %d and a life of %g h", rig, r.opts.Seed, r.opts.Life.Hours()),
+		Kind: "simulated",
+		Origin: fmt.Sprintf("the simulated %s with seed %d and a life of %g h",
+			rig, r.opts.Seed, r.opts.Life.Hours()),
 		RateHz:         RateHz,
 		Channels:       []int{1, 2},
 		SnapshotFrames: int(r.opts.Snapshot/time.Second) * RateHz,

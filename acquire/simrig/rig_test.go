@@ -63,7 +63,8 @@ func TestTheSeedDecidesAndARestartGoesOn(t *testing.T) {
 
 func TestAHealthyRigHasItsLines(t *testing.T) {
 	psd := spectrum(radial(t, rigAt(1, 0), 200))
-	for hz, peakG := range map[float64]float64{0.5: 0.002, 4.87: 0.001, 14.7: 0.001, 15.8: 0.001, 17: 0.03, 34: 0.015, 39: 0.012} {
+	for hz, peakG := range map[float64]float64{0.5: 0.002, 4.87: 0.001, 14.7: 0.001, 15.8: 0.001, 17: 0.03, 34: 0.015,
+		39: 0.012} {
 		bin := int(math.Round(10 * hz))
 		if got := math.Sqrt(2 * 0.1 * floats.Sum(psd[bin-1:bin+2])); math.Abs(got/peakG-1) > 0.1 {
 			t.Errorf("%g Hz: %g g, want %g", hz, got, peakG)
@@ -89,7 +90,8 @@ func TestADefectRingsAtTheOuterRaceRate(t *testing.T) {
 func TestItHealsTwiceAndThenSeizes(t *testing.T) {
 	rms := func(lifeShare float64) float64 { return stat.StdDev(radial(t, rigAt(1, lifeShare), 5), nil) }
 	for _, share := range HealingShares {
-		if before, during, after := rms(share-0.03), rms(share), rms(share+0.03); during > 0.85*before || after < before {
+		before, during, after := rms(share-0.03), rms(share), rms(share+0.03)
+		if during > 0.85*before || after < before {
 			t.Errorf("RMS around %g of the life: %g, %g, %g", share, before, during, after)
 		}
 	}

@@ -64,9 +64,11 @@ func (d *demo) Run(ctx context.Context) error {
 		return err
 	}
 
-	fmt.Printf("SIMULATED: a slewing bearing's %g-hour life at %g times real speed, through the real daemon.\n", d.Life.Hours(), d.Speedup)
+	fmt.Printf("SIMULATED: a slewing bearing's %g-hour life at %g times real speed, through the real daemon.\n",
+		d.Life.Hours(), d.Speedup)
 	fmt.Printf("A subscriber to edged/# at %s receives the following.\n", url)
-	fmt.Printf("Of the readings, one in %d is shown. Lines that start with a time are the daemon's log.\n\n", shownEvery)
+	fmt.Printf("Of the readings, one in %d is shown. Lines that start with a time are the daemon's log.\n\n",
+		shownEvery)
 	sub, err := subscribe(url)
 	if err != nil {
 		return err
@@ -86,7 +88,8 @@ func (d *demo) Run(ctx context.Context) error {
 		return err
 	}
 	fmt.Printf("\nThe status page stays up at %s until you press Ctrl-C.\n", daemon.address)
-	if <-daemon.exited; !daemon.ProcessState.Success() {
+	<-daemon.exited
+	if !daemon.ProcessState.Success() {
 		return daemon.failure()
 	}
 	return nil

@@ -31,9 +31,11 @@ type subscriber struct {
 
 func subscribe(url string) (*subscriber, error) {
 	s := &subscriber{offline: make(chan struct{}, 1)}
-	s.client = mqtt.NewClient(mqtt.NewClientOptions().AddBroker(url).SetClientID("demo-subscriber").SetConnectTimeout(patience))
+	s.client = mqtt.NewClient(
+		mqtt.NewClientOptions().AddBroker(url).SetClientID("demo-subscriber").SetConnectTimeout(patience))
 	token := s.client.Connect()
-	if token.Wait(); token.Error() == nil {
+	token.Wait()
+	if token.Error() == nil {
 		token = s.client.Subscribe("edged/#", 1, s.receive)
 		token.Wait()
 	}

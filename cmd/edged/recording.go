@@ -83,7 +83,8 @@ func (f *recordingFlags) configured() (monitor.Settings, error) {
 func overlay(m, under diagnosis.Mechanics) diagnosis.Mechanics {
 	if m.Rollers == 0 && m.RollerMM == 0 && m.PitchMM == 0 {
 		m.Rollers, m.RollerMM, m.PitchMM = under.Rollers, under.RollerMM, under.PitchMM
-		m.ContactAngleDeg, m.OuterRingTurns = cmp.Or(m.ContactAngleDeg, under.ContactAngleDeg), m.OuterRingTurns || under.OuterRingTurns
+		m.ContactAngleDeg, m.OuterRingTurns = cmp.Or(m.ContactAngleDeg, under.ContactAngleDeg), m.OuterRingTurns ||
+			under.OuterRingTurns
 	}
 	m.RPM = cmp.Or(m.RPM, under.RPM)
 	if m.DriveHz == nil {

@@ -12,7 +12,8 @@ type reloadCommand struct {
 }
 
 func (*reloadCommand) Help() string {
-	return `The daemon reads the models key of its config again. It keeps history and alarms, and keeps its bundle if the new one is bad. "systemctl reload edged" and SIGHUP do the same.`
+	return `The daemon reads the models key of its config again. It keeps history and alarms, ` +
+		`and keeps its bundle if the new one is bad. "systemctl reload edged" and SIGHUP do the same.`
 }
 
 func (c *reloadCommand) Run() error {

@@ -88,7 +88,8 @@ func (c *replayCommand) Run(ctx context.Context) (err error) {
 		}
 		return nil
 	}
-	if g, err = gateway.Open(opts); err != nil {
+	g, err = gateway.Open(opts)
+	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, g.Close()) }()
@@ -130,7 +131,8 @@ func (c *replayCommand) gatewayOpts() (opts gateway.Opts, err error) {
 	if err := publish.CheckName(opts.Name); err != nil {
 		return opts, fmt.Errorf("--name %q: %w", c.Name, err)
 	}
-	if opts.Broker, err = publish.ParseBroker(c.Broker, c.Access); err != nil {
+	opts.Broker, err = publish.ParseBroker(c.Broker, c.Access)
+	if err != nil {
 		return opts, fmt.Errorf("--broker: %w", err)
 	}
 	configured, err := c.configured()

@@ -46,12 +46,14 @@ type csvPrinter struct {
 func (p *csvPrinter) print(readings []monitor.Reading) (err error) {
 	objects := make([][]byte, len(readings))
 	for i, r := range readings {
-		if objects[i], err = json.Marshal(r); err != nil {
+		objects[i], err = json.Marshal(r)
+		if err != nil {
 			return err
 		}
 	}
 	if p.table == nil {
-		if p.table, err = csvtable.New(p.out, objects...); err != nil {
+		p.table, err = csvtable.New(p.out, objects...)
+		if err != nil {
 			return err
 		}
 	}

@@ -79,7 +79,8 @@ func (c *runCommand) Run(ctx context.Context) (err error) {
 	if !cfg.Broker.IsSet() {
 		log.Info("The config has no mqtt.broker, so readings are stored and not published.")
 	}
-	site = page.New(page.Opts{Gateway: g, Bearings: cfg.Bearings, StateDir: cfg.Store.Dir, Snapshot: format.SnapshotLength(), RateHz: format.RateHz})
+	site = page.New(page.Opts{Gateway: g, Bearings: cfg.Bearings, StateDir: cfg.Store.Dir,
+		Snapshot: format.SnapshotLength(), RateHz: format.RateHz})
 	if cfg.Listen != "" {
 		defer site.KeepServing(cfg.Listen, log)()
 	}

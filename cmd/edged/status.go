@@ -29,11 +29,13 @@ func (c *statusCommand) Run() error {
 		return json.NewEncoder(os.Stdout).Encode(status)
 	}
 	fmt.Printf("Gateway  %s, edged %s, model %s\nSource   %s\nBroker   %s\n",
-		status.Gateway, status.Version, cmp.Or(status.Model, "none: see the journal"), describeSource(status), describeBroker(status))
+		status.Gateway, status.Version, cmp.Or(status.Model, "none: see the journal"), describeSource(status),
+		describeBroker(status))
 	for _, trouble := range status.DeliveryTroubles {
 		fmt.Printf("         %s\n", trouble)
 	}
-	fmt.Printf("Latency  %d of %d readings since the start took over %d ms\n", status.BudgetOverruns, status.Readings, monitor.BudgetMS)
+	fmt.Printf("Latency  %d of %d readings since the start took over %d ms\n",
+		status.BudgetOverruns, status.Readings, monitor.BudgetMS)
 	if status.StoreTrouble != nil {
 		fmt.Printf("Store    not being written: %s\n", *status.StoreTrouble)
 	}
@@ -64,7 +66,8 @@ func details(b control.Bearing) (lines []string) {
 		}[*b.Latest.ModelAdapted])
 	}
 	if a := b.LastAction; a != nil {
-		if lines = append(lines, a.Summary()); b.Latest != nil && a.Seq == b.Latest.Seq {
+		lines = append(lines, a.Summary())
+		if b.Latest != nil && a.Seq == b.Latest.Seq {
 			lines = append(lines, fmt.Sprintf("that came after the reading above, and left the stage %s", a.Stage))
 		}
 	}

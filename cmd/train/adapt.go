@@ -50,23 +50,27 @@ func (c *adaptCommand) Run(ctx context.Context) error {
 		return err
 	}
 	defer base.Close()
-	if job.Unlabelled, err = c.readTargets(ctx); err != nil {
+	job.Unlabelled, err = c.readTargets(ctx)
+	if err != nil {
 		return err
 	}
-	if job.Labelled, err = c.readFailures(ctx, c.Sources); err != nil {
+	job.Labelled, err = c.readFailures(ctx, c.Sources)
+	if err != nil {
 		return err
 	}
 	job.Approve = func(adapted *infer.Bundle) error {
 		changes, err := eval.Compare(ctx, base, adapted, job.Labelled)
 		for _, change := range changes {
-			fmt.Printf("On the source lives, the %s was %.3f and is now %.3f.\n", change.Measure, change.Before, change.After)
+			fmt.Printf("On the source lives, the %s was %.3f and is now %.3f.\n",
+				change.Measure, change.Before, change.After)
 		}
 		return err
 	}
 	if err := learn.Fit(ctx, job, c.Out); err != nil {
 		return err
 	}
-	fmt.Printf("Wrote %s. Copy it to the gateway, name it in the models key, and run: sudo systemctl reload edged\n", c.Out)
+	fmt.Printf("Wrote %s. Copy it to the gateway, name it in the models key, and run: sudo systemctl reload edged\n",
+		c.Out)
 	return nil
 }
 

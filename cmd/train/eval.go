@@ -52,7 +52,8 @@ func (c *evalCommand) Run(ctx context.Context) error {
 		l.Expected = c.ExpectedLife.Hours()
 	}
 	var report *eval.Report
-	if job.Progress = nil; c.LeaveOneOut {
+	job.Progress = nil
+	if c.LeaveOneOut {
 		report, err = eval.LeaveOneOut(ctx, job, lives, showProgress)
 	} else {
 		report, err = eval.OfBundle(ctx, cmp.Or(c.Models, install.Models()), lives, showProgress)

@@ -54,8 +54,9 @@ func (t *training) readFailures(ctx context.Context, paths []string) (failures [
 			}
 		}
 		if len(lives) > 0 && len(failures) == before {
-			return nil, fmt.Errorf("%s holds no life that ended in failure: export one with `edged export --failed BEARING`, "+
-				"and for PRONOSTIA use Full_Test_Set, since Test_set stops short", path)
+			return nil,
+				fmt.Errorf("%s holds no life that ended in failure: export one with `edged export --failed BEARING`, "+
+					"and for PRONOSTIA use Full_Test_Set, since Test_set stops short", path)
 		}
 	}
 	if len(failures) == 0 {
@@ -89,7 +90,8 @@ func (c *fitCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if job.Labelled, err = c.readFailures(ctx, c.Lives); err != nil {
+	job.Labelled, err = c.readFailures(ctx, c.Lives)
+	if err != nil {
 		return err
 	}
 	job.SpareHours, job.SpareNetworks = infer.DefaultRemainingLife(), install.Models()

@@ -71,7 +71,8 @@ func (p *Pool) Add(o *Observation) (closes bool) {
 	p.HI = o.HI
 
 	p.Count++
-	if closes = p.Count-p.StepStart >= length; closes {
+	closes = p.Count-p.StepStart >= length
+	if closes {
 		p.StepStart = p.Count
 	}
 	return closes
@@ -90,5 +91,6 @@ func (p *Pool) Input() []float32 {
 		input = append(input, float32(bandScale*min(max(band, -bandLimit), bandLimit)))
 	}
 	slices.Sort(input)
-	return append(input, float32(levelScale*p.Lowest), float32(levelScale*p.Rise), float32(hiScale*Root(p.HI)), Clock(float64(p.Count)))
+	return append(input, float32(levelScale*p.Lowest), float32(levelScale*p.Rise), float32(hiScale*Root(p.HI)),
+		Clock(float64(p.Count)))
 }

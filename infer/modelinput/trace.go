@@ -48,7 +48,8 @@ func NewASHInput(initial, toOnset, current []float64, sinceOnset, rise float64, 
 		Context: append([]float32{Clock(sinceOnset), float32(rise)}, e[:DamageWidth]...),
 	}
 	for i, x := range current {
-		in.HI = append(in.HI, float32(rootScale*x), squash((x-mean)/(deviation+leastSpread)), squash((x-lowest)/(span+leastSpread)))
+		in.HI = append(in.HI, float32(rootScale*x), squash((x-mean)/(deviation+leastSpread)),
+			squash((x-lowest)/(span+leastSpread)))
 		in.System = append(in.System, float32(rootScale*initial[i]), float32(rootScale*toOnset[i]))
 	}
 	return in

@@ -25,8 +25,10 @@ func TestATraceGivesTheWindowsOfTheWholeSeries(t *testing.T) {
 			t.Fatalf("%d values kept, context %g", len(trace.Kept), got.Context)
 		}
 		for i := range Window {
-			if math.Abs(float64(got.HI[Views*i]-want.HI[Views*i]))+math.Abs(float64(got.System[2*i+1]-want.System[2*i+1])) > 0.04 || got.System[2*i]-want.System[2*i] > 1e-5 {
-				t.Fatalf("point %d: got %g and %g, want %g and %g", i, got.HI[Views*i], got.System[2*i+1], want.HI[Views*i], want.System[2*i+1])
+			if math.Abs(float64(got.HI[Views*i]-want.HI[Views*i]))+math.Abs(
+				float64(got.System[2*i+1]-want.System[2*i+1])) > 0.04 || got.System[2*i]-want.System[2*i] > 1e-5 {
+				t.Fatalf("point %d: got %g and %g, want %g and %g",
+					i, got.HI[Views*i], got.System[2*i+1], want.HI[Views*i], want.System[2*i+1])
 			}
 		}
 	})

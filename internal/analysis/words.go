@@ -59,11 +59,13 @@ func (r *Result) conclusion() string {
 		}
 		return fmt.Sprintf("The envelope repeats most at %g Hz. %s", r.Repetitions[0].Hz, needs)
 	case slices.ContainsFunc(r.Defects, Defect.isUntestedRace):
-		return fmt.Sprintf("This recording cannot tell: %.3g s at %g Hz is too short or too slow for the races' defect frequencies.",
+		return fmt.Sprintf(
+			"This recording cannot tell: %.3g s at %g Hz is too short or too slow for the races' defect frequencies.",
 			r.ToSeconds-r.FromSeconds, r.RateHz)
 	case has(Faint) >= 0:
 		d := r.Defects[has(Faint)]
-		return fmt.Sprintf("No part is named. %s is heard at %g Hz, but only as faintly as sound bearings have it too: record it again later.",
+		return fmt.Sprintf("No part is named. %s is heard at %g Hz, but only as faintly as sound bearings have it "+
+			"too: record it again later.",
 			d.Name, d.Found.Hz)
 	}
 	return "No part is named: no defect frequency stands out. One recording cannot show that a bearing is sound."

@@ -33,12 +33,14 @@ func (r *report) latency(ctx context.Context, cfg *config.Config, bundle *infer.
 	}
 	slices.Sort(all)
 	median := all[len(all)/2]
-	text := fmt.Sprintf("%.2f ms from a last sample to the last bearing's reading, and %.2f at worst, on a simulated signal. The budget is %d ms",
+	text := fmt.Sprintf("%.2f ms from a last sample to the last bearing's reading, and %.2f at worst, "+
+		"on a simulated signal. The budget is %d ms",
 		median, slices.Max(all), monitor.BudgetMS)
 	if median <= monitor.BudgetMS {
 		r.ok("latency", "%s", text)
 	} else {
-		r.warn("latency", "%s, so readings will be right but late. Lighten the gateway's load, or give it fewer bearings", text)
+		r.warn("latency",
+			"%s, so readings will be right but late. Lighten the gateway's load, or give it fewer bearings", text)
 	}
 }
 
@@ -66,7 +68,8 @@ func rehearse(ctx context.Context, cfg *config.Config, bundle *infer.Bundle) (la
 	}, cfg.Bearings...)
 	var heard, block acquire.Block
 	seconds := int64(snapshot / time.Second)
-	for second := int64(0); second < mostRehearsed*seconds && len(latenciesMS) < timedSnapshots && ctx.Err() == nil; second++ {
+	for second := int64(0); second < mostRehearsed*seconds && len(latenciesMS) < timedSnapshots &&
+		ctx.Err() == nil; second++ {
 		rig.Second(&heard, second)
 		block.Reset(len(format.Channels), heard.Frames())
 		for c, samples := range block.Samples {

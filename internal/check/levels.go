@@ -41,7 +41,8 @@ func (l levels) add(r *report, bearings []control.Bearing) {
 }
 
 func (r *report) askForAStop(length time.Duration) {
-	r.line("", "levels", "listening for %s. Let the machine rest with its drive powered, and run it at each of its speeds, for %d lines or more each", length, plateauLength+1)
+	r.line("", "levels", "listening for %s. Let the machine rest with its drive powered, "+
+		"and run it at each of its speeds, for %d lines or more each", length, plateauLength+1)
 }
 
 // sampleLevels listens to the converter itself.
@@ -49,7 +50,8 @@ func (r *report) sampleLevels(ctx context.Context, cfg *config.Config, length ti
 	r.askForAStop(length)
 	heard := levels{}
 	if r.sample(ctx, cfg, func(bearings []control.Bearing) error {
-		if length -= sampledSeconds * time.Second; bearings[0].Channels != nil {
+		length -= sampledSeconds * time.Second
+		if bearings[0].Channels != nil {
 			heard.add(r, bearings)
 		}
 		if length <= 0 {
@@ -85,7 +87,8 @@ func (r *report) followLevels(ctx context.Context, cfg *config.Config, length ti
 
 func plateaus(levels []float64) (found []float64) {
 	for i := plateauLength; i <= len(levels); i++ {
-		if run := slices.Sorted(slices.Values(levels[i-plateauLength : i])); run[plateauLength-1] <= plateauSpread*run[0] {
+		run := slices.Sorted(slices.Values(levels[i-plateauLength : i]))
+		if run[plateauLength-1] <= plateauSpread*run[0] {
 			found = append(found, run[plateauLength/2])
 		}
 	}
@@ -102,13 +105,16 @@ func (r *report) propose(bearings []monitor.Settings, heard levels) {
 		}
 		switch {
 		case len(steady) == 0:
-			r.fail("levels", "%s had no steady level. Listen for longer, and check its sensors with plain `edged check`", b.Name)
+			r.fail("levels",
+				"%s had no steady level. Listen for longer, and check its sensors with plain `edged check`", b.Name)
 		case slowest == len(steady):
-			r.fail("levels", "%s had only levels from %.2g to %.2g g RMS. Both stop and run the machine while this listens; if you did, its level cannot tell them apart: set speed_topic",
+			r.fail("levels", "%s had only levels from %.2g to %.2g g RMS. Both stop and run the machine while this "+
+				"listens; if you did, its level cannot tell them apart: set speed_topic",
 				b.Name, steady[0], steady[len(steady)-1])
 		default:
 			resting, loudest := steady[slowest-1], steady[len(steady)-1]
-			r.ok("levels", "%s has %.2g g RMS at rest, and %.2g to %.2g turning. If it is sound, put these in its [[bearing]] table:\n\nstopped_below_g = %.2g\ncritical_above_g = %.2g\n",
+			r.ok("levels", "%s has %.2g g RMS at rest, and %.2g to %.2g turning. If it is sound, "+
+				"put these in its [[bearing]] table:\n\nstopped_below_g = %.2g\ncritical_above_g = %.2g\n",
 				b.Name, resting, steady[slowest], loudest, math.Sqrt(resting*steady[slowest]), criticalMultiple*loudest)
 		}
 	}

@@ -33,7 +33,8 @@ func (r *report) sample(ctx context.Context, cfg *config.Config, take func([]con
 		var bearings []control.Bearing
 		for _, settings := range cfg.Bearings {
 			out := monitor.NewBearing(monitor.Identity{}, settings, nil).Assess(f)
-			bearings = append(bearings, control.Bearing{Name: settings.Name, Latest: &out.Reading, Channels: out.Channels})
+			bearings = append(bearings,
+				control.Bearing{Name: settings.Name, Latest: &out.Reading, Channels: out.Channels})
 		}
 		return take(bearings)
 	})
@@ -75,14 +76,16 @@ func (r *report) askDaemon(cfg *config.Config, status control.Status) {
 		r.fail("disk", "the store is not being written: %s. Free some space, or check the disk", *status.StoreTrouble)
 	}
 	if status.BudgetOverruns*mostLate > status.Readings {
-		r.warn("budget", "%d of the daemon's %d readings took over %d ms. Look for an overloaded or throttled CPU", status.BudgetOverruns, status.Readings, monitor.BudgetMS)
+		r.warn("budget", "%d of the daemon's %d readings took over %d ms. Look for an overloaded or throttled CPU",
+			status.BudgetOverruns, status.Readings, monitor.BudgetMS)
 	}
 	unread := func(b control.Bearing) bool { return b.Latest == nil || b.Channels == nil && b.Latest.Cause == nil }
 	switch {
 	case status.Outage != nil:
 		r.fail("ADC", "%s", *status.Outage)
 	case slices.ContainsFunc(status.Bearings, unread):
-		r.fail("ADC", "no snapshot yet: try again once the sensors have settled and %s have passed", cfg.Source.Format().SnapshotLength())
+		r.fail("ADC", "no snapshot yet: try again once the sensors have settled and %s have passed",
+			cfg.Source.Format().SnapshotLength())
 	default:
 		r.ok("ADC", "samples come from %s", status.Source)
 		r.judge(status.Bearings)
@@ -92,7 +95,8 @@ func (r *report) askDaemon(cfg *config.Config, status control.Status) {
 func (r *report) judge(bearings []control.Bearing) {
 	switch first := bearings[0]; {
 	case first.Channels == nil:
-		r.fail("rate", "%s: %s. Lighten the gateway's load, and check the SPI wires", first.Latest.Describe(), *first.Latest.Cause)
+		r.fail("rate", "%s: %s. Lighten the gateway's load, and check the SPI wires",
+			first.Latest.Describe(), *first.Latest.Cause)
 		return
 	case first.Latest.CRCErrors > 0:
 		r.warn("rate", "%s. Shorten the SPI wires, or lower source.spi_hz", first.Latest.Describe())
@@ -104,13 +108,16 @@ func (r *report) judge(bearings []control.Bearing) {
 	for _, b := range bearings {
 		for _, c := range b.Channels {
 			if part := fmt.Sprint("channel ", c.Number); c.Fault != nil {
-				r.fail(part, "%s: %s. Check the sensor, its cable and its supply, and the keys under [sensors]", b.Name, c.Summary())
+				r.fail(part, "%s: %s. Check the sensor, its cable and its supply, and the keys under [sensors]",
+					b.Name, c.Summary())
 			} else {
 				r.ok(part, "%s: %s", b.Name, c.Summary())
 			}
 		}
 		if b.Latest.ConditionCode == int(health.Stopped) {
-			r.warn("level", "%s reads as stopped. If the machine is turning, set stopped_below_g with `edged check --levels 5m`", b.Name)
+			r.warn("level",
+				"%s reads as stopped. If the machine is turning, set stopped_below_g with `edged "+
+					"check --levels 5m`", b.Name)
 		}
 	}
 }

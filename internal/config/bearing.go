@@ -70,12 +70,14 @@ func (b bearing) settings(inputs int) (s monitor.Settings, err error) {
 	}
 	unknown := slices.ContainsFunc(b.Channels, func(c int) bool { return c < 1 || c > inputs })
 	if unknown || len(b.Channels) == 0 || len(s.Channels) < len(b.Channels) {
-		return s, fmt.Errorf("channels = %v: list one or more of the source's channels, 1 to %d, each once", b.Channels, inputs)
+		return s, fmt.Errorf("channels = %v: list one or more of the source's channels, 1 to %d, each once",
+			b.Channels, inputs)
 	}
 	if err := publish.CheckTopic(b.SpeedTopic); err != nil && b.SpeedTopic != "" {
 		return s, fmt.Errorf("speed_topic = %q: %w", b.SpeedTopic, err)
 	}
-	if s.ExpectedLife, err = time.ParseDuration(cmp.Or(b.ExpectedLife, "0s")); err != nil {
+	s.ExpectedLife, err = time.ParseDuration(cmp.Or(b.ExpectedLife, "0s"))
+	if err != nil {
 		return s, fmt.Errorf(`expected_life = %q: give running hours, as in "20000h"`, b.ExpectedLife)
 	}
 	if err := monitor.CheckExpectedLife(s.ExpectedLife); err != nil {
@@ -86,19 +88,23 @@ func (b bearing) settings(inputs int) (s monitor.Settings, err error) {
 }
 
 func (b bearing) limits() (s health.Settings, err error) {
-	if s.StoppedBelowG = *cmp.Or(b.StoppedBelowG, new(health.DefaultStoppedBelowG)); !(s.StoppedBelowG > 0 && s.StoppedBelowG <= 1) {
+	s.StoppedBelowG = *cmp.Or(b.StoppedBelowG, new(health.DefaultStoppedBelowG))
+	if !(s.StoppedBelowG > 0 && s.StoppedBelowG <= 1) {
 		return s, fmt.Errorf("stopped_below_g = %g: must be above 0 and at most 1", s.StoppedBelowG)
 	}
 	if b.CriticalAboveG != nil {
-		if s.CriticalAboveG = *b.CriticalAboveG; !(s.CriticalAboveG > s.StoppedBelowG && s.CriticalAboveG <= loudestG) {
-			return s, fmt.Errorf("critical_above_g = %g: must be above stopped_below_g and at most %d", s.CriticalAboveG, loudestG)
+		s.CriticalAboveG = *b.CriticalAboveG
+		if !(s.CriticalAboveG > s.StoppedBelowG && s.CriticalAboveG <= loudestG) {
+			return s, fmt.Errorf("critical_above_g = %g: must be above stopped_below_g and at most %d",
+				s.CriticalAboveG, loudestG)
 		}
 	}
 	if b.DegradingAboveG != nil {
 		s.DegradingAboveG = *b.DegradingAboveG
 		if !(s.DegradingAboveG > s.StoppedBelowG && s.DegradingAboveG < cmp.Or(s.CriticalAboveG, loudestG)) {
-			return s, fmt.Errorf("degrading_above_g = %g: must be above stopped_below_g, and below critical_above_g and %d",
-				s.DegradingAboveG, loudestG)
+			return s,
+				fmt.Errorf("degrading_above_g = %g: must be above stopped_below_g, and below critical_above_g and %d",
+					s.DegradingAboveG, loudestG)
 		}
 	}
 	s.WarmUp, err = wholeSeconds("warm_up", cmp.Or(b.WarmUp, "0s"), 0, longestWarmUp)

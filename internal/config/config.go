@@ -68,7 +68,8 @@ type file struct {
 func defaults() file {
 	return file{
 		StateDir: "/var/lib/edged", Models: install.Models(), Snapshot: "50s",
-		MQTT: mqtt{OutboxDays: defaultOutboxDays}, Page: page{Listen: defaultListen}, Source: defaultSource(), Sensors: defaultSensors(),
+		MQTT: mqtt{OutboxDays: defaultOutboxDays}, Page: page{Listen: defaultListen}, Source: defaultSource(),
+		Sensors: defaultSensors(),
 	}
 }
 
@@ -113,13 +114,16 @@ func parse(r io.Reader, dir string) (c *Config, err error) {
 		return nil, err
 	}
 	c = new(Config)
-	if c.Gateway, err = f.gateway(); err != nil {
+	c.Gateway, err = f.gateway()
+	if err != nil {
 		return nil, err
 	}
-	if c.Broker, err = f.MQTT.broker(dir); err != nil {
+	c.Broker, err = f.MQTT.broker(dir)
+	if err != nil {
 		return nil, err
 	}
-	if c.Listen, err = f.Page.address(); err != nil {
+	c.Listen, err = f.Page.address()
+	if err != nil {
 		return nil, err
 	}
 	var stateErr, modelsErr error
@@ -132,13 +136,15 @@ func parse(r io.Reader, dir string) (c *Config, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if c.Broker, err = f.withDiscovery(c.Broker, snapshot); err != nil {
+	c.Broker, err = f.withDiscovery(c.Broker, snapshot)
+	if err != nil {
 		return nil, err
 	}
 	if err := f.limitStore(&c.Store, snapshot); err != nil {
 		return nil, err
 	}
-	if f.Source.Kind = strings.ToLower(f.Source.Kind); f.Source.Kind == "simulated" {
+	f.Source.Kind = strings.ToLower(f.Source.Kind)
+	if f.Source.Kind == "simulated" {
 		err = f.useRig(c, snapshot)
 	} else {
 		err = f.useConverter(c, snapshot, dir)
@@ -173,7 +179,8 @@ func resolve(key, path, dir string) (string, error) {
 func wholeSeconds(key, text string, least, most time.Duration) (time.Duration, error) {
 	d, err := time.ParseDuration(text)
 	if err != nil || d < least || d > most || d%time.Second != 0 {
-		return 0, fmt.Errorf(`%s = %q: must be whole seconds from %s to %s, written as in "50s" or "72h"`, key, text, least, most)
+		return 0, fmt.Errorf(`%s = %q: must be whole seconds from %s to %s, written as in "50s" or "72h"`,
+			key, text, least, most)
 	}
 	return d, nil
 }

@@ -74,7 +74,8 @@ func (f file) withDiscovery(broker publish.Broker, snapshot time.Duration) (publ
 	for _, b := range f.Bearings {
 		channels[b.Name] = b.Channels
 	}
-	return broker.WithHomeAssistant(&publish.HomeAssistant{Prefix: prefix, Version: install.Version(), Snapshot: snapshot, Channels: channels}), nil
+	return broker.WithHomeAssistant(&publish.HomeAssistant{Prefix: prefix, Version: install.Version(),
+		Snapshot: snapshot, Channels: channels}), nil
 }
 
 // limitStore counts the outbox's days in snapshots, so that no clock can empty it.
@@ -82,5 +83,6 @@ func (f file) limitStore(opts *store.Opts, snapshot time.Duration) error {
 	budgetMB := *cmp.Or(f.DiskBudgetMB, new(budgetMBEach*max(len(f.Bearings), 1)))
 	opts.BudgetBytes = int64(budgetMB) * 1e6
 	opts.OutboxReadings = max(int64(f.MQTT.OutboxDays*24/snapshot.Hours()+0.5), 1) * int64(len(f.Bearings))
-	return cmp.Or(within("disk_budget_mb", budgetMB, leastBudgetMB, mostBudgetMB), within("mqtt.outbox_days", f.MQTT.OutboxDays, 0.001, mostOutboxDays))
+	return cmp.Or(within("disk_budget_mb", budgetMB, leastBudgetMB, mostBudgetMB),
+		within("mqtt.outbox_days", f.MQTT.OutboxDays, 0.001, mostOutboxDays))
 }

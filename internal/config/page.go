@@ -26,7 +26,8 @@ func (p page) address() (string, error) {
 	_, portErr := strconv.ParseUint(port, 10, 16)
 	_, hostErr := netip.ParseAddr(host)
 	if portErr != nil || hostErr != nil && host != "" && host != "localhost" {
-		return "", fmt.Errorf(`page.listen = %q: give an IP address and a port, as in %q, or %q`, p.Listen, defaultListen, pageOff)
+		return "", fmt.Errorf(`page.listen = %q: give an IP address and a port, as in %q, or %q`,
+			p.Listen, defaultListen, pageOff)
 	}
 	return p.Listen, nil
 }

@@ -29,10 +29,12 @@ type modbusServer struct {
 
 func (f file) plant(c *Config) (p Plant, err error) {
 	p.Settle, _ = time.ParseDuration(f.Sensors.Settle) // a source that needs it has checked it
-	if p.Relays, err = f.relays(c.Store.Dir); err != nil {
+	p.Relays, err = f.relays(c.Store.Dir)
+	if err != nil {
 		return p, err
 	}
-	if p.Modbus, err = f.Modbus.setup(c.Roster.Watched, c.Roster.Removed); err != nil {
+	p.Modbus, err = f.Modbus.setup(c.Roster.Watched, c.Roster.Removed)
+	if err != nil {
 		return p, err
 	}
 	p.Commands = f.MQTT.Commands

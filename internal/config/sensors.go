@@ -42,7 +42,8 @@ type channel struct {
 // defaultSensors describes a PCB 626B02, whose bias is 8 to 12 V, behind the front
 // end of docs/commissioning.md.
 func defaultSensors() sensors {
-	return sensors{calibration: calibration{MVPerG: new(500.0)}, Settle: "15s", BiasGain: 0.04, BiasMinV: 6, BiasMaxV: 16}
+	return sensors{calibration: calibration{MVPerG: new(500.0)}, Settle: "15s", BiasGain: 0.04, BiasMinV: 6,
+		BiasMaxV: 16}
 }
 
 // wired is a sensor, with the two figures behind its volts for each g.
@@ -63,11 +64,13 @@ func (f file) wiring(spec adc.Spec) (all []wired, err error) {
 		_, repeated := own[c.Number]
 		switch {
 		case repeated || !slices.Contains(used, c.Number):
-			err = fmt.Errorf("number = %d: must be one of the bearings' channels %v, and have one table", c.Number, used)
+			err = fmt.Errorf("number = %d: must be one of the bearings' channels %v, and have one table",
+				c.Number, used)
 		case c.BiasChannel != 0 && spec.PowersSensors:
 			err = fmt.Errorf("bias_channel = %d: %s cannot measure a bias", c.BiasChannel, spec.Name)
 		case c.BiasChannel < 0 || c.BiasChannel > spec.Inputs || slices.Contains(taken, c.BiasChannel):
-			err = fmt.Errorf("bias_channel = %d: must be a spare one of the %d inputs of %s", c.BiasChannel, spec.Inputs, spec.Name)
+			err = fmt.Errorf("bias_channel = %d: must be a spare one of the %d inputs of %s",
+				c.BiasChannel, spec.Inputs, spec.Name)
 		case c.BiasChannel > 0:
 			taken = append(taken, c.BiasChannel)
 		}
@@ -102,15 +105,19 @@ func (f file) wire(c channel, spec adc.Spec) (w wired, err error) {
 	voltsPerG := w.mvPerG / 1000 * w.gain
 	silentBelowG := *cmp.Or(c.SilentBelowG, shared.SilentBelowG, new(silentNoiseMultiple*spec.NoiseV/voltsPerG))
 	w.sensor = adc.Sensor{Channel: c.Number, Sensor: acquire.Sensor{VoltsPerG: voltsPerG, SilentBelowG: silentBelowG}}
-	err = cmp.Or(within("mv_per_g", w.mvPerG, 1, 10_000), within("gain", w.gain, 0.01, 1000), within("silent_below_g", silentBelowG, 0, 2))
+	err = cmp.Or(within("mv_per_g", w.mvPerG, 1, 10_000), within("gain", w.gain, 0.01, 1000),
+		within("silent_below_g", silentBelowG, 0, 2))
 	if c.BiasChannel == 0 || err != nil {
 		return w, err
 	}
-	w.sensor.Bias = adc.Bias{Channel: c.BiasChannel, Gain: shared.BiasGain, MinV: shared.BiasMinV, MaxV: shared.BiasMaxV}
+	w.sensor.Bias = adc.Bias{Channel: c.BiasChannel, Gain: shared.BiasGain, MinV: shared.BiasMinV,
+		MaxV: shared.BiasMaxV}
 	err = cmp.Or(within("sensors.bias_gain", shared.BiasGain, 0.001, 1),
-		within("sensors.bias_min_v", shared.BiasMinV, 0, 30), within("sensors.bias_max_v", shared.BiasMaxV, shared.BiasMinV, 30))
+		within("sensors.bias_min_v", shared.BiasMinV, 0, 30),
+		within("sensors.bias_max_v", shared.BiasMaxV, shared.BiasMinV, 30))
 	if err == nil && shared.BiasMaxV*shared.BiasGain >= spec.MaxV {
-		err = fmt.Errorf("sensors.bias_gain = %g: an open cable could not be seen, because %s clips at %g V", shared.BiasGain, spec.Name, spec.MaxV)
+		err = fmt.Errorf("sensors.bias_gain = %g: an open cable could not be seen, because %s clips at %g V",
+			shared.BiasGain, spec.Name, spec.MaxV)
 	}
 	return w, err
 }

@@ -68,7 +68,8 @@ func (s simulated) check() error {
 	case s.Duty != "" && !slices.Contains(simrig.Duties, s.Duty):
 		return fmt.Errorf("source.simulated.duty = %q: must be one of %q", s.Duty, simrig.Duties)
 	case s.Duty != "" && s.InService:
-		return fmt.Errorf("source.simulated.duty = %q: in_service is another way to run the rig, so set only one", s.Duty)
+		return fmt.Errorf("source.simulated.duty = %q: in_service is another way to run the rig, so set only one",
+			s.Duty)
 	case s.Duty == "" && s.PartialArcs:
 		return errors.New("source.simulated.partial_arcs = true: this needs source.simulated.duty")
 	}
@@ -87,14 +88,16 @@ func (f file) useRig(c *Config, snapshot time.Duration) error {
 	if err != nil {
 		return err
 	}
-	if c.Bearings, err = f.bearings(simrig.Channels); err != nil {
+	c.Bearings, err = f.bearings(simrig.Channels)
+	if err != nil {
 		return err
 	}
 	tachos, err := f.tachos(simrig.TachoChannel, simrig.RateHz)
 	if err != nil {
 		return err
 	}
-	if opts.Tacho = len(tachos) > 0; opts.Tacho && tachos[0] != simrig.TachoChannel {
+	opts.Tacho = len(tachos) > 0
+	if opts.Tacho && tachos[0] != simrig.TachoChannel {
 		return fmt.Errorf("tacho_channel = %d: the simulated rig's pulses are on channel %d",
 			tachos[0], simrig.TachoChannel)
 	}
@@ -124,7 +127,8 @@ func (s source) emulate(opts adc.Opts, wiring []wired) (acquire.Source, error) {
 	}
 	for _, w := range wiring {
 		hardware.Sensors = append(hardware.Sensors, emulator.Sensor{
-			Channel: w.sensor.Channel, MVPerG: w.mvPerG, Gain: w.gain, BiasChannel: w.sensor.Bias.Channel, BiasGain: w.sensor.Bias.Gain,
+			Channel: w.sensor.Channel, MVPerG: w.mvPerG, Gain: w.gain, BiasChannel: w.sensor.Bias.Channel,
+			BiasGain: w.sensor.Bias.Gain,
 		})
 	}
 	for _, channel := range opts.Tachos {
@@ -143,7 +147,8 @@ func (s source) emulate(opts adc.Opts, wiring []wired) (acquire.Source, error) {
 	b := emulator.New(s.chips()[s.Kind].emulated, hardware)
 	opts.Clock = b
 	opts.Converter, err = s.driver(b)
-	return &emulator.Source{Source: adc.New(opts), Board: b, End: rigOpts.End(), Pacer: acquire.Pacer{Speedup: rigOpts.Speedup}}, err
+	return &emulator.Source{Source: adc.New(opts), Board: b, End: rigOpts.End(),
+		Pacer: acquire.Pacer{Speedup: rigOpts.Speedup}}, err
 }
 
 func (f fault) parse(sensors []emulator.Sensor) (parsed emulator.Fault, err error) {
@@ -160,8 +165,11 @@ func (f fault) parse(sensors []emulator.Sensor) (parsed emulator.Fault, err erro
 		return parsed, fmt.Errorf(`at = %q, for = %q: write times as in "90s" or "200ms"`, f.At, f.For)
 	case f.Kind == emulator.Stall && (parsed.For == 0 || parsed.For > longestSnapshot):
 		return parsed, fmt.Errorf("for = %q: a stall needs a length, up to %s", f.For, longestSnapshot)
-	case f.Channel != 0 && !(ofSensor && slices.ContainsFunc(sensors, func(s emulator.Sensor) bool { return s.Channel == f.Channel })):
-		return parsed, fmt.Errorf("channel = %d: only unplug, short and shake take one, which a bearing must listen to", f.Channel)
+	case f.Channel != 0 && !(ofSensor && slices.ContainsFunc(sensors, func(s emulator.Sensor) bool {
+		return s.Channel == f.Channel
+	})):
+		return parsed,
+			fmt.Errorf("channel = %d: only unplug, short and shake take one, which a bearing must listen to", f.Channel)
 	}
 	return parsed, within("amount", f.Amount, amounts[0], amounts[1])
 }

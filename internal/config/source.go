@@ -87,7 +87,8 @@ func (s source) chips() map[string]chip {
 	mcc := chip{mcc172.Speed, mcc172.Speed, func(b board.Board, speed physic.Frequency) adc.Converter {
 		return mcc172.New(b, mcc172.Opts{Speed: speed, RateHz: s.RateHz})
 	}, new(emulator.MCC172)}
-	return map[string]chip{"ads131m02": ads(2), "ads131m04": ads(4), "mcc172": mcc, "mcp3208": mcp(12), "mcp3008": mcp(10)}
+	return map[string]chip{"ads131m02": ads(2), "ads131m04": ads(4), "mcc172": mcc, "mcp3208": mcp(12),
+		"mcp3008": mcp(10)}
 }
 
 // useConverter gives c a source that samples sensors, real or emulated, and its bearings.
@@ -113,14 +114,17 @@ func (f file) useConverter(c *Config, snapshot time.Duration, dir string) error 
 	if !opts.Live {
 		opts.Origin = "a recording"
 	}
-	if opts.Settle, err = wholeSeconds("sensors.settle", f.Sensors.Settle, 0, longestSettle); err != nil {
+	opts.Settle, err = wholeSeconds("sensors.settle", f.Sensors.Settle, 0, longestSettle)
+	if err != nil {
 		return err
 	}
 	spec := opts.Converter.Spec()
-	if c.Bearings, err = f.bearings(spec.Inputs); err != nil {
+	c.Bearings, err = f.bearings(spec.Inputs)
+	if err != nil {
 		return err
 	}
-	if opts.Tachos, err = f.tachos(spec.Inputs, float64(s.RateHz)); err != nil {
+	opts.Tachos, err = f.tachos(spec.Inputs, float64(s.RateHz))
+	if err != nil {
 		return err
 	}
 	wiring, err := f.wiring(spec)
@@ -165,7 +169,8 @@ func (s source) driver(b board.Board) (adc.Converter, error) {
 	chip, known := chips[s.Kind]
 	if !known {
 		// There is no default, so that nobody takes a simulation for their machine.
-		return nil, fmt.Errorf("source.kind = %q: name your converter, one of %s, pipe or simulated", s.Kind, names(chips))
+		return nil,
+			fmt.Errorf("source.kind = %q: name your converter, one of %s, pipe or simulated", s.Kind, names(chips))
 	}
 	hz := *cmp.Or(s.SPIHz, new(int(chip.defaultSpeed/physic.Hertz)))
 	return chip.driver(b, physic.Frequency(hz)*physic.Hertz), cmp.Or(

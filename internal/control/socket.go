@@ -90,7 +90,8 @@ func Ask[T any](ctx context.Context, path, pattern string, body any) (answer T, 
 	client := http.Client{Timeout: timeout, Transport: &http.Transport{DialContext: dial, DisableKeepAlives: true}}
 	var text []byte
 	if body != nil {
-		if text, err = json.Marshal(body); err != nil {
+		text, err = json.Marshal(body)
+		if err != nil {
 			return answer, err
 		}
 	}

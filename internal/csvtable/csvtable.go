@@ -41,11 +41,13 @@ func (t *Table) members(object []byte, take func(key string, value jsontext.Toke
 	_, err := t.decoder.ReadToken()
 	for err == nil && t.decoder.PeekKind() != '}' {
 		var token jsontext.Token
-		if token, err = t.decoder.ReadToken(); err != nil {
+		token, err = t.decoder.ReadToken()
+		if err != nil {
 			break
 		}
 		key := token.String()
-		if token, err = t.decoder.ReadToken(); err == nil {
+		token, err = t.decoder.ReadToken()
+		if err == nil {
 			take(key, token)
 		}
 	}

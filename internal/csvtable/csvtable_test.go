@@ -26,7 +26,8 @@ func TestNoCellIsAFormulaAndNoTextIsLost(t *testing.T) {
 			t.Fatalf("%q", row)
 		}
 		for cell := range strings.SplitSeq(row[2], ";") {
-			if cell = strings.TrimLeft(cell, ` "`); cell != "" && strings.ContainsAny(cell[:1], "=+-@") {
+			cell = strings.TrimLeft(cell, ` "`)
+			if cell != "" && strings.ContainsAny(cell[:1], "=+-@") {
 				t.Fatalf("%q starts a formula", row[2])
 			}
 		}

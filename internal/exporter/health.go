@@ -22,7 +22,8 @@ type verdict struct {
 // Health answers 200 while every bearing is being watched, whatever its stage, and
 // otherwise 503.
 func Health(status func() (control.Status, error), snapshot time.Duration) http.Handler {
-	stuck, _ := json.Marshal(verdict{Reasons: []string{fmt.Sprintf("the daemon gave no status in %s", answerTimeout)}, Warnings: []string{}}) // strings always encode
+	stuck, _ := json.Marshal(verdict{Reasons: []string{fmt.Sprintf("the daemon gave no status in %s", answerTimeout)},
+		Warnings: []string{}}) // strings always encode
 	check := http.TimeoutHandler(probe{status, snapshot}, answerTimeout, string(stuck))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
@@ -46,13 +47,15 @@ func (p probe) ServeHTTP(w http.ResponseWriter, _ *http.Request) {
 		v.judgeDaemon(status)
 	case *status.SilenceS > plant.LongestSilence(p.snapshot).Seconds():
 		silence := time.Duration(*status.SilenceS) * time.Second
-		v.Reasons = append(v.Reasons, fmt.Sprintf("there has been no reading for %s, and one is due every %s", silence, p.snapshot))
+		v.Reasons = append(v.Reasons,
+			fmt.Sprintf("there has been no reading for %s, and one is due every %s", silence, p.snapshot))
 		v.judgeDaemon(status)
 	default:
 		v.judgeDaemon(status)
 		v.judgeSensors(status.Bearings)
 	}
-	if v.Watching = len(v.Reasons) == 0; !v.Watching {
+	v.Watching = len(v.Reasons) == 0
+	if !v.Watching {
 		w.WriteHeader(http.StatusServiceUnavailable)
 	}
 	_ = json.NewEncoder(w).Encode(v) // fails only if the client has gone
@@ -66,7 +69,8 @@ func (v *verdict) judgeDaemon(status control.Status) {
 		v.Warnings = append(v.Warnings, "the disk is not being written: "+*status.StoreTrouble)
 	}
 	if status.Broker != "" && !status.Connected {
-		v.Warnings = append(v.Warnings, fmt.Sprintf("the MQTT broker is unreachable, and %d messages wait", status.Backlog))
+		v.Warnings = append(v.Warnings,
+			fmt.Sprintf("the MQTT broker is unreachable, and %d messages wait", status.Backlog))
 	}
 	v.Warnings = append(v.Warnings, status.DeliveryTroubles...)
 	if status.Model == "" {

@@ -18,8 +18,10 @@ const snapshot = 50 * time.Second
 
 func sound() control.Status {
 	return control.Status{
-		Gateway: "rig", Version: "1", Model: "m", Readings: 7, SilenceS: new(1.0), BudgetOverruns: 2, Broker: "tcp://broker:1883", Connected: true,
-		Bearings: []control.Bearing{{Name: "süd", Latest: &monitor.Reading{Header: monitor.Header{Bearing: "süd", Time: "2001-09-09T01:46:40.500Z"}}}},
+		Gateway: "rig", Version: "1", Model: "m", Readings: 7, SilenceS: new(1.0), BudgetOverruns: 2,
+		Broker: "tcp://broker:1883", Connected: true,
+		Bearings: []control.Bearing{{Name: "süd",
+			Latest: &monitor.Reading{Header: monitor.Header{Bearing: "süd", Time: "2001-09-09T01:46:40.500Z"}}}},
 	}
 }
 
@@ -45,12 +47,20 @@ func TestHealthIsAboutTheWatchAndNotTheBearing(t *testing.T) {
 		change func(*status)
 	}{
 		`{"watching":true,"reasons":[],"warnings":[]}`: {200, func(s *status) { s.Bearings[0].Latest.StageCode = 3 }},
-		`"warnings":[]`:          {200, func(s *status) { s.Broker, s.Connected, s.Bearings[0].Latest.ConditionCode = "", false, 1 }},
-		"9 messages wait":        {200, func(s *status) { s.Connected, s.Backlog = false, 9 }},
-		"written: full":          {200, func(s *status) { s.StoreTrouble = new("full") }},
-		"no model":               {200, func(s *status) { s.Model = "" }},
-		"one is flat":            {200, func(s *status) { r := s.Bearings[0].Latest; r.FaultyChannels, r.Cause = 1, new("one is flat") }},
-		"all are flat":           {503, func(s *status) { r := s.Bearings[0].Latest; r.ConditionCode, r.Cause = 3, new("all are flat") }},
+		`"warnings":[]`: {200, func(s *status) {
+			s.Broker, s.Connected, s.Bearings[0].Latest.ConditionCode = "", false, 1
+		}},
+		"9 messages wait": {200, func(s *status) { s.Connected, s.Backlog = false, 9 }},
+		"written: full":   {200, func(s *status) { s.StoreTrouble = new("full") }},
+		"no model":        {200, func(s *status) { s.Model = "" }},
+		"one is flat": {200, func(s *status) {
+			r := s.Bearings[0].Latest
+			r.FaultyChannels, r.Cause = 1, new("one is flat")
+		}},
+		"all are flat": {503, func(s *status) {
+			r := s.Bearings[0].Latest
+			r.ConditionCode, r.Cause = 3, new("all are flat")
+		}},
 		"come: unplugged":        {503, func(s *status) { s.Outage = new("unplugged") }},
 		"since the start":        {503, func(s *status) { s.SilenceS = nil }},
 		"süd has no reading yet": {503, func(s *status) { s.Bearings[0].Latest = nil }},

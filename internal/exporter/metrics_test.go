@@ -25,7 +25,8 @@ func worn() control.Status {
 	r.ClockSynced, r.HIEncoder, r.OnsetHours, r.SampleRateHz = new(true), new(0.1), new(8.0), new(2000.0)
 	r.RULHIWSAN, r.RULASH = new(float32(0.25)), new(float32(0.5))
 	r.Fault, r.ISOZone = new("outer_race"), new("C")
-	r.ChannelFigures = []monitor.ChannelFigures{{Number: 1, RMSG: new(2.0), PeakG: new(8.0), Crest: new(4.0), Kurtosis: new(5.0), VelocityMMS: new(500.0)}, {Number: 4}}
+	r.ChannelFigures = []monitor.ChannelFigures{{Number: 1, RMSG: new(2.0), PeakG: new(8.0), Crest: new(4.0),
+		Kurtosis: new(5.0), VelocityMMS: new(500.0)}, {Number: 4}}
 	r.BPFO, r.BSF, r.ChannelFigures[0].EnvelopeRMSG = new(2.0), new(0.0), new(1.0)
 	s.Bearings = append(s.Bearings, control.Bearing{Name: "nord", Latest: r})
 	return s
@@ -36,7 +37,8 @@ func TestMetricsAreInBaseUnitsAndPassTheLinter(t *testing.T) {
 		"edged_readings_total 7\n", "edged_budget_overruns_total 2\n", "edged_backlog_messages 12\n",
 		"edged_broker_up 0\n", "edged_store_up 0\n", "edged_source_up 1\n",
 		`edged_bearing_reading_timestamp_seconds{bearing="süd"} 1.0000000005e+09`,
-		`edged_bearing_stage{bearing="süd",stage="degrading"} 1`, `edged_bearing_stage{bearing="süd",stage="critical"} 0`,
+		`edged_bearing_stage{bearing="süd",stage="degrading"} 1`,
+		`edged_bearing_stage{bearing="süd",stage="critical"} 0`,
 		`edged_bearing_rul_seconds{bearing="nord"} 7200`, `edged_bearing_latency_seconds{bearing="süd"} 0.25`,
 		`edged_bearing_acceleration_rms_meters_per_second_squared{bearing="süd"} 19.6133`,
 		`edged_bearing_fault{bearing="süd",part="outer_race"} 1`, `edged_bearing_iso_zone{bearing="süd",zone="C"} 1`,

@@ -33,7 +33,8 @@ func (s scope) with(label, value string) scope {
 }
 
 func (s scope) write(kind, name, help string, value float64) {
-	if name = s.prefix + name; s.out[name] == nil {
+	name = s.prefix + name
+	if s.out[name] == nil {
 		s.out[name] = bytes.NewBufferString(fmt.Sprintf("# HELP %s %s\n# TYPE %[1]s %[3]s\n", name, help, kind))
 	}
 	labels := s.labels

@@ -18,7 +18,8 @@ const (
 )
 
 func (s scope) daemon(status control.Status) {
-	s.with("gateway", status.Gateway).with("version", status.Version).with("model", status.Model).gauge("info", "Always 1; the labels name what is running.", 1)
+	s.with("gateway", status.Gateway).with("version", status.Version).with("model", status.Model).gauge("info",
+		"Always 1; the labels name what is running.", 1)
 	s.counter("readings_total", "Readings since the start, of all bearings.", status.Readings)
 	s.counter("budget_overruns_total", "Readings that took longer than their budget.", status.BudgetOverruns)
 	s.flag("source_up", "Whether samples are coming.", status.Outage == nil)
@@ -56,16 +57,19 @@ func (s scope) channel(number int) scope {
 
 func (s scope) verdict(r *monitor.Reading) {
 	if at, err := time.Parse(time.RFC3339, r.Time); err == nil {
-		s.gauge("reading_timestamp_seconds", "End of the newest snapshot, by the gateway's clock.", float64(at.UnixMilli())/1000)
+		s.gauge("reading_timestamp_seconds", "End of the newest snapshot, by the gateway's clock.",
+			float64(at.UnixMilli())/1000)
 	}
 	if r.ClockSynced != nil {
 		s.flag("clock_synced", "Whether a time service was keeping that clock right.", *r.ClockSynced)
 	}
 	for stage := health.Learning; stage <= health.Critical; stage++ {
-		s.with("stage", stage.String()).flag("stage", "1 for the stage that the bearing is in.", r.StageCode == int(stage))
+		s.with("stage", stage.String()).flag("stage", "1 for the stage that the bearing is in.",
+			r.StageCode == int(stage))
 	}
 	for condition := health.Running; condition <= health.SensorFault; condition++ {
-		s.with("condition", condition.String()).flag("condition", "1 for the condition that the bearing is in.", r.ConditionCode == int(condition))
+		s.with("condition", condition.String()).flag("condition", "1 for the condition that the bearing is in.",
+			r.ConditionCode == int(condition))
 	}
 	s.gauge("learning_ratio", "How far learning has come, from 0 to 1.", r.LearningProgress)
 	s.flag("acknowledged", "Whether a technician has acknowledged the stage.", r.Acknowledged)
@@ -76,7 +80,8 @@ func (s scope) verdict(r *monitor.Reading) {
 		s.with("zone", *r.ISOZone).gauge("iso_zone", "1 for the machine's zone by ISO 20816-3.", 1)
 	}
 	if r.LikelySource != nil {
-		s.with("source", *r.LikelySource).gauge("likely_source", "1 for the bearing to inspect first, among neighbours that have changed.", 1)
+		s.with("source", *r.LikelySource).gauge("likely_source",
+			"1 for the bearing to inspect first, among neighbours that have changed.", 1)
 	}
 }
 
@@ -107,8 +112,10 @@ func (s scope) vibration(r *monitor.Reading) {
 	s.ifKnown("foreign_tone_hertz", "The strongest steady tone that has come from elsewhere.", r.ForeignToneHz, 1)
 	for _, c := range r.ChannelFigures {
 		channel := s.channel(c.Number)
-		channel.ifKnown("acceleration_rms_meters_per_second_squared", "The channel's RMS acceleration.", c.RMSG, dsp.Gravity)
-		channel.ifKnown("acceleration_peak_meters_per_second_squared", "The channel's largest acceleration.", c.PeakG, dsp.Gravity)
+		channel.ifKnown("acceleration_rms_meters_per_second_squared", "The channel's RMS acceleration.", c.RMSG,
+			dsp.Gravity)
+		channel.ifKnown("acceleration_peak_meters_per_second_squared", "The channel's largest acceleration.", c.PeakG,
+			dsp.Gravity)
 		channel.ifKnown("crest_ratio", "The channel's peak against its RMS.", c.Crest, 1)
 		channel.ifKnown("kurtosis", "The channel's kurtosis: 3 for noise, and more with impacts.", c.Kurtosis, 1)
 		channel.ifKnown("velocity_rms_meters_per_second", "The channel's RMS velocity.", c.VelocityMMS, milli)

@@ -66,7 +66,9 @@ func (g *Gateway) apply(b *watched, a monitor.Action) ([]monitor.Event, error) {
 		undone, setup[monitor.Undo] = &last.Reset, last.Setup
 	}
 	if learned, kept := setup[a.Kind]; kept && learned != b.setup {
-		return nil, fmt.Errorf("that baseline of %s was learned with %s, and the config now has %s: change it back first", a.Bearing, learned, b.setup)
+		return nil,
+			fmt.Errorf("that baseline of %s was learned with %s, and the config now has %s: change it back first",
+				a.Bearing, learned, b.setup)
 	}
 	changed := *b.Bearing
 	changed.State = monitor.State{}
@@ -82,11 +84,13 @@ func (g *Gateway) apply(b *watched, a monitor.Action) ([]monitor.Event, error) {
 		return nil, err
 	}
 	// A model that fails is reported with the next reading, and must not keep a technician from acting.
-	if changed.Forecaster, err = g.forecasterFor(&changed, g.bundle.Load()); changed.Forecaster == nil {
+	changed.Forecaster, err = g.forecasterFor(&changed, g.bundle.Load())
+	if changed.Forecaster == nil {
 		return nil, err
 	}
 	entry := store.Entry{Setup: b.setup, State: &changed.State, Outcome: monitor.Outcome{Events: events}}
-	if err := g.store.CommitAction(a, store.Saved{Setup: b.storedSetup, State: b.State}, entry, g.publisher != nil); err != nil {
+	if err := g.store.CommitAction(a, store.Saved{Setup: b.storedSetup, State: b.State}, entry,
+		g.publisher != nil); err != nil {
 		return nil, err
 	}
 	b.State, b.Forecaster = changed.State, changed.Forecaster

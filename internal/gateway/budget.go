@@ -21,7 +21,8 @@ const lastingOverruns = 10
 func (b *budget) count(readings []monitor.Reading) {
 	slowest := 0.0
 	for _, r := range readings {
-		if slowest = max(slowest, r.LatencyMS); r.LatencyMS > monitor.BudgetMS {
+		slowest = max(slowest, r.LatencyMS)
+		if r.LatencyMS > monitor.BudgetMS {
 			b.overruns.Add(1)
 		}
 	}
@@ -29,7 +30,9 @@ func (b *budget) count(readings []monitor.Reading) {
 	if slowest <= monitor.BudgetMS {
 		b.streak = 0
 	} else if b.streak++; b.streak == lastingOverruns {
-		say(b.log, slog.LevelWarn, "%d snapshots in a row took over the budget of %d ms, the last %.1f ms. The readings are right, but late: "+
-			"look for an overloaded or throttled CPU, and run `edged check`.", lastingOverruns, monitor.BudgetMS, slowest)
+		say(b.log, slog.LevelWarn,
+			"%d snapshots in a row took over the budget of %d ms, the last %.1f ms. The readings are right, but late: "+
+				"look for an overloaded or throttled CPU, and run `edged check`.", lastingOverruns, monitor.BudgetMS,
+			slowest)
 	}
 }

@@ -22,7 +22,8 @@ func TestOverrunsAreCountedAndOnlyLastingOnesLogged(t *testing.T) {
 	if b.overruns.Load() != 2*lastingOverruns-2 || b.readings.Load() != 4*lastingOverruns-2 || log.Len() > 0 {
 		t.Errorf("%d overruns in %d readings, and the log has %q", b.overruns.Load(), b.readings.Load(), &log)
 	}
-	if snapshots(5*lastingOverruns, 30); strings.Count(log.String(), "over the budget of 11 ms, the last 30.0 ms") != 1 {
+	snapshots(5*lastingOverruns, 30)
+	if strings.Count(log.String(), "over the budget of 11 ms, the last 30.0 ms") != 1 {
 		t.Errorf("the log has %q", &log)
 	}
 }

@@ -108,12 +108,15 @@ func (g *Gateway) open() (err error) {
 	g.narrator = sourceNarrator{log: g.opts.Log, format: format}
 	g.clock.log = g.opts.Log.With(systemd.Subject("clock"))
 	g.budget.log = g.opts.Log.With(systemd.Subject("budget"))
-	identity := monitor.Identity{Gateway: g.opts.Name, Source: format.Kind, Stream: unstoredStream, Origin: format.Origin}
+	identity := monitor.Identity{Gateway: g.opts.Name, Source: format.Kind, Stream: unstoredStream,
+		Origin: format.Origin}
 	waveformBytes := g.opts.Store.BudgetBytes / waveformParts
 	g.opts.Store.BudgetBytes -= waveformBytes
 	if g.opts.Store.Dir != "" || g.opts.Broker.IsSet() {
-		g.opts.Store.Origin, g.opts.Store.Log, g.opts.Store.NoHistory = format.Origin, g.opts.Log, g.opts.Store.Dir == ""
-		if g.store, err = store.Open(g.opts.Store); err != nil {
+		g.opts.Store.Origin, g.opts.Store.Log, g.opts.Store.NoHistory = format.Origin, g.opts.Log,
+			g.opts.Store.Dir == ""
+		g.store, err = store.Open(g.opts.Store)
+		if err != nil {
 			return err
 		}
 		g.opts.Name = cmp.Or(g.opts.Name, defaultName(g.store.ID))
@@ -156,7 +159,8 @@ func (g *Gateway) loadsModelsLate() bool {
 func defaultName(storeID string) string {
 	const suffixLength, mostOfHost = 5, 50
 	host, _ := os.Hostname() // an empty one is replaced
-	if host = host[:min(len(host), mostOfHost)]; publish.CheckName(host) != nil {
+	host = host[:min(len(host), mostOfHost)]
+	if publish.CheckName(host) != nil {
 		host = "gateway"
 	}
 	return host + "-" + storeID[:min(len(storeID), suffixLength)]

@@ -16,7 +16,8 @@ const GCPercent = 40
 // start in the middle of one.
 func collectIfDue() {
 	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}, {Name: "/gc/heap/live:bytes"}}
-	if metrics.Read(heap); heap[0].Value.Uint64() > heap[1].Value.Uint64()+mostGarbage {
+	metrics.Read(heap)
+	if heap[0].Value.Uint64() > heap[1].Value.Uint64()+mostGarbage {
 		runtime.GC()
 	}
 }

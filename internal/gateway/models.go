@@ -21,7 +21,8 @@ func (g *Gateway) useModels(dir string) error {
 	}
 	forecasters := make([]*monitor.Forecaster, len(g.bearings))
 	for i, b := range g.bearings {
-		if forecasters[i], err = g.forecasterFor(b.Bearing, bundle); err != nil {
+		forecasters[i], err = g.forecasterFor(b.Bearing, bundle)
+		if err != nil {
 			bundle.Close()
 			return fmt.Errorf("model bundle %s fails on the history of %s: %w", dir, b.Settings.Name, err)
 		}
@@ -38,7 +39,8 @@ func (g *Gateway) useModels(dir string) error {
 func (g *Gateway) forecasterFor(b *monitor.Bearing, bundle *infer.Bundle) (_ *monitor.Forecaster, err error) {
 	var steps [][]float32
 	if g.store != nil {
-		if steps, err = g.store.Steps(b.Settings.Name, b.State.Life); err != nil {
+		steps, err = g.store.Steps(b.Settings.Name, b.State.Life)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -51,9 +53,11 @@ func (g *Gateway) openModels() error {
 	case err == nil || g.opts.SpareModels == "":
 		return err
 	case g.useModels(g.opts.SpareModels) == nil:
-		say(g.opts.Log, slog.LevelError, "%v. The default bundle runs in its place: correct the models key, and run `systemctl reload edged`.", err)
+		say(g.opts.Log, slog.LevelError,
+			"%v. The default bundle runs in its place: correct the models key, and run `systemctl reload edged`.", err)
 	default:
-		say(g.opts.Log, slog.LevelError, "%v. HI and alarms go on without any RUL: mend that, and run `systemctl reload edged`.", err)
+		say(g.opts.Log, slog.LevelError,
+			"%v. HI and alarms go on without any RUL: mend that, and run `systemctl reload edged`.", err)
 	}
 	return nil
 }
@@ -69,7 +73,8 @@ func (g *Gateway) Reload(ctx context.Context, locate func() (dir string, err err
 		id := g.bundle.Load().ID()
 		switch {
 		case err == nil:
-			say(g.opts.Log, systemd.LevelNotice, "Now running model %s from %s. History and alarms are kept; other changes to the config need a restart.", id, dir)
+			say(g.opts.Log, systemd.LevelNotice, "Now running model %s from %s. History and alarms are kept; "+
+				"other changes to the config need a restart.", id, dir)
 			return nil
 		case id != "":
 			err = fmt.Errorf("%w. Model %s goes on running: correct the models key, and reload again", err, id)

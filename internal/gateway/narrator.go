@@ -19,14 +19,18 @@ type guidance struct {
 
 var guidances = map[string]guidance{
 	health.Degrading.String(): {slog.LevelWarn, " Plan an inspection, and watch the trend."},
-	health.Critical.String():  {systemd.LevelCritical, " Stop the machine as soon as it is safe, and inspect the bearing."},
-	health.Stopped.String():   {slog.LevelInfo, " Age and HI are on hold until it turns again."},
-	health.OffSpeed.String():  {slog.LevelInfo, " The HI is on hold, and the alarm on the level goes on."},
-	monitor.TonePresent:       {systemd.LevelNotice, " Look for a machine nearby, or for mains hum on the cable."},
-	monitor.Disputed:          {slog.LevelWarn, " Check that source, and rpm, drive_hz and tacho_pulses_per_turn in the config."},
-	monitor.Stuck:             {slog.LevelWarn, " If the machine has been working, check stopped_below_g and the speed's source."},
+	health.Critical.String(): {systemd.LevelCritical,
+		" Stop the machine as soon as it is safe, and inspect the bearing."},
+	health.Stopped.String():  {slog.LevelInfo, " Age and HI are on hold until it turns again."},
+	health.OffSpeed.String(): {slog.LevelInfo, " The HI is on hold, and the alarm on the level goes on."},
+	monitor.TonePresent:      {systemd.LevelNotice, " Look for a machine nearby, or for mains hum on the cable."},
+	monitor.Disputed: {slog.LevelWarn,
+		" Check that source, and rpm, drive_hz and tacho_pulses_per_turn in the config."},
+	monitor.Stuck: {slog.LevelWarn,
+		" If the machine has been working, check stopped_below_g and the speed's source."},
 	health.SensorFault.String(): {slog.LevelError,
-		" The bearing is not being watched: check the sensors, their cables and the converter, and that the machine is not shaking hard."},
+		" The bearing is not being watched: check the sensors, their cables and the converter, " +
+			"and that the machine is not shaking hard."},
 }
 
 var (
@@ -48,7 +52,8 @@ func (n *narrator) start(b *monitor.Bearing) {
 	s := &b.State
 	log := n.log.With("BEARING", b.Settings.Name, "STAGE", s.Health.Stage.String())
 	if s.Seq == 0 {
-		say(log, slog.LevelInfo, "%s: new bearing. Learning its healthy vibration, which takes at least %d running snapshots.",
+		say(log, slog.LevelInfo,
+			"%s: new bearing. Learning its healthy vibration, which takes at least %d running snapshots.",
 			b.Settings.Name, health.LeastLearningSnapshots)
 		return
 	}
@@ -57,7 +62,8 @@ func (n *narrator) start(b *monitor.Bearing) {
 	if s.Diagnosis.Fault != "" {
 		fault = "; " + s.DescribeFault()
 	}
-	say(log, g.level, "%s: resuming after reading %d, %s at %.1f running hours%s.%s", b.Settings.Name, s.Seq, s.Health.Stage, s.Age.Hours(), fault, g.advice)
+	say(log, g.level, "%s: resuming after reading %d, %s at %.1f running hours%s.%s",
+		b.Settings.Name, s.Seq, s.Health.Stage, s.Age.Hours(), fault, g.advice)
 }
 
 func (n *narrator) tell(out monitor.Outcome, span time.Duration) {
@@ -68,7 +74,8 @@ func (n *narrator) tell(out monitor.Outcome, span time.Duration) {
 	if r.HI != nil {
 		if out.ModelErr != nil && !n.modelFailing {
 			say(n.about(r).With(systemd.Subject(r.Bearing+" model")), slog.LevelError,
-				"%s: the model failed: %v. HI and stage go on without RUL; check the model bundle.", r.Bearing, out.ModelErr)
+				"%s: the model failed: %v. HI and stage go on without RUL; check the model bundle.",
+				r.Bearing, out.ModelErr)
 		}
 		n.modelFailing = out.ModelErr != nil
 	}
@@ -103,13 +110,16 @@ func tellEvent(log *slog.Logger, e monitor.Event) {
 		}
 		log = log.With(systemd.Subject(who + " " + subject))
 	case monitor.SourceChanged:
-		say(log.With(systemd.Subject(who+" source")), sourceGuidance.level, "%s: %s.%s", who, e.Reason, sourceGuidance.advice)
+		say(log.With(systemd.Subject(who+" source")), sourceGuidance.level, "%s: %s.%s",
+			who, e.Reason, sourceGuidance.advice)
 		return
 	case monitor.FaultChanged:
-		if g = faultGuidance; e.To == monitor.NoFault {
+		g = faultGuidance
+		if e.To == monitor.NoFault {
 			g = guidance{}
 		}
-		say(log.With(systemd.Subject(who+" fault")), g.level, "%s: at %.1f running hours, %s.%s", who, e.RunningHours, e.Reason, g.advice)
+		say(log.With(systemd.Subject(who+" fault")), g.level, "%s: at %.1f running hours, %s.%s",
+			who, e.RunningHours, e.Reason, g.advice)
 		return
 	case monitor.ToneChanged, monitor.LearningChanged, monitor.SpeedChanged:
 		say(log.With(systemd.Subject(who+" "+e.Changed)), g.level, "%s: %s.%s", who, e.Reason, g.advice)
@@ -119,14 +129,16 @@ func tellEvent(log *slog.Logger, e monitor.Event) {
 		return
 	case monitor.ChannelChanged:
 		who = fmt.Sprintf("%s channel %d", who, *e.Channel)
-		if log = log.With(systemd.Subject(who)); e.To != monitor.ChannelOK {
+		log = log.With(systemd.Subject(who))
+		if e.To != monitor.ChannelOK {
 			g = channelGuidance
 		}
 	}
 	if e.Changed == monitor.StageChanged && e.RULHours != nil {
 		e.Reason += "; " + e.HoursLeft()
 	}
-	say(log, g.level, "%s: now %s (was %s) at %.1f running hours: %s.%s", who, e.To, e.From, e.RunningHours, e.Reason, g.advice)
+	say(log, g.level, "%s: now %s (was %s) at %.1f running hours: %s.%s",
+		who, e.To, e.From, e.RunningHours, e.Reason, g.advice)
 }
 
 func mayBeSeized(h monitor.Header) bool {

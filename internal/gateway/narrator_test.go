@@ -15,13 +15,15 @@ func TestSummariesRepeatAndAModelFailureDoesNot(t *testing.T) {
 	var log strings.Builder
 	n := narrator{log: slog.New(slog.NewTextHandler(&log, nil)), summaryEvery: time.Hour}
 	out := monitor.Outcome{
-		Reading:  monitor.Reading{Header: monitor.Header{Bearing: "b", Stage: "critical", Condition: "running"}, HI: new(0.5)},
+		Reading: monitor.Reading{Header: monitor.Header{Bearing: "b", Stage: "critical", Condition: "running"},
+			HI: new(0.5)},
 		ModelErr: errors.New("broken"),
 	}
 	for range 13 {
 		n.tell(out, 10*time.Minute)
 	}
-	if text := log.String(); strings.Count(text, "broken") != 1 || strings.Count(text, `level=WARN msg="b: critical`) != 3 {
+	text := log.String()
+	if strings.Count(text, "broken") != 1 || strings.Count(text, `level=WARN msg="b: critical`) != 3 {
 		t.Errorf("log:\n%s", text)
 	}
 	testkit.WantText(t, log.String(), "HI and stage go on")

@@ -35,7 +35,8 @@ func checkSetup(name, setup string, saved *store.Saved) error {
 		return nil
 	}
 	return fmt.Errorf("%s was learned with %s, and now has %s, so its baseline would be wrong. Undo the change; "+
-		"or keep it, and run `sudo edged reset %[1]s --remounted`, which carries age, HI and stage over to a new baseline", name, saved.Setup, setup)
+		"or keep it, and run `sudo edged reset %[1]s --remounted`, which carries age, "+
+		"HI and stage over to a new baseline", name, saved.Setup, setup)
 }
 
 func (g *Gateway) resume() error {
@@ -51,10 +52,12 @@ func (g *Gateway) resume() error {
 		if err := checkSetup(b.Settings.Name, b.setup, saved); err != nil && !g.opts.Idle {
 			return err
 		}
-		if b.storedSetup = b.setup; saved == nil {
+		b.storedSetup = b.setup
+		if saved == nil {
 			continue
 		}
-		if b.State = saved.State; b.State.Health.Watched > 0 {
+		b.State = saved.State
+		if b.State.Health.Watched > 0 {
 			b.storedSetup = saved.Setup
 		} else if saved.Setup != b.setup {
 			// It has never run, as when the first config named the wrong converter.

@@ -24,13 +24,16 @@ func (g *Gateway) enrol() error {
 		return err
 	}
 	for name, former := range changes.RenamedFrom {
-		say(g.opts.Log, systemd.LevelNotice, "%s is now called %s, and goes on with its baseline, stage and history.", former, name)
+		say(g.opts.Log, systemd.LevelNotice, "%s is now called %s, and goes on with its baseline, stage and history.",
+			former, name)
 	}
 	for _, name := range changes.Removed {
 		say(g.opts.Log, systemd.LevelNotice, "%s is no longer watched. Its state and history stay in the store.", name)
 	}
 	g.departed, err = g.store.Departed()
 	// A disk that cannot be written still lists a bearing that has come back.
-	g.departed = slices.DeleteFunc(g.departed, func(name string) bool { return slices.Contains(g.opts.Roster.Watched, name) })
+	g.departed = slices.DeleteFunc(g.departed, func(name string) bool {
+		return slices.Contains(g.opts.Roster.Watched, name)
+	})
 	return err
 }

@@ -32,11 +32,13 @@ type liveNoise struct {
 func (*liveNoise) Skip(int64) {}
 
 func (*liveNoise) Format() acquire.Format {
-	return acquire.Format{Kind: "simulated", RateHz: liveRateHz, Channels: []int{1, 2}, SnapshotFrames: liveSnapshotBlocks * liveBlockFrames, Live: true}
+	return acquire.Format{Kind: "simulated", RateHz: liveRateHz, Channels: []int{1, 2},
+		SnapshotFrames: liveSnapshotBlocks * liveBlockFrames, Live: true}
 }
 
 func (s *liveNoise) Read(_ context.Context, b *acquire.Block) error {
-	if s.blocks++; s.blocks > s.total {
+	s.blocks++
+	if s.blocks > s.total {
 		return io.EOF
 	}
 	b.Reset(2, liveBlockFrames)
@@ -51,8 +53,10 @@ func (s *liveNoise) Read(_ context.Context, b *acquire.Block) error {
 
 func openLive(tb testing.TB, src acquire.Source, stored func(monitor.Reading)) *Gateway {
 	g, err := Open(Opts{
-		Name: "rig", Source: src, Bearings: []monitor.Settings{{Bearing: acquire.Bearing{Name: "a", Channels: []int{1, 2}}}},
-		Library: testkit.Library(), Models: testkit.Models(), Store: store.Opts{Dir: tb.TempDir()}, Log: slog.New(slog.DiscardHandler),
+		Name: "rig", Source: src,
+		Bearings: []monitor.Settings{{Bearing: acquire.Bearing{Name: "a", Channels: []int{1, 2}}}},
+		Library:  testkit.Library(), Models: testkit.Models(), Store: store.Opts{Dir: tb.TempDir()},
+		Log: slog.New(slog.DiscardHandler),
 		Stored: func(readings []monitor.Reading) error {
 			stored(readings[0])
 			return nil
@@ -88,7 +92,8 @@ func TestSamplingGoesOnThroughAReloadOf20Seconds(t *testing.T) {
 	}}
 	readings := 0
 	g = openLive(t, src, func(r monitor.Reading) {
-		if readings++; r.MissedSamples > 0 {
+		readings++
+		if r.MissedSamples > 0 {
 			t.Errorf("reading %d missed %d samples", r.Seq, r.MissedSamples)
 		}
 	})
@@ -121,14 +126,16 @@ func BenchmarkMissedSamples(b *testing.B) {
 			} else if block%liveSnapshotBlocks <= 2 && !learned.Load() {
 				during = "learning"
 			}
-			if samples[during]++; host.Now()-due > kept {
+			samples[during]++
+			if host.Now()-due > kept {
 				missed[during]++
 			}
 		}
 	}}
 	var g *Gateway
 	g = openLive(b, src, func(r monitor.Reading) {
-		if learned.Store(r.HI != nil); r.HI != nil {
+		learned.Store(r.HI != nil)
+		if r.HI != nil {
 			go func() {
 				defer reloading.Store(false)
 				_ = g.Reload(b.Context(), func() (string, error) { // the last one comes too late

@@ -35,7 +35,8 @@ func (n *sourceNarrator) hear(b *acquire.Block) {
 		say(n.on("converter"), systemd.LevelNotice, "Samples are coming from %s again.", n.format.Converter)
 	case b.Frames() == 0 && b.Outage != "" && (outage == nil || b.Outage != *outage):
 		n.outage.Store(new(b.Outage))
-		say(n.on("converter"), slog.LevelError, "No samples: %s. edged keeps trying, and no bearing is watched meanwhile.", b.Outage)
+		say(n.on("converter"), slog.LevelError,
+			"No samples: %s. edged keeps trying, and no bearing is watched meanwhile.", b.Outage)
 	}
 }
 
@@ -43,7 +44,8 @@ func (n *sourceNarrator) tell(f *monitor.Features) {
 	s := f.Sampling
 	if s.ADCResets > 0 {
 		say(n.on("converter resets"), slog.LevelWarn,
-			"The converter lost its settings, and had to be set up again (resets in this snapshot: %d). Check its power supply and wiring.", s.ADCResets)
+			"The converter lost its settings, and had to be set up again (resets in this snapshot: %d). "+
+				"Check its power supply and wiring.", s.ADCResets)
 	}
 	// An outage has been reported with its cause, and these would be its echoes.
 	// A recording reports its own gaps, with their lines.
@@ -52,14 +54,18 @@ func (n *sourceNarrator) tell(f *monitor.Features) {
 	}
 	if s.CRCErrors > 0 {
 		say(n.on("corrupted frames"), slog.LevelWarn,
-			"Frames were corrupted on the SPI bus, and discarded (CRC errors in this snapshot: %d). Shorten the wires, or lower source.spi_hz.", s.CRCErrors)
+			"Frames were corrupted on the SPI bus, and discarded (CRC errors in this snapshot: %d). "+
+				"Shorten the wires, or lower source.spi_hz.", s.CRCErrors)
 	}
 	if share := float64(s.MissedSamples) / float64(n.format.SnapshotFrames); share >= lossWorthNoting {
 		level, advice := systemd.LevelNotice, "Readings are not affected."
 		if f.Bridged >= lossWorthActing {
-			level, advice = slog.LevelWarn, "Much more would be a sensor fault: lighten the gateway's load, and check the SPI wires."
+			level, advice = slog.LevelWarn,
+				"Much more would be a sensor fault: lighten the gateway's load, and check the SPI wires."
 		}
-		say(n.on("missed samples"), level, "%.1f%% of a snapshot's samples were missed, the longest gap being %g ms. %s", 100*share, s.LongestGapMS, advice)
+		say(n.on("missed samples"), level,
+			"%.1f%% of a snapshot's samples were missed, the longest gap being %g ms. %s",
+			100*share, s.LongestGapMS, advice)
 	}
 }
 

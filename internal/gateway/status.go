@@ -13,7 +13,8 @@ import (
 // the store and not the monitor, so any goroutine may call it.
 func (g *Gateway) Status() (status control.Status, err error) {
 	status = control.Status{
-		Gateway: g.opts.Name, Version: install.Version(), Source: g.opts.Source.Format().Describe(), Model: g.bundle.Load().ID(),
+		Gateway: g.opts.Name, Version: install.Version(), Source: g.opts.Source.Format().Describe(),
+		Model:  g.bundle.Load().ID(),
 		Outage: g.narrator.outage.Load(), Goroutines: runtime.NumGoroutine(),
 		Readings: g.budget.readings.Load(), BudgetOverruns: g.budget.overruns.Load(),
 		Broker: g.opts.Broker.String(), DeliveryTroubles: []string{},

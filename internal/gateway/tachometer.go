@@ -53,7 +53,8 @@ func (t *tachometer) hear(topic string, payload []byte, now time.Time) {
 	rpm, ok := parseRPM(payload)
 	if !ok {
 		say(t.log.With(systemd.Subject("speed topic")), slog.LevelWarn,
-			`The speed topic %q has %.40q, which is no speed and is ignored. Publish rpm as 29.8 or as {"rpm": 29.8}.`, topic, payload)
+			`The speed topic %q has %.40q, which is no speed and is ignored. `+
+				`Publish rpm as 29.8 or as {"rpm": 29.8}.`, topic, payload)
 		return
 	}
 	t.mu.Lock()

@@ -12,7 +12,8 @@ import (
 func TestSpeedPayloads(t *testing.T) {
 	for payload, want := range map[string]float64{
 		"29.8": 29.8, " -30\r\n": 30, `"12"`: 12, "0": 0, `{"RPM": 7, "unit": "rpm"}`: 7, `{"rpm": "1e1"}`: 10,
-		"": -1, "null": -1, "29,8": -1, "NaN": -1, "1e999": -1, `{"speed": 3}`: -1, `{"rpm": null}`: -1, `{"rpm": "x"}`: -1, "[1]": -1,
+		"": -1, "null": -1, "29,8": -1, "NaN": -1, "1e999": -1, `{"speed": 3}`: -1, `{"rpm": null}`: -1,
+		`{"rpm": "x"}`: -1, "[1]": -1,
 	} {
 		if got, ok := parseRPM([]byte(payload)); ok != (want >= 0) || ok && got != want {
 			t.Errorf("%q gives %g, %t", payload, got, ok)
@@ -21,7 +22,8 @@ func TestSpeedPayloads(t *testing.T) {
 }
 
 func TestASpeedStandsUntilItIsStale(t *testing.T) {
-	speeds, now := tachometer{log: slog.New(slog.DiscardHandler), standsFor: time.Minute, topics: map[string][]report{}}, time.Now()
+	speeds, now := tachometer{log: slog.New(slog.DiscardHandler), standsFor: time.Minute,
+		topics: map[string][]report{}}, time.Now()
 	for range 3 * mostReports {
 		speeds.hear("a", []byte("30"), now)
 	}

@@ -72,7 +72,8 @@ func (g *Growth) Add(s Sample) {
 	if s.Stage == health.Critical {
 		g.Critical += step
 	}
-	if g.Alarmed += step; !g.Damaged() {
+	g.Alarmed += step
+	if !g.Damaged() {
 		g.Alarmed = 0
 	}
 	if s.Measured && step > 0 {

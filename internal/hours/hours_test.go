@@ -25,7 +25,8 @@ func wear(soundHours, hours float64, level func(share float64) float64) (all []G
 	for i := 1; i <= 1000; i++ {
 		share := float64(i) / 1000
 		s := Sample{Age: soundHours + share*hours, Stage: health.Degrading, Measured: true, Level: level(share)}
-		if s.Kurtosis = 3 * math.Exp(s.Level); s.Level > 1 || g.Stage == health.Critical {
+		s.Kurtosis = 3 * math.Exp(s.Level)
+		if s.Level > 1 || g.Stage == health.Critical {
 			s.Stage = health.Critical
 		}
 		g.Add(s)

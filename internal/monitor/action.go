@@ -81,7 +81,8 @@ func (b *Bearing) Apply(a Action, now time.Time, last *Reset) ([]Event, error) {
 			return nil, fmt.Errorf("%s is %s, so there is no alarm to acknowledge", name, stage)
 		}
 		changed, stageReason = Acknowledged, s.Health.Acknowledge()
-		if reason = "its cause has gone"; stageReason == "" {
+		reason = "its cause has gone"
+		if stageReason == "" {
 			reason = fmt.Sprintf("the stage stays %s until the machine runs without its cause", stage)
 		}
 	case Remounted:
@@ -96,7 +97,8 @@ func (b *Bearing) Apply(a Action, now time.Time, last *Reset) ([]Event, error) {
 		s.undo(*last)
 		reason = fmt.Sprintf("the reset as %s is taken back, and life %d goes on with its baseline", last.Kind, s.Life)
 	default:
-		reason = fmt.Sprintf("life %d ended after %.1f running hours, and life %d begins at %g", s.Life, s.Age.Hours(), s.Lives+1, a.Hours)
+		reason = fmt.Sprintf("life %d ended after %.1f running hours, and life %d begins at %g",
+			s.Life, s.Age.Hours(), s.Lives+1, a.Hours)
 		*s = State{
 			Seq: s.Seq, Life: s.Lives + 1, Lives: s.Lives + 1, Age: time.Duration(a.Hours * float64(time.Hour)),
 			Condition: s.Condition, Announced: s.Announced, Faulty: s.Faulty,

@@ -206,10 +206,14 @@ func (b *Bearing) header(at time.Time) Header {
 func (b *Bearing) reading(f *Features, verdict health.Verdict) Reading {
 	s := &b.State
 	r := Reading{
-		Header: b.header(f.End), ClockSynced: f.ClockSynced, Acknowledged: s.Health.Acknowledged, Cause: known(verdict.Cause),
-		Figures: Figures{LevelRatio: known(verdict.LevelRatio), SpeedRatio: known(verdict.SpeedRatio), Fault: known(string(s.Diagnosis.Fault))},
-		Model:   known(b.Forecaster.model), ModelAdapted: b.Forecaster.adaptedTo(b.identity.MachineName(b.Settings.Name)), OnsetHours: s.OnsetHours,
-		FaultyChannels: len(verdict.Faults), Coverage: f.Coverage, Sampling: f.Sampling, UnobservedHours: s.Unobserved.Hours(),
+		Header: b.header(f.End), ClockSynced: f.ClockSynced, Acknowledged: s.Health.Acknowledged,
+		Cause: known(verdict.Cause),
+		Figures: Figures{LevelRatio: known(verdict.LevelRatio), SpeedRatio: known(verdict.SpeedRatio),
+			Fault: known(string(s.Diagnosis.Fault))},
+		Model:        known(b.Forecaster.model),
+		ModelAdapted: b.Forecaster.adaptedTo(b.identity.MachineName(b.Settings.Name)), OnsetHours: s.OnsetHours,
+		FaultyChannels: len(verdict.Faults), Coverage: f.Coverage, Sampling: f.Sampling,
+		UnobservedHours: s.Unobserved.Hours(),
 	}
 	if verdict.HIKnown {
 		r.HI = &verdict.HI
@@ -220,7 +224,9 @@ func (b *Bearing) reading(f *Features, verdict health.Verdict) Reading {
 		return r
 	}
 	r.RMSG, r.Kurtosis = &verdict.RMS, known(verdict.Kurtosis)
-	r.FaultyChannels = len(slices.DeleteFunc(slices.Clone(verdict.Faults), func(fault string) bool { return fault == "" }))
+	r.FaultyChannels = len(slices.DeleteFunc(slices.Clone(verdict.Faults), func(fault string) bool {
+		return fault == ""
+	}))
 	if len(verdict.TonesHz) > 0 {
 		r.ForeignToneHz = new(dsp.FourDigits(verdict.TonesHz[0]))
 	}

@@ -116,7 +116,8 @@ func TestTheSimulatedLife(t *testing.T) {
 	const life = 5184
 	all := readings(features(t, testkit.Rig(4, life)), defaultBundle(t))
 	at := func(share float64) Reading { return all[int(share*life)-1] }
-	for share, want := range map[float64]string{0.02: "learning", simrig.OnsetShare: "healthy", 0.75: "degrading", 0.999: "critical"} {
+	for share, want := range map[float64]string{0.02: "learning", simrig.OnsetShare: "healthy", 0.75: "degrading",
+		0.999: "critical"} {
 		if got := at(share).Stage; got != want {
 			t.Errorf("at %g of the life: %s, want %s", share, got, want)
 		}
@@ -128,7 +129,8 @@ func TestTheSimulatedLife(t *testing.T) {
 		}
 	}
 	last, seized := at(1), all[len(all)-1]
-	if seized.Condition != "stopped" || seized.HI != nil || seized.RunningHours != last.RunningHours || *seized.RULHIWSAN != *last.RULHIWSAN {
+	if seized.Condition != "stopped" || seized.HI != nil || seized.RunningHours != last.RunningHours ||
+		*seized.RULHIWSAN != *last.RULHIWSAN {
 		t.Errorf("after seizing: %s", seized.Summary())
 	}
 	if *last.RULHIWSAN > 0.25 || *at(0.1).RULHIWSAN < 0.6 {
@@ -152,7 +154,8 @@ func TestAClockThatStepsChangesOnlyTheTime(t *testing.T) {
 		f.End = f.End.AddDate([]int{0, -57, 30}[i/40%3], 0, 0)
 	}
 	for i, got := range readings(all, bundle) {
-		if stepped := got.Time != want[i].Time; !reflect.DeepEqual(timeless(got), timeless(want[i])) || stepped != (i/40%3 > 0) {
+		stepped := got.Time != want[i].Time
+		if !reflect.DeepEqual(timeless(got), timeless(want[i])) || stepped != (i/40%3 > 0) {
 			t.Fatalf("reading %d: %+v", i+1, got)
 		}
 	}

@@ -116,7 +116,8 @@ func wantStory(t *testing.T, kind, pattern, cause string, config ...string) (tot
 	var causes string
 	for _, out := range outcomes {
 		r := out.Reading
-		total.MissedSamples, total.LongestGapMS = total.MissedSamples+r.MissedSamples, max(total.LongestGapMS, r.LongestGapMS)
+		total.MissedSamples, total.LongestGapMS = total.MissedSamples+r.MissedSamples,
+			max(total.LongestGapMS, r.LongestGapMS)
 		total.CRCErrors, total.ADCResets = total.CRCErrors+r.CRCErrors, total.ADCResets+r.ADCResets
 		if r.Cause != nil {
 			causes += *r.Cause + "\n"
@@ -126,7 +127,8 @@ func wantStory(t *testing.T, kind, pattern, cause string, config ...string) (tot
 			t.Errorf("%v: %s", config, r.Summary())
 		}
 	}
-	if got := story(outcomes); !regexp.MustCompile("^"+pattern+"$").MatchString(got) || !strings.Contains(causes, cause) {
+	got := story(outcomes)
+	if !regexp.MustCompile("^"+pattern+"$").MatchString(got) || !strings.Contains(causes, cause) {
 		t.Errorf("%v: got %s, want %s with %q in:\n%s", config, got, pattern, cause, causes)
 	}
 	return total
@@ -141,13 +143,15 @@ const (
 func TestEachConverterReportsAndSurvivesItsFaults(t *testing.T) {
 	forEachKind(t, func(t *testing.T, kind string) {
 		wantStory(t, kind, outage, "channel 2 is silent", faults(midway+`kind = "unplug"`))
-		wantStory(t, kind, "rr1{6,7}r+", "channel 2 was clipping without a break", faults(midway+`kind = "short", channel = 2`))
+		wantStory(t, kind, "rr1{6,7}r+", "channel 2 was clipping without a break",
+			faults(midway+`kind = "short", channel = 2`))
 		wantStory(t, kind, outage, "channel 1 is clipping on", faults(midway+`kind = "shake", amount = 500`))
 		wantStory(t, kind, "rrF{2,3}r+", "stalled", faults(`kind = "stall", at = "40s", for = "20s"`))
 
 		// Only the MCC 172 has a buffer for this.
 		want := map[bool]float64{false: 200, true: 0}[kind == "mcc172"]
-		if s := wantStory(t, kind, unmoved, "", faults(`kind = "stall", at = "40s", for = "200ms"`)); math.Abs(s.LongestGapMS-want) > 2 {
+		s := wantStory(t, kind, unmoved, "", faults(`kind = "stall", at = "40s", for = "200ms"`))
+		if math.Abs(s.LongestGapMS-want) > 2 {
 			t.Errorf("a 200 ms stall gave %+v", s)
 		}
 		if strings.HasPrefix(kind, "mcp") {
@@ -167,7 +171,8 @@ func TestEachConverterReportsAndSurvivesItsFaults(t *testing.T) {
 		}
 		// The MCC 172's sensors lose power with it, and must settle again.
 		after := map[bool]string{false: unmoved, true: "rrFFr+"}[kind == "mcc172"]
-		if s := wantStory(t, kind, after, "", faults(`kind = "reset", at = "40s"`)); s.ADCResets != 1 || s.MissedSamples == 0 {
+		if s := wantStory(t, kind, after, "", faults(`kind = "reset", at = "40s"`)); s.ADCResets != 1 ||
+			s.MissedSamples == 0 {
 			t.Errorf("a reset gave %+v", s)
 		}
 		if s := wantStory(t, kind, unmoved, "", faults(midway+`kind = "corrupt", amount = 0.005`)); s.CRCErrors == 0 {
@@ -179,9 +184,12 @@ func TestEachConverterReportsAndSurvivesItsFaults(t *testing.T) {
 func TestBiasNamesTheFault(t *testing.T) {
 	const wiring = "channel = [{ number = 1, bias_channel = 3 }, { number = 2, bias_channel = 4 }]"
 	for _, kind := range []string{"ads131m04", "mcp3208"} {
-		wantStory(t, kind, "1{6}r+", "channel 1 had a bias over 16 V: its cable is open", wiring, faults(`kind = "unplug", for = "55s", channel = 1`))
-		wantStory(t, kind, "F{6}r+", "channel 2 had a bias under 6 V: its cable is shorted", wiring, faults(`kind = "short", for = "55s"`))
-		_, outcomes := watch(t, emulated(t, kind, "1s", "1h", wiring, "source.emulator = { tone_hz = 14.7, tone_g = 10 }"), 1)
+		wantStory(t, kind, "1{6}r+", "channel 1 had a bias over 16 V: its cable is open", wiring,
+			faults(`kind = "unplug", for = "55s", channel = 1`))
+		wantStory(t, kind, "F{6}r+", "channel 2 had a bias under 6 V: its cable is shorted", wiring,
+			faults(`kind = "short", for = "55s"`))
+		_, outcomes := watch(t,
+			emulated(t, kind, "1s", "1h", wiring, "source.emulator = { tone_hz = 14.7, tone_g = 10 }"), 1)
 		if c := outcomes[0].Channels[1]; c.Fault != nil || math.Abs(*c.BiasV-10) > 0.5 {
 			t.Errorf("%s, shaken at 10 g: %s", kind, c.Summary())
 		}
@@ -194,7 +202,8 @@ func TestALooseCableNeverFailsABearing(t *testing.T) {
 		loose = append(loose, fmt.Sprintf(`kind = "unplug", at = "%ds", for = "1s"`, second))
 	}
 	_, outcomes := watch(t, emulated(t, "mcc172", "1s", "100h", faults(loose...)), 500)
-	if got, last := story(outcomes), outcomes[499].Reading; last.Stage != "healthy" || !regexp.MustCompile("^r+F{100,}r+$").MatchString(got) {
+	got, last := story(outcomes), outcomes[499].Reading
+	if last.Stage != "healthy" || !regexp.MustCompile("^r+F{100,}r+$").MatchString(got) {
 		t.Errorf("%s\n%s", got, last.Summary())
 	}
 }
@@ -209,14 +218,16 @@ func TestFigureMissedSamples(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			// The loss begins after learning, so that it is not part of the baseline.
-			_, outcomes := watch(t, emulated(t, c.kind, "1s", "100h", faults(fmt.Sprintf(`at = "%ds", %s`, learned, c.fault))), total)
+			_, outcomes := watch(t,
+				emulated(t, c.kind, "1s", "100h", faults(fmt.Sprintf(`at = "%ds", %s`, learned, c.fault))), total)
 			missed, rateHz := 0, 0.0
 			for _, out := range outcomes[learned:] {
 				missed, rateHz = missed+out.Reading.MissedSamples, rateHz+*out.Reading.SampleRateHz/(total-learned)
 			}
 			share, last := float64(missed)/2000/(total-learned), outcomes[total-1].Reading
 			t.Logf("%.2f%% missed, %.0f Hz reported: %s", 100*share, rateHz, last.Summary())
-			if share < 0.005 || math.Abs(rateHz-2000*(1-share)) > 0.1 || last.Stage != "healthy" || strings.Trim(story(outcomes), "r") != "" {
+			if share < 0.005 || math.Abs(rateHz-2000*(1-share)) > 0.1 || last.Stage != "healthy" ||
+				strings.Trim(story(outcomes), "r") != "" {
 				t.Errorf("want at least 0.5%% missed, reported and harmless: %s", story(outcomes))
 			}
 		})
@@ -230,11 +241,12 @@ func TestSamplingDoesNotAllocate(t *testing.T) {
 		for range 500 { // settling, and the first use of each buffer
 			watchBlock()
 		}
-		if n := testing.AllocsPerRun(1, func() {
+		n := testing.AllocsPerRun(1, func() {
 			for range 200 {
 				watchBlock()
 			}
-		}); n > 0 {
+		})
+		if n > 0 {
 			t.Errorf("%s: %v allocations in 200 blocks", kind, n)
 		}
 	}
@@ -243,7 +255,9 @@ func TestSamplingDoesNotAllocate(t *testing.T) {
 // blockWatcher returns a function that takes the next block as far as the spectra,
 // and returns its frames.
 func blockWatcher(t testing.TB, c *config.Config) func() int {
-	extractor, block := monitor.NewExtractor(c.Source.Format(), func(*monitor.Features) error { return nil }), new(acquire.Block)
+	extractor, block := monitor.NewExtractor(c.Source.Format(), func(*monitor.Features) error {
+		return nil
+	}), new(acquire.Block)
 	return func() int {
 		testkit.Check(t, c.Source.Read(context.Background(), block))
 		testkit.Check(t, extractor.Add(block))

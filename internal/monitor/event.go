@@ -127,7 +127,8 @@ func (b *Bearing) toneEvents(r Reading, tonesHz []float64) []Event {
 	case is && !was:
 		const listed = 5
 		hz := strings.Trim(fmt.Sprintf("%.4g", tonesHz[:min(len(tonesHz), listed)]), "[]")
-		reason := fmt.Sprintf("a new steady tone has come at %s Hz. That is no sign of damage, and is kept out of the HI",
+		reason := fmt.Sprintf(
+			"a new steady tone has come at %s Hz. That is no sign of damage, and is kept out of the HI",
 			strings.ReplaceAll(hz, " ", ", "))
 		return []Event{r.event(ToneChanged, NoTone, TonePresent, reason)}
 	case was && !is:
@@ -168,9 +169,11 @@ func (e Event) Summary() string {
 		why = fmt.Sprintf(" (%q)", *e.Why)
 	}
 	return fmt.Sprintf("%s: %s %s by %s at %s%s: %s.", e.Bearing,
-		map[string]string{Acknowledged: e.From, WasReset: "reset"}[e.Changed], actionWords[Kind(e.To)], *e.Who, e.Time, why, e.Reason)
+		map[string]string{Acknowledged: e.From, WasReset: "reset"}[e.Changed], actionWords[Kind(e.To)], *e.Who, e.Time,
+		why, e.Reason)
 }
 
 var actionWords = map[Kind]string{
-	Ack: "acknowledged", Failed: "as failed", ReplacedEarly: "as replaced early", Remounted: "as remounted", Undo: "undone",
+	Ack: "acknowledged", Failed: "as failed", ReplacedEarly: "as replaced early", Remounted: "as remounted",
+	Undo: "undone",
 }

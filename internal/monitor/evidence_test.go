@@ -61,7 +61,8 @@ func TestFigureTrendability(t *testing.T) {
 		t.Logf("%s: mean trendability %.3f", set, sum/float64(len(names)))
 		return sum / float64(len(names))
 	}
-	if got := mean("Learning_set", "Bearing1_1", "Bearing1_2", "Bearing2_1", "Bearing2_2", "Bearing3_1", "Bearing3_2"); !(got >= 0.85) {
+	got := mean("Learning_set", "Bearing1_1", "Bearing1_2", "Bearing2_1", "Bearing2_2", "Bearing3_1", "Bearing3_2")
+	if !(got >= 0.85) {
 		t.Errorf("mean trendability %g on the paper's six, want 0.85", got)
 	}
 	mean("Full_Test_Set", "Bearing1_3", "Bearing3_3")
@@ -71,7 +72,8 @@ func TestFigureTrendability(t *testing.T) {
 func wantNoHealing(t *testing.T, all []Reading, from, to int) {
 	t.Helper()
 	before, after := all[from-1], all[to-1]
-	t.Logf("snapshots %d to %d: RMS %.3f to %.3f g, HI %.3f to %.3f", from, to, *before.RMSG, *after.RMSG, *before.HI, *after.HI)
+	t.Logf("snapshots %d to %d: RMS %.3f to %.3f g, HI %.3f to %.3f",
+		from, to, *before.RMSG, *after.RMSG, *before.HI, *after.HI)
 	if _, hi := hiSeries(all[from-1 : to]); *after.RMSG > 0.8**before.RMSG || !slices.IsSorted(hi) {
 		t.Error("the RMS must fall here, and the HI must not")
 	}
@@ -87,7 +89,8 @@ func TestFigureIMS(t *testing.T) {
 	describe(t, "IMS column 1", all)
 	wantNoHealing(t, all, 710, 790)
 	wantNoHealing(t, all, 850, 900)
-	if last := all[len(all)-3:]; last[0].Condition != "running" || last[1].Condition != "stopped" || last[2].Condition != "stopped" {
+	last := all[len(all)-3:]
+	if last[0].Condition != "running" || last[1].Condition != "stopped" || last[2].Condition != "stopped" {
 		t.Error("exactly the last two files must read as stopped")
 	}
 
@@ -96,7 +99,9 @@ func TestFigureIMS(t *testing.T) {
 	_, whole := hiSeries(all)
 	worst := 0.0
 	for seed := range uint64(20) {
-		rand.New(rand.NewPCG(seed, 0)).Shuffle(len(healthy), func(i, j int) { healthy[i], healthy[j] = healthy[j], healthy[i] })
+		rand.New(rand.NewPCG(seed, 0)).Shuffle(len(healthy), func(i, j int) {
+			healthy[i], healthy[j] = healthy[j], healthy[i]
+		})
 		shuffled := readings(healthy, nil)
 		_, hi := hiSeries(shuffled)
 		worst = max(worst, (floats.Max(hi)-floats.Min(hi))/(floats.Max(whole)-floats.Min(whole)))
@@ -140,7 +145,8 @@ func TestFigureNoOnsetOnStationarySignals(t *testing.T) {
 	}
 	// Short snapshots have the noisiest spectra, and so are the hardest case.
 	for name, source := range map[string]func(seed uint64) acquire.Source{
-		"white noise, 2 x 2560 samples": white(acquire.Format{RateHz: 25600, Channels: []int{1, 2}, SnapshotFrames: 2560}),
+		"white noise, 2 x 2560 samples": white(acquire.Format{RateHz: 25600, Channels: []int{1, 2},
+			SnapshotFrames: 2560}),
 		"white noise, 1 x 200 samples":  white(acquire.Format{RateHz: 2000, Channels: []int{1}, SnapshotFrames: 200}),
 		"healthy rig, 2 x 2000 samples": func(seed uint64) acquire.Source { return testkit.Rig(seed, 10*snapshots) },
 	} {
@@ -150,7 +156,8 @@ func TestFigureNoOnsetOnStationarySignals(t *testing.T) {
 			bearing := NewBearing(Identity{}, Settings{Bearing: acquire.Bearing{Channels: src.Format().Channels}}, nil)
 			var last Reading
 			_ = extract(t.Context(), src, func(f *Features) error {
-				if last = bearing.Assess(f).Reading; last.Seq == snapshots {
+				last = bearing.Assess(f).Reading
+				if last.Seq == snapshots {
 					return io.EOF
 				}
 				return nil

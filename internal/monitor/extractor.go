@@ -115,7 +115,8 @@ type channel struct {
 // Only the bearings that it is given can be diagnosed, and followed through their slews.
 func NewExtractor(format acquire.Format, take func(*Features) error, bearings ...Settings) *Extractor {
 	segment := dsp.SegmentLength(format.SnapshotFrames)
-	e := &Extractor{format: format, take: take, segments: 2*format.SnapshotFrames/segment - 1, heard: make([][]float64, len(format.Channels))}
+	e := &Extractor{format: format, take: take, segments: 2*format.SnapshotFrames/segment - 1,
+		heard: make([][]float64, len(format.Channels))}
 	for _, number := range format.Channels {
 		c := channel{gap: make([]float64, dsp.MaxBridged)}
 		if slices.Contains(format.Tachos, number) {
@@ -195,7 +196,8 @@ func (e *Extractor) advance(b *acquire.Block, frames int, add func(from, to int)
 		n := min(frames-from, e.format.SnapshotFrames-e.frames)
 		add(from, from+n)
 		from += n
-		if e.frames += n; e.frames == e.format.SnapshotFrames {
+		e.frames += n
+		if e.frames == e.format.SnapshotFrames {
 			if err := e.take(e.finish(b)); err != nil {
 				return err
 			}
@@ -244,7 +246,8 @@ func (e *Extractor) finish(b *acquire.Block) *Features {
 		End: cmp.Or(b.Stamp.End, b.Arrived), Unobserved: b.Stamp.Unobserved, Arrived: b.Arrived,
 		BiasV: map[int]float64{}, PeakG: map[int]float64{}, Envelopes: map[Listener][]*dsp.EnvelopeSpectrum{},
 	}
-	if f.Span = b.Stamp.Span; b.Stamp.End.IsZero() {
+	f.Span = b.Stamp.Span
+	if b.Stamp.End.IsZero() {
 		f.Span = e.format.SnapshotLength()
 	}
 	f.BinHz = e.format.RateHz / float64(dsp.SegmentLength(e.format.SnapshotFrames))

@@ -55,7 +55,8 @@ func TestSnapshotsDoNotDependOnBlocks(t *testing.T) {
 			t.Fatalf("%d snapshots, or other values", len(cut.features))
 		}
 	})
-	if f := whole.features[0]; f.Coverage != 1 || f.Span != 2*time.Second || math.Abs(f.Channels[0].RMS-math.Sqrt(0.5)) > 1e-9 {
+	f := whole.features[0]
+	if f.Coverage != 1 || f.Span != 2*time.Second || math.Abs(f.Channels[0].RMS-math.Sqrt(0.5)) > 1e-9 {
 		t.Errorf("coverage %g, span %s, RMS %g", f.Coverage, f.Span, f.Channels[0].RMS)
 	}
 }
@@ -69,7 +70,8 @@ func TestShortGapsAreBridgedAndCounted(t *testing.T) {
 	}
 	got, want := lossy.features[0], clean.features[0]
 	const toneBin = 3
-	if ratio := got.Channels[0].PSD[toneBin] / want.Channels[0].PSD[toneBin]; math.Abs(ratio-1) > 0.001 || math.Abs(got.Coverage-0.98) > 0.005 {
+	ratio := got.Channels[0].PSD[toneBin] / want.Channels[0].PSD[toneBin]
+	if math.Abs(ratio-1) > 0.001 || math.Abs(got.Coverage-0.98) > 0.005 {
 		t.Errorf("the tone has %g of its power at a coverage of %g", ratio, got.Coverage)
 	}
 }
@@ -86,10 +88,13 @@ func TestSilenceStillGivesAReadingEachPeriod(t *testing.T) {
 		last = bearing.Assess(features)
 		conditions = append(conditions, health.Condition(last.Reading.ConditionCode))
 	}
-	if want := []health.Condition{health.SensorFault, health.SensorFault, health.Running}; !reflect.DeepEqual(conditions, want) {
+	want := []health.Condition{health.SensorFault, health.SensorFault, health.Running}
+	if !reflect.DeepEqual(conditions, want) {
 		t.Errorf("conditions %v", conditions)
 	}
-	if s := bearing.State; s.Age != 2*time.Second || s.Unobserved != 4*time.Second || len(last.Events) != 1 || last.Events[0].From != "sensor_fault" {
+	s := bearing.State
+	if s.Age != 2*time.Second || s.Unobserved != 4*time.Second || len(last.Events) != 1 ||
+		last.Events[0].From != "sensor_fault" {
 		t.Errorf("age %s, unobserved %s, events %v", s.Age, s.Unobserved, last.Events)
 	}
 }

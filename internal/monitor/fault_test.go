@@ -20,7 +20,8 @@ import (
 var slewingRig = Settings{
 	Bearing: acquire.Bearing{Name: "slewing", Channels: []int{1, 2}},
 	Mechanics: diagnosis.Mechanics{
-		RPM: 30, Rollers: 61, RollerMM: 12, PitchMM: 234, ContactAngleDeg: 45, GearTeeth: 78, PinionTeeth: 18, DriveHz: []float64{17},
+		RPM: 30, Rollers: 61, RollerMM: 12, PitchMM: 234, ContactAngleDeg: 45, GearTeeth: 78, PinionTeeth: 18,
+		DriveHz: []float64{17},
 	},
 }
 
@@ -80,11 +81,13 @@ func diagnoseRecording(t *testing.T, path string, channels ...int) []diagnosed {
 func TestFigureIMSIsTheOuterRaceOfBearing1(t *testing.T) {
 	lives := diagnoseRecording(t, "ims/2nd_test")
 	first := lives[0]
-	if t.Log(first); !first.namesOnly("outer_race") || first.namedLate() || first.names[0].RunningHours < 72 {
+	t.Log(first)
+	if !first.namesOnly("outer_race") || first.namedLate() || first.names[0].RunningHours < 72 {
 		t.Fatal("want the outer race, after three days and before critical")
 	}
 	critical := first.stages[len(first.stages)-1]
-	testkit.WantText(t, critical.To+" "+*critical.Fault+" "+critical.Reason, "critical outer_race ", "the likely part is the outer race: impacts repeat at 23")
+	testkit.WantText(t, critical.To+" "+*critical.Fault+" "+critical.Reason, "critical outer_race ",
+		"the likely part is the outer race: impacts repeat at 23")
 	for i, neighbour := range lives[1:] {
 		if len(neighbour.names) > 0 {
 			t.Errorf("bearing %d only hears the first: %s", i+2, neighbour)
@@ -97,7 +100,8 @@ func TestFigureFaultsOfLivesByThemselves(t *testing.T) {
 		t.Skip("see `make figures`")
 	}
 	check := func(name string, d diagnosed) {
-		if t.Logf("%s: %s", name, d); len(d.names) > 1 || len(d.names) == 1 && d.names[0].Seq < int64(len(d.readings)/2) {
+		t.Logf("%s: %s", name, d)
+		if len(d.names) > 1 || len(d.names) == 1 && d.names[0].Seq < int64(len(d.readings)/2) {
 			t.Errorf("%s: want at most one name, in the second half of the life", name)
 		}
 	}
@@ -110,9 +114,11 @@ func TestFigureFaultsOfLivesByThemselves(t *testing.T) {
 }
 
 func TestFigureSimulatedFaultsAreNamed(t *testing.T) {
-	lives, faults := []simrig.Opts{{Life: 2500 * time.Second, Snapshot: 5 * time.Second}}, []simrig.Fault{simrig.OuterRace, simrig.InnerRace, simrig.Roller, simrig.Motor}
+	lives, faults := []simrig.Opts{{Life: 2500 * time.Second, Snapshot: 5 * time.Second}},
+		[]simrig.Fault{simrig.OuterRace, simrig.InnerRace, simrig.Roller, simrig.Motor}
 	if *whole {
-		lives, faults = []simrig.Opts{{Life: 8 * time.Hour, Snapshot: period}, {Life: 40 * time.Hour, Snapshot: period, InService: true}}, simrig.Faults
+		lives, faults = []simrig.Opts{{Life: 8 * time.Hour, Snapshot: period},
+			{Life: 40 * time.Hour, Snapshot: period, InService: true}}, simrig.Faults
 	}
 	for _, opts := range lives {
 		for _, opts.Fault = range faults {
@@ -125,7 +131,8 @@ func TestFigureSimulatedFaultsAreNamed(t *testing.T) {
 				if len(d.names) > 0 {
 					t.Error("the motor must never be named")
 				}
-			case !d.namesOnly(string(opts.Fault)) || float64(d.names[0].Seq) < simrig.OnsetShare*float64(len(d.readings)):
+			case !d.namesOnly(string(opts.Fault)) ||
+				float64(d.names[0].Seq) < simrig.OnsetShare*float64(len(d.readings)):
 				t.Errorf("want only %s, after its onset", opts.Fault)
 			case d.namedLate() && !opts.InService:
 				// In service, a cage's blows can be critical before they are named.
@@ -163,7 +170,8 @@ func TestFigureASoundRigIsNeverNamed(t *testing.T) {
 		rig.Second(&block, second)
 		testkit.Check(t, extractor.Add(&block))
 	}
-	if t.Logf("%d detections in %d snapshots", detected, snapshots); snapshots < 3000 {
+	t.Logf("%d detections in %d snapshots", detected, snapshots)
+	if snapshots < 3000 {
 		t.Error("want most of the 48 running hours diagnosed")
 	}
 }
@@ -178,7 +186,8 @@ func wornRig(t *testing.T, settings Settings, take func(*Features)) {
 	}, settings)
 	var b acquire.Block
 	for second := range int64(12 * 20) {
-		if rig.Second(&b, 55*3600+second); second%20 == 9 {
+		rig.Second(&b, 55*3600+second)
+		if second%20 == 9 {
 			b.Missed, b.Samples[0], b.Samples[1] = 400, b.Samples[0][400:], b.Samples[1][400:]
 		}
 		testkit.Check(t, extractor.Add(&b))
@@ -186,7 +195,8 @@ func wornRig(t *testing.T, settings Settings, take func(*Features)) {
 }
 
 func TestDiagnosisResumesAndLeavesTheHIAlone(t *testing.T) {
-	with, without := NewBearing(Identity{}, slewingRig, nil), NewBearing(Identity{}, Settings{Bearing: slewingRig.Bearing}, nil)
+	with, without := NewBearing(Identity{}, slewingRig, nil),
+		NewBearing(Identity{}, Settings{Bearing: slewingRig.Bearing}, nil)
 	var last Outcome
 	wornRig(t, slewingRig, func(f *Features) {
 		stored, err := json.Marshal(with.State)
@@ -197,12 +207,15 @@ func TestDiagnosisResumesAndLeavesTheHIAlone(t *testing.T) {
 		resumed.Assess(f)
 		plain := without.Assess(f).Reading
 		sameHI := reflect.DeepEqual(with.State.Health.HI, without.State.Health.HI)
-		if resumed.State.Diagnosis != with.State.Diagnosis || !sameHI || plain.Fault != nil || plain.Stage != "learning" {
+		if resumed.State.Diagnosis != with.State.Diagnosis || !sameHI || plain.Fault != nil ||
+			plain.Stage != "learning" {
 			t.Fatalf("snapshot %d: the states differ", plain.Seq)
 		}
 	})
 	testkit.WantText(t, last.Reading.Summary(), "degrading", "the likely part is the outer race")
-	if lines := last.Spectra.Lines; len(lines) != 7 || lines[3].Part != "outer_race" || math.Abs(lines[3].Hz-14.7) > 0.05 || last.Spectra.Channels[1].Envelopes == nil {
+	lines := last.Spectra.Lines
+	if len(lines) != 7 || lines[3].Part != "outer_race" || math.Abs(lines[3].Hz-14.7) > 0.05 ||
+		last.Spectra.Channels[1].Envelopes == nil {
 		t.Errorf("want an envelope with its lines, got %v", lines)
 	}
 }

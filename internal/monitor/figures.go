@@ -36,10 +36,12 @@ func (c *ChannelFigures) fields() [len(figureKeys)]**float64 {
 func (b *Bearing) measureChannels(f *Features, snapshot health.Snapshot, verdict health.Verdict) []ChannelFigures {
 	all := make([]ChannelFigures, len(snapshot.Channels))
 	for i, c := range snapshot.Channels {
-		if all[i].Number = c.Number; verdict.Condition == health.SensorFault || verdict.Faults[i] != "" {
+		all[i].Number = c.Number
+		if verdict.Condition == health.SensorFault || verdict.Faults[i] != "" {
 			continue
 		}
-		all[i] = MeasureChannel(c, cmp.Or(f.Motions[b.Settings.Name].PeakG[c.Number], f.PeakG[c.Number]), f.BinHz, b.Settings.Mechanics)
+		all[i] = MeasureChannel(c, cmp.Or(f.Motions[b.Settings.Name].PeakG[c.Number], f.PeakG[c.Number]), f.BinHz,
+			b.Settings.Mechanics)
 	}
 	return all
 }
@@ -47,7 +49,8 @@ func (b *Bearing) measureChannels(f *Features, snapshot health.Snapshot, verdict
 // MeasureChannel returns the figures of one that works.
 func MeasureChannel(c health.Channel, peakG, binHz float64, m diagnosis.Mechanics) ChannelFigures {
 	figures := ChannelFigures{Number: c.Number}
-	values := [...]float64{c.RMS, peakG, peakG / c.RMS, c.Kurtosis, m.Velocity(c.PSD, binHz), diagnosis.EnvelopeRMS(c.PSD, binHz)}
+	values := [...]float64{c.RMS, peakG, peakG / c.RMS, c.Kurtosis, m.Velocity(c.PSD, binHz),
+		diagnosis.EnvelopeRMS(c.PSD, binHz)}
 	for k, field := range figures.fields() {
 		values[k] = dsp.FourDigits(values[k])
 		if values[k] > 0 {
@@ -89,7 +92,8 @@ func (r Reading) MarshalJSONTo(enc *jsontext.Encoder) error {
 				members = append(members, ',')
 			}
 			members = append(strconv.AppendInt(append(members, `"ch`...), int64(c.Number), 10), '_')
-			if members = append(append(members, figureKeys[k]...), `":`...); *field == nil {
+			members = append(append(members, figureKeys[k]...), `":`...)
+			if *field == nil {
 				members = append(members, "null"...)
 			} else {
 				members = strconv.AppendFloat(members, **field, 'f', -1, 64)
@@ -114,7 +118,9 @@ func (r *Reading) UnmarshalJSONFrom(dec *jsontext.Decoder) error {
 		if !ofChannel || err != nil || k < 0 {
 			continue
 		}
-		at, found := slices.BinarySearchFunc(r.ChannelFigures, number, func(c ChannelFigures, number int) int { return c.Number - number })
+		at, found := slices.BinarySearchFunc(r.ChannelFigures, number, func(c ChannelFigures, number int) int {
+			return c.Number - number
+		})
 		if !found {
 			r.ChannelFigures = slices.Insert(r.ChannelFigures, at, ChannelFigures{Number: number})
 		}

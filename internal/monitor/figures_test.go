@@ -38,7 +38,8 @@ func TestFiguresOfAToneAndOfAFaultyChannel(t *testing.T) {
 	testkit.WantText(t, string(text), `"fault":null`, `"iso_zone":null`,
 		`"ch1_rms_g":0.7071,"ch1_peak_g":1,"ch1_crest":1.414,"ch1_kurtosis":1.5,"ch1_velocity_mm_s":13.8,`,
 		`"ch3_rms_g":null,"ch3_peak_g":null,"ch3_crest":null,"ch3_kurtosis":null,"ch3_velocity_mm_s":null,"ch3_envelope_rms_g":null}`)
-	if c := out.Spectra.Channels; len(c) != 1 || c[0].Number != 1 || c[0].BinHz*float64(len(c[0].PSD)) != 1000 || c[0].Envelopes != nil {
+	c := out.Spectra.Channels
+	if len(c) != 1 || c[0].Number != 1 || c[0].BinHz*float64(len(c[0].PSD)) != 1000 || c[0].Envelopes != nil {
 		t.Errorf("want the PSD of channel 1 alone, got %d channels", len(c))
 	}
 }
@@ -52,7 +53,8 @@ func TestFiguresSurviveJSON(t *testing.T) {
 			for _, field := range c.fields() {
 				if x := rapid.Ptr(rapid.Float64Range(1e-9, 1e9), true).Draw(t, "figure"); x != nil {
 					*field = new(dsp.FourDigits(*x))
-					if digits := strconv.FormatFloat(**field, 'e', -1, 64); len(digits) > len("1.234e+05") || math.Abs(**field / *x - 1) > 5e-4 {
+					digits := strconv.FormatFloat(**field, 'e', -1, 64)
+					if len(digits) > len("1.234e+05") || math.Abs(**field / *x - 1) > 5e-4 {
 						t.Fatalf("%g was rounded to %s", *x, digits)
 					}
 				}
@@ -64,7 +66,8 @@ func TestFiguresSurviveJSON(t *testing.T) {
 			t.Fatal(err)
 		}
 		var got Reading
-		if err := json.Unmarshal(append([]byte(`{"chain_rms_g":"new","ch1_new":[],`), text[1:]...), &got); err != nil || !reflect.DeepEqual(got, want) {
+		if err := json.Unmarshal(append([]byte(`{"chain_rms_g":"new","ch1_new":[],`), text[1:]...), &got); err != nil ||
+			!reflect.DeepEqual(got, want) {
 			t.Fatalf("%s came back as %+v: %v", text, got, err)
 		}
 	})

@@ -179,7 +179,8 @@ func (f *Forecaster) runNetworks(m *Memory, input []float32, closes bool) {
 	evidence := modelinput.NewEvidence(&m.Observed, f.medianLife)
 	if f.stream != nil {
 		var step infer.Output
-		if step, now.Err = f.stream.Step(slices.Concat(input, evidence[:]), closes); now.Err == nil {
+		step, now.Err = f.stream.Step(slices.Concat(input, evidence[:]), closes)
+		if now.Err == nil {
 			// The paper's exponential scaling, without the largest distance, which lies in the future.
 			now.HIEncoder = new(-math.Expm1(-step.Distance / f.bundle.Manifest.HIWSAN.DistanceScale))
 			now.RULHIWSAN, now.Distance = &step.RUL, step.Distance
@@ -191,7 +192,8 @@ func (f *Forecaster) runNetworks(m *Memory, input []float32, closes bool) {
 		now.RULASH = new(float32(1))
 	default:
 		rul, err := f.bundle.ASH(m.Trace.Input(m.Pool.Rise, evidence))
-		if now.Err = errors.Join(now.Err, err); err == nil {
+		now.Err = errors.Join(now.Err, err)
+		if err == nil {
 			now.RULASH = &rul
 		}
 	}

@@ -33,7 +33,8 @@ func (r *resonant) Read(ctx context.Context, b *acquire.Block) error {
 func lastWithLoss(t *testing.T, src acquire.Source, share float64, gap int) (last Reading) {
 	bearing := NewBearing(Identity{}, Settings{Bearing: acquire.Bearing{Channels: []int{1}}}, nil)
 	extractor := NewExtractor(src.Format(), func(f *Features) error {
-		if last = bearing.Assess(f).Reading; last.Seq == 500 {
+		last = bearing.Assess(f).Reading
+		if last.Seq == 500 {
 			return io.EOF
 		}
 		return nil
@@ -49,7 +50,8 @@ func lastWithLoss(t *testing.T, src acquire.Source, share float64, gap int) (las
 			if err := extractor.Add(&run); err != nil {
 				return err
 			}
-			if run.Missed = 0; len(rest) > gap {
+			run.Missed = 0
+			if len(rest) > gap {
 				run.Missed, rest = gap, rest[gap:]
 			}
 		}
@@ -61,7 +63,8 @@ func lastWithLoss(t *testing.T, src acquire.Source, share float64, gap int) (las
 func TestFigureBridgedGapsLeaveTheHIAlone(t *testing.T) {
 	for name, open := range map[string]func(*testing.T) acquire.Source{
 		"simulated resonance": func(*testing.T) acquire.Source {
-			return &resonant{noise: noise{acquire.Format{RateHz: 2000, Channels: []int{1}, SnapshotFrames: 20_000}, rand.New(rand.NewPCG(1, 1))}}
+			return &resonant{noise: noise{acquire.Format{RateHz: 2000, Channels: []int{1}, SnapshotFrames: 20_000},
+				rand.New(rand.NewPCG(1, 1))}}
 		},
 		"IMS column 1": func(t *testing.T) acquire.Source {
 			rec, err := recording.Open(testkit.Data(t, "ims/2nd_test"), recording.Opts{Channels: []int{1}})

@@ -36,7 +36,8 @@ func wantCountdown(t *testing.T, all []Reading, from, end float64) {
 	var truths []float64
 	for _, r := range all {
 		if r.RunningHours >= from && r.RunningHours < end && r.RULHours != nil {
-			estimates = append(estimates, hours.Estimate{Hours: *r.RULHours, Low: *r.RULHoursLow, High: *r.RULHoursHigh})
+			estimates = append(estimates,
+				hours.Estimate{Hours: *r.RULHours, Low: *r.RULHoursLow, High: *r.RULHoursHigh})
 			truths = append(truths, end-r.RunningHours)
 		}
 	}

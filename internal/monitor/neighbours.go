@@ -60,7 +60,8 @@ func (b *Bearing) nameSource(out *Outcome, all []*Bearing) {
 
 	reason := fmt.Sprintf("the vibration of %d bearings of the machine has changed, and %s is the likeliest source: "+
 		"its vibration has grown by %.2g g RMS, and that of %s by %.2g",
-		len(changed), source.Settings.Name, math.Sqrt(source.State.AddedPower), second.Settings.Name, math.Sqrt(second.State.AddedPower))
+		len(changed), source.Settings.Name, math.Sqrt(source.State.AddedPower), second.Settings.Name,
+		math.Sqrt(second.State.AddedPower))
 	for i, e := range out.Events {
 		if e.Changed == StageChanged {
 			out.Events[i].Reason += "; " + reason
@@ -68,6 +69,7 @@ func (b *Bearing) nameSource(out *Outcome, all []*Bearing) {
 		out.Events[i].LikelySource = out.Reading.LikelySource
 	}
 	if b.State.LikelySource != before {
-		out.Events = append(out.Events, out.Reading.event(SourceChanged, cmp.Or(before, "none"), source.Settings.Name, reason))
+		out.Events = append(out.Events,
+			out.Reading.event(SourceChanged, cmp.Or(before, "none"), source.Settings.Name, reason))
 	}
 }

@@ -168,5 +168,6 @@ func (f Figures) HoursLeft() string {
 		rounded, _ := strconv.ParseFloat(fmt.Sprintf("%.2g", *hours), 64) // it was just printed
 		return strconv.FormatFloat(rounded, 'f', -1, 64)
 	}
-	return fmt.Sprintf("about %s running hours left (80%% interval %s to %s)", twoDigits(f.RULHours), twoDigits(f.RULHoursLow), twoDigits(f.RULHoursHigh))
+	return fmt.Sprintf("about %s running hours left (80%% interval %s to %s)",
+		twoDigits(f.RULHours), twoDigits(f.RULHoursLow), twoDigits(f.RULHoursHigh))
 }

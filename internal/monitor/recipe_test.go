@@ -61,7 +61,8 @@ func TestAStepOfTheRecipeThatChangesGetsANewName(t *testing.T) {
 			testkit.WriteFile(t, path, string(text)+"\n")
 		}
 		if len(got[name]) == 0 || !floats.EqualApprox(got[name], known[name], 1e-5) {
-			t.Errorf("%s gives %v, and gave %v: rename it in infer.Recipe, and run this with -new-steps", name, got[name], known[name])
+			t.Errorf("%s gives %v, and gave %v: rename it in infer.Recipe, and run this with -new-steps",
+				name, got[name], known[name])
 		}
 	}
 }

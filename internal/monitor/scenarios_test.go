@@ -73,7 +73,8 @@ func (w *watched) first(changed, to string) float64 {
 func (w *watched) last() Reading { return w.readings[len(w.readings)-1] }
 
 func (w *watched) clone(t *testing.T) watched {
-	c := watched{NewBearing(Identity{}, w.Settings, nil), w.truth, w.snapshot, slices.Clone(w.readings), slices.Clone(w.events), nil}
+	c := watched{NewBearing(Identity{}, w.Settings, nil), w.truth, w.snapshot, slices.Clone(w.readings),
+		slices.Clone(w.events), nil}
 	state, err := json.Marshal(w.State)
 	testkit.Check(t, errors.Join(err, json.Unmarshal(state, &c.State)))
 	return c
@@ -106,7 +107,9 @@ const sharedHours = 30
 
 // watchScenario gives one signal to a bearing without the tachometer, and to one with it if the machine slews.
 // shared is nil, or that bearing after the sharedHours once any scenario has been through them.
-func watchScenario(t *testing.T, scenario, seed string, slews bool, shared *watched, snapshots []time.Duration) (all []*watched) {
+func watchScenario(
+	t *testing.T, scenario, seed string, slews bool, shared *watched, snapshots []time.Duration,
+) (all []*watched) {
 	settings := settingsOf(t, scenario, seed)
 	plain := settings
 	plain.Name, plain.Mechanics.TachoChannel, plain.Mechanics.TachoPulses = "lines", 0, 0
@@ -288,7 +291,8 @@ func TestScenarios(t *testing.T) {
 			t.Run(c.name+"/"+seed, func(t *testing.T) {
 				for _, w := range watchScenario(t, c.name, seed, c.slews, c.shared, c.snapshots) {
 					s := &score{T: t, watched: w}
-					if c.judge(s); c.slews {
+					c.judge(s)
+					if c.slews {
 						s.slews()
 					}
 					t.Log(c.name, seed, w.Settings.Name, w.snapshot, strings.Join(s.text, " "), w.story())

@@ -26,7 +26,9 @@ const (
 
 // sampleRig gives take the features of each 50 s period of a length of time,
 // made from its first seconds, with 0.5% of the samples missed.
-func sampleRig(t testing.TB, opts simrig.Opts, seconds int, length time.Duration, take func(*Features), bearings ...Settings) {
+func sampleRig(
+	t testing.TB, opts simrig.Opts, seconds int, length time.Duration, take func(*Features), bearings ...Settings,
+) {
 	opts.Snapshot = time.Duration(seconds) * time.Second
 	rig, rng := simrig.New(opts), rand.New(rand.NewPCG(opts.Seed, 0))
 	extractor := NewExtractor(rig.Format(), func(f *Features) error {
@@ -103,7 +105,8 @@ func TestFigureAFaultInService(t *testing.T) {
 	if *whole {
 		life = month
 	}
-	for fault, want := range map[simrig.Fault]string{simrig.OuterRace: "healthy degrading critical ", simrig.Roller: "healthy degrading "} {
+	for fault, want := range map[simrig.Fault]string{simrig.OuterRace: "healthy degrading critical ",
+		simrig.Roller: "healthy degrading "} {
 		t.Run(string(fault), func(t *testing.T) {
 			t.Parallel()
 			if fault == simrig.Roller && !*whole {

@@ -45,7 +45,8 @@ func watchSlews(t *testing.T, opts simrig.Opts, from, length time.Duration, sour
 	extractor.Reports = func(time.Time) map[string][]motion.Report {
 		var reports []motion.Report
 		for at := time.Duration(0); at < opts.Snapshot; at += time.Second / 4 {
-			reports = append(reports, motion.Report{At: float64(at) / float64(opts.Snapshot), RPM: math.Abs(rig.RPM(start + at))})
+			reports = append(reports,
+				motion.Report{At: float64(at) / float64(opts.Snapshot), RPM: math.Abs(rig.RPM(start + at))})
 		}
 		start += opts.Snapshot
 		return map[string][]motion.Report{"rpm": reports}

@@ -33,7 +33,9 @@ func (s *Spectra) Envelope(c ChannelSpectra) (g []float64, binHz float64) {
 	if len(c.Envelopes) == 0 {
 		return nil, 0
 	}
-	shown := c.Envelopes[max(slices.IndexFunc(c.Envelopes, func(e *dsp.EnvelopeSpectrum) bool { return e.Passband == s.Band }), 0)]
+	shown := c.Envelopes[max(slices.IndexFunc(c.Envelopes, func(e *dsp.EnvelopeSpectrum) bool {
+		return e.Passband == s.Band
+	}), 0)]
 	return shown.Amplitudes(), shown.BinHz
 }
 

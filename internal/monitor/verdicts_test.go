@@ -103,7 +103,9 @@ func wantCriticalWhenClipped(t *testing.T, path string) {
 	}})
 	for _, kind := range []string{"converter", "file"} {
 		at := firstIn(readings(clipped, nil), health.Critical)
-		if t.Logf("clipped at 2.4 g in a %s: critical at %.1f%%, with %d snapshots left", kind, 100*float64(at+1)/float64(len(clipped)), len(clipped)-1-at); at < 0 {
+		t.Logf("clipped at 2.4 g in a %s: critical at %.1f%%, with %d snapshots left",
+			kind, 100*float64(at+1)/float64(len(clipped)), len(clipped)-1-at)
+		if at < 0 {
 			t.Error("never critical")
 		}
 		for _, f := range clipped {
@@ -120,7 +122,9 @@ func wantNoMarkFromSplices(t *testing.T, life []*Features, plain []Reading) {
 	const stops, burst = "30 stopped snapshots", "a burst of 8"
 	stranger := life[len(life)-5]
 	for name, splice := range map[string]func(at int) []*Features{
-		stops:                   func(int) []*Features { return slices.Repeat([]*Features{scaled(life[0], 0.001)}, 30) },
+		stops: func(int) []*Features {
+			return slices.Repeat([]*Features{scaled(life[0], 0.001)}, 30)
+		},
 		"one 20 times too loud": func(at int) []*Features { return []*Features{scaled(life[at], 20)} },
 		"a knock":               func(int) []*Features { return []*Features{scaled(stranger, 5)} },
 		burst:                   func(int) []*Features { return slices.Repeat([]*Features{scaled(stranger, 5)}, 8) },
@@ -138,7 +142,8 @@ func wantNoMarkFromSplices(t *testing.T, life []*Features, plain []Reading) {
 			}
 		}
 		const limit = 0.02
-		if t.Logf("%s: the later HI moves by at most %.2f%% of its range", name, 100*worst); !(worst < limit) {
+		t.Logf("%s: the later HI moves by at most %.2f%% of its range", name, 100*worst)
+		if !(worst < limit) {
 			t.Errorf("want under %g%%", 100*limit)
 		}
 	}
@@ -203,8 +208,10 @@ func TestFigureAlarmsOnTheElevenLives(t *testing.T) {
 			inTime := func(at int) bool { return i < len(nineLives) && share(at) >= 0.65 && at < len(all)-3 }
 			alarm := slices.IndexFunc(all, func(r Reading) bool { return r.StageCode >= int(health.Degrading) })
 			critical, plain := firstIn(all, health.Critical), plainAlarm(all)
-			t.Logf("%s, slow %t: degrading at %.0f%% for %d snapshots, critical at %.0f%% with %d left, the plain rule at %.0f%% with %d",
-				path, slow, 100*share(alarm), critical-alarm, 100*share(critical), len(all)-1-critical, 100*share(plain), len(all)-1-plain)
+			t.Logf("%s, slow %t: degrading at %.0f%% for %d snapshots, critical at %.0f%% with %d left, "+
+				"the plain rule at %.0f%% with %d",
+				path, slow, 100*share(alarm), critical-alarm, 100*share(critical), len(all)-1-critical,
+				100*share(plain), len(all)-1-plain)
 			if share(alarm) < 0.4 {
 				early++
 			}
@@ -218,7 +225,8 @@ func TestFigureAlarmsOnTheElevenLives(t *testing.T) {
 				t.Errorf("%s must be degrading for ten snapshots", path)
 			}
 		}
-		t.Logf("%d alarmed in their first 40%%; critical is timely on %d, and the plain rule on %d", early, timely, plainTimely)
+		t.Logf("%d alarmed in their first 40%%; critical is timely on %d, and the plain rule on %d",
+			early, timely, plainTimely)
 		if timely < 7 || !slow && (early > 3 || timely < 8) {
 			t.Error("want at most 3 and at least 8, or at least 7 at 2 kHz")
 		}
@@ -232,7 +240,8 @@ func TestFigureIMSAtAGatewaysRate(t *testing.T) {
 		return last[0].RunningHours - all[max(firstIn(all, stage), 0)].RunningHours
 	}
 	degrading, critical := warning(health.Degrading), warning(health.Critical)
-	if t.Logf("degrading %.1f h and critical %.1f h before the end", degrading, critical); degrading < 24 || degrading > 80 || critical < 2 || critical > degrading {
+	t.Logf("degrading %.1f h and critical %.1f h before the end", degrading, critical)
+	if degrading < 24 || degrading > 80 || critical < 2 || critical > degrading {
 		t.Error("want 24 h and 2 h")
 	}
 	if last[0].Condition != "running" || last[1].Condition != "stopped" || last[2].Condition != "stopped" {
@@ -246,7 +255,8 @@ func TestFigureIMSNamesItsSource(t *testing.T) {
 	testkit.Check(t, err)
 	var bearings []*Bearing
 	for i, b := range append(rec.Bearings(), acquire.Bearing{Name: "elsewhere", Channels: []int{2}}) {
-		bearings = append(bearings, NewBearing(Identity{}, Settings{Bearing: b, Machine: []string{"ims", "other"}[i/4]}, nil))
+		bearings = append(bearings,
+			NewBearing(Identity{}, Settings{Bearing: b, Machine: []string{"ims", "other"}[i/4]}, nil))
 	}
 	named := map[string]int{}
 	testkit.Check(t, extract(t.Context(), rec, func(f *Features) error {

@@ -66,13 +66,16 @@ func parseChoice(query url.Values, b *bearing, presentLife int) (c choice, err e
 		}
 		return int(n), nil
 	}
-	if c.life, err = number("life", presentLife); err != nil {
+	c.life, err = number("life", presentLife)
+	if err != nil {
 		return c, err
 	}
-	if c.hours, err = number("hours", 0); err != nil {
+	c.hours, err = number("hours", 0)
+	if err != nil {
 		return c, err
 	}
-	if c.channel, err = number("channel", b.Channels[0]); err == nil && !slices.Contains(b.Channels, c.channel) {
+	c.channel, err = number("channel", b.Channels[0])
+	if err == nil && !slices.Contains(b.Channels, c.channel) {
 		err = refusal{http.StatusBadRequest, fmt.Sprintf("channel must be one of %v", b.Channels)}
 	}
 	return c, err
@@ -115,7 +118,8 @@ func (p *Page) readHistory(d *detail, v store.View, b *bearing, c choice, presen
 	if c.hours > 0 {
 		from = span.LastSeq - int64(float64(c.hours)/p.opts.Snapshot.Hours())
 	}
-	if d.Trend, err = b.trend(v, span, from, c.channel); err != nil {
+	d.Trend, err = b.trend(v, span, from, c.channel)
+	if err != nil {
 		return err
 	}
 	if heard := b.lastHeard(c.life); heard != nil {
@@ -130,7 +134,8 @@ func (p *Page) readHistory(d *detail, v store.View, b *bearing, c choice, presen
 func newestCaptures(all []waveform.Capture) (newest []capture) {
 	listed := map[string]int{}
 	for _, c := range slices.Backward(all) {
-		if listed[c.Reason]++; listed[c.Reason] <= mostCaptures {
+		listed[c.Reason]++
+		if listed[c.Reason] <= mostCaptures {
 			newest = append(newest, capture{c.File, c.Reason, c.Stage, c.Life, c.Time, c.Bytes})
 		}
 	}

@@ -41,7 +41,8 @@ func (p *Page) lastKept(b *bearing, cache *cached, captures []waveform.Capture) 
 	}
 	cache.files, cache.evidence, cache.err = files, nil, nil
 	for _, c := range slices.Backward(captures) {
-		if cache.evidence, cache.err = p.replay(b.Settings, c); cache.evidence != nil {
+		cache.evidence, cache.err = p.replay(b.Settings, c)
+		if cache.evidence != nil {
 			break
 		}
 	}

@@ -42,7 +42,8 @@ func (p *Page) standingOf(b control.Bearing) standing {
 
 func (p *Page) serveStatus(w http.ResponseWriter, _ *http.Request) (err error) {
 	o := overview{SnapshotS: p.opts.Snapshot.Seconds(), BudgetMS: monitor.BudgetMS, Ended: p.ended.Load()}
-	if o.Status, err = p.status(); err != nil {
+	o.Status, err = p.status()
+	if err != nil {
 		return err
 	}
 	for _, b := range o.Status.Bearings {

@@ -50,7 +50,8 @@ type run struct{ missed, from, to int }
 func (c *cutFiles) begin() (_ *acquire.Block, err error) {
 	frames := math.Round(c.opts.Snapshot.Seconds() * c.format.RateHz)
 	if most := maxSnapshotSamples / len(c.format.Channels); c.opts.Snapshot == 0 {
-		if c.format.SnapshotFrames, err = c.fittingFrames(); err != nil {
+		c.format.SnapshotFrames, err = c.fittingFrames()
+		if err != nil {
 			return nil, err
 		}
 	} else if frames >= minFrames && frames <= float64(most) {

@@ -34,7 +34,8 @@ func TestTheUsualSnapshot(t *testing.T) {
 		{10_000_000, 1_000_001, 1_000_000},
 	} {
 		o := readFile(t, "long.wav", wavtest.File{RateHz: c.rateHz, Bits: 8}.Encode(make([]float64, c.frames)), Opts{})
-		if testkit.Check(t, o.err); o.Format().SnapshotFrames != c.want || len(o.blocks) != 1 {
+		testkit.Check(t, o.err)
+		if o.Format().SnapshotFrames != c.want || len(o.blocks) != 1 {
 			t.Errorf("%+v: %d snapshots of %d", c, len(o.blocks), o.Format().SnapshotFrames)
 		}
 	}
@@ -45,18 +46,21 @@ func TestALongFileIsCutAndItsRestReported(t *testing.T) {
 	o := readFile(t, "log.csv", content, Opts{Snapshot: time.Second})
 	testkit.Check(t, o.err)
 	testkit.WantText(t, o.log, "line 4500: the last 250ms (500 samples) do not fill a snapshot of 1s")
-	if want := (acquire.Stamp{End: lateEvening.Add(2 * time.Second), Span: time.Second}); !slices.Equal(o.firstChannel(), waves(4000)) || o.blocks[1].Stamp != want {
+	want := (acquire.Stamp{End: lateEvening.Add(2 * time.Second), Span: time.Second})
+	if !slices.Equal(o.firstChannel(), waves(4000)) || o.blocks[1].Stamp != want {
 		t.Errorf("%d blocks, the second at %v", len(o.blocks), o.blocks[1].Stamp)
 	}
 
 	o = readFile(t, "log.csv", timed(4500, "%g,%g", 1), Opts{Snapshot: time.Second, Period: time.Hour, RateHz: 1000})
 	testkit.WantText(t, o.log, "--rate 1000 overrides the 2000 Hz")
-	if want := (acquire.Stamp{End: time.Unix(4*3600, 0).UTC(), Span: time.Hour}); len(o.blocks) != 4 || o.blocks[3].Stamp != want {
+	if want := (acquire.Stamp{End: time.Unix(4*3600, 0).UTC(), Span: time.Hour}); len(o.blocks) != 4 ||
+		o.blocks[3].Stamp != want {
 		t.Errorf("%d blocks, the last at %v", len(o.blocks), o.blocks[len(o.blocks)-1].Stamp)
 	}
 	testkit.WantError(t, readFile(t, "log.csv", content, Opts{Snapshot: time.Minute}).err,
 		"give a shorter --snapshot", "edged analyze")
-	testkit.WantError(t, readFile(t, "log.csv", content, Opts{Snapshot: time.Millisecond}).err, "--snapshot 1ms: that is 2 samples")
+	testkit.WantError(t, readFile(t, "log.csv", content, Opts{Snapshot: time.Millisecond}).err,
+		"--snapshot 1ms: that is 2 samples")
 }
 
 func TestALoggersBurstsAreSnapshots(t *testing.T) {
@@ -132,25 +136,30 @@ func TestFoldersOfWAVsAndTimedTables(t *testing.T) {
 	uneven := folder(t, map[string]string{"1.wav": wav(500), "2.wav": wav(900)})
 	testkit.WantError(t, readPath(t, uneven, Opts{}).err, "2.wav", "give --snapshot")
 	o := readPath(t, uneven, Opts{Snapshot: 200 * time.Millisecond})
-	if testkit.Check(t, o.err); len(o.blocks) != 3 || o.blocks[1].Stamp.Unobserved != 50*time.Millisecond {
+	testkit.Check(t, o.err)
+	if len(o.blocks) != 3 || o.blocks[1].Stamp.Unobserved != 50*time.Millisecond {
 		t.Errorf("%d blocks", len(o.blocks))
 	}
 	testkit.WriteFile(t, filepath.Join(uneven, "2.wav"), wavtest.File{RateHz: 4000, Bits: 16}.Encode(waves(500)))
 	testkit.WantError(t, readPath(t, uneven, Opts{}).err, "2.wav has 1 channels at 4000 Hz")
 
 	long := folder(t, map[string]string{"1.wav": wav(200_000), "2.wav": wav(100_000)})
-	if o = readPath(t, long, Opts{}); o.err != nil || len(o.blocks) != 3 {
+	o = readPath(t, long, Opts{})
+	if o.err != nil || len(o.blocks) != 3 {
 		t.Errorf("%d blocks of long files: %v", len(o.blocks), o.err)
 	}
 
-	gapped := folder(t, map[string]string{"1.csv": table, "2.csv": sampledAt(501, func(row int) bool { return row != 300 })})
+	gapped := folder(t, map[string]string{"1.csv": table, "2.csv": sampledAt(501, func(row int) bool {
+		return row != 300
+	})})
 	testkit.WantError(t, readPath(t, gapped, Opts{}).err, "2.csv, line 302: the time jumps over 1 samples")
 }
 
 func TestDatedFilesKeepThePausesBetweenThem(t *testing.T) {
 	at := func(later time.Duration) string { return dated(500, lateEvening.Add(later), time.RFC3339Nano, ",") }
 	opts := Opts{Snapshot: time.Second / 4}
-	o := readPath(t, folder(t, map[string]string{"1.csv": at(0), "2.csv": at(time.Hour), "3.csv": at(time.Minute)}), opts)
+	o := readPath(t, folder(t, map[string]string{"1.csv": at(0), "2.csv": at(time.Hour), "3.csv": at(time.Minute)}),
+		opts)
 	testkit.WantError(t, o.err, "3.csv starts at 2027-02-01 00:00:59, before the end of")
 	if len(o.blocks) != 2 || o.blocks[1].Stamp.Unobserved != time.Hour-opts.Snapshot {
 		t.Errorf("%d blocks", len(o.blocks))

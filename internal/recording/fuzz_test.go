@@ -24,14 +24,18 @@ func wantSound(t *testing.T, o outcome, name string) {
 	covered, before := 0, time.Time{}
 	for i, b := range o.blocks {
 		for _, samples := range b.Samples {
-			if len(samples) != b.Frames() || slices.ContainsFunc(samples, func(g float64) bool { return !(math.Abs(g) <= maxG) }) {
+			if len(samples) != b.Frames() || slices.ContainsFunc(samples, func(g float64) bool {
+				return !(math.Abs(g) <= maxG)
+			}) {
 				t.Fatalf("block %d holds %v", i, b.Samples)
 			}
 		}
-		if b.Missed < 0 || b.Stamp.Span <= 0 || b.Stamp.Unobserved < 0 || covered == 0 && i > 0 && !b.Stamp.End.After(before) {
+		if b.Missed < 0 || b.Stamp.Span <= 0 || b.Stamp.Unobserved < 0 ||
+			covered == 0 && i > 0 && !b.Stamp.End.After(before) {
 			t.Fatalf("block %d misses %d frames, and is at %+v after %v", i, b.Missed, b.Stamp, before)
 		}
-		if covered += b.Missed + b.Frames(); covered > o.Format().SnapshotFrames {
+		covered += b.Missed + b.Frames()
+		if covered > o.Format().SnapshotFrames {
 			t.Fatalf("block %d spans two snapshots", i)
 		}
 		covered, before = covered%o.Format().SnapshotFrames, b.Stamp.End
@@ -56,7 +60,8 @@ func FuzzTable(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, above, among, below string, kind uint8) {
 		table := strings.SplitAfter(tables[int(kind)%len(tables)], "\n")
-		content := above + "\n" + strings.Join(table[:rows/2], "") + among + "\n" + strings.Join(table[rows/2:], "") + below
+		content := above + "\n" + strings.Join(table[:rows/2], "") + among + "\n" + strings.Join(table[rows/2:],
+			"") + below
 		opts := Opts{RateHz: 2000, Scale: 1}
 		if kind >= 128 {
 			opts.Snapshot = 70 * time.Millisecond
@@ -102,7 +107,8 @@ func FuzzMoment(f *testing.F) {
 		if errA != nil || errB != nil || b.Sub(a).Abs() > maxPause {
 			return
 		}
-		if errFirst != nil || errSecond != nil || c.start.Sub(a).Abs() > time.Microsecond || math.Abs(to-from-b.Sub(a).Seconds()) > 1e-6 {
+		if errFirst != nil || errSecond != nil || c.start.Sub(a).Abs() > time.Microsecond ||
+			math.Abs(to-from-b.Sub(a).Seconds()) > 1e-6 {
 			t.Fatalf("%g s from %v: %v, %v", to-from, c.start, errFirst, errSecond)
 		}
 	})
@@ -117,11 +123,13 @@ func FuzzWAV(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte, cut uint16) {
 		opts := Opts{RateHz: 1000, Snapshot: minFrames * time.Millisecond}
 		o := readFile(t, "a.wav", string(data), opts)
-		if wantSound(t, o, "a.wav"); o.Recording == nil {
+		wantSound(t, o, "a.wav")
+		if o.Recording == nil {
 			return
 		}
 		form, samples := o.form.(*wavForm), o.firstChannel()
-		if len(samples)*int(form.FrameBytes) > len(data) || form.Tag == tagPCM && max(slices.Max(samples), -slices.Min(samples)) > 1 {
+		if len(samples)*int(form.FrameBytes) > len(data) ||
+			form.Tag == tagPCM && max(slices.Max(samples), -slices.Min(samples)) > 1 {
 			t.Fatalf("%d bytes of %+v gave %v", len(data), form, samples)
 		}
 		shorter := readFile(t, "a.wav", string(data[:max(len(data)-int(cut), 0)]), opts)

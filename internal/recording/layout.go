@@ -204,7 +204,8 @@ func (l *layout) times(files []file, period time.Duration) (times []time.Time, e
 		if i > 0 && f.order == files[i-1].order {
 			return nil, fmt.Errorf("%s and %s are the same snapshot: remove one", files[i-1].path, f.path)
 		}
-		if times[i], err = l.timeOf(f, i, period); err != nil {
+		times[i], err = l.timeOf(f, i, period)
+		if err != nil {
 			return nil, fmt.Errorf("%s: cannot read the file's name: %w", f.path, err)
 		}
 	}

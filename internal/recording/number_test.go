@@ -13,13 +13,15 @@ import (
 )
 
 func TestShortNumbersAreReadAsStrconvReadsThem(t *testing.T) {
-	cells := rapid.OneOf(rapid.StringMatching(`-?[0-9]{0,5}[.,]?[0-9]{0,7}`), rapid.StringMatching(`[-+0-9.,/:e\x00é]{0,9}`))
+	cells := rapid.OneOf(rapid.StringMatching(`-?[0-9]{0,5}[.,]?[0-9]{0,7}`),
+		rapid.StringMatching(`[-+0-9.,/:e\x00é]{0,9}`))
 	short := 0
 	rapid.Check(t, func(t *rapid.T) {
 		for _, cell := range rapid.SliceOfN(cells, 100, 100).Draw(t, "cells") {
 			if got := []float64{0}; parseShort(got, []byte(cell+"9.9-99999"), []int32{-1, int32(len(cell))}, 1) == 1 {
 				want, err := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64)
-				if short++; err != nil || math.Float64bits(got[0]) != math.Float64bits(want) {
+				short++
+				if err != nil || math.Float64bits(got[0]) != math.Float64bits(want) {
 					t.Fatalf("%q: got %v, want %v, %v", cell, got, want, err)
 				}
 			}
@@ -38,7 +40,8 @@ func TestPlainRowsSplitAsAnyOther(t *testing.T) {
 		separator := rapid.SampledFrom([]byte(separators)).Draw(t, "separator")
 		var text string
 		for _, cells := range rapid.SliceOfN(rapid.SliceOfN(cell, 2, 4), 50, 50).Draw(t, "rows") {
-			text += strings.Join(cells, string(separator)) + rapid.SampledFrom([]string{"\n", "\n", "\r\n", "\r"}).Draw(t, "end")
+			text += strings.Join(cells,
+				string(separator)) + rapid.SampledFrom([]string{"\n", "\n", "\r\n", "\r"}).Draw(t, "end")
 		}
 		open := func() *table {
 			lines := bufio.NewScanner(strings.NewReader(text))
@@ -48,7 +51,8 @@ func TestPlainRowsSplitAsAnyOther(t *testing.T) {
 		}
 		for quick, slow := open(), open(); slow.nextCells() == nil; {
 			if quick.peekPlain(2).count > 0 {
-				if plain++; !quick.nextPlain() || isWord(slow.cells[0]) {
+				plain++
+				if !quick.nextPlain() || isWord(slow.cells[0]) {
 					t.Fatalf("line %d is %q", slow.line, slow.cells)
 				}
 			} else if err := quick.nextCells(); err != nil {

@@ -29,7 +29,8 @@ func (p plainRows) parse(dst []float64, column int) (count int) {
 			break
 		}
 		var err error
-		if dst[count], err = parseNumber(p.cell(count, column)); err != nil {
+		dst[count], err = parseNumber(p.cell(count, column))
+		if err != nil {
 			break
 		}
 	}

@@ -151,7 +151,8 @@ func (t *table) wordsIn(line []byte, separator byte) (words []string) {
 }
 
 func (t *table) firstCell(line []byte) []byte {
-	if t.split(line); len(t.cells) == 0 {
+	t.split(line)
+	if len(t.cells) == 0 {
 		return nil
 	}
 	return t.cells[0]

@@ -83,7 +83,8 @@ func (w *wholeFiles) read(_ context.Context, b *acquire.Block) error {
 	}
 	w.readAhead()
 	parsed := w.readers[w.next%len(w.readers)]
-	if parsed.busy.Wait(); parsed.err != nil {
+	parsed.busy.Wait()
+	if parsed.err != nil {
 		return parsed.err
 	}
 	*b, parsed.block = parsed.block, *b

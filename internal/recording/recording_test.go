@@ -43,7 +43,8 @@ func folder(t *testing.T, files map[string]string) string {
 }
 
 func readAll(t testing.TB, dir string, opts Opts) (r *Recording, blocks []acquire.Block, err error) {
-	if r, err = Open(dir, opts); err != nil {
+	r, err = Open(dir, opts)
+	if err != nil {
 		return nil, nil, err
 	}
 	blocks, err = collect(t, r)
@@ -113,10 +114,12 @@ func TestIMS(t *testing.T) {
 	r, blocks, err := readAll(t, dir, Opts{})
 	testkit.Check(t, err)
 	wantSamples(t, blocks, []int{1, 2, 3}, []int{1, 2, 3, 4, 5, 6, 7, 8})
-	if got := fmt.Sprint(r.Bearings()); got != "[{bearing1 [1 2]} {bearing2 [3 4]} {bearing3 [5 6]} {bearing4 [7 8]}]" || r.Format().RateHz != 20480 {
+	got := fmt.Sprint(r.Bearings())
+	if got != "[{bearing1 [1 2]} {bearing2 [3 4]} {bearing3 [5 6]} {bearing4 [7 8]}]" || r.Format().RateHz != 20480 {
 		t.Errorf("bearings %s at %g Hz", got, r.Format().RateHz)
 	}
-	want := acquire.Stamp{End: time.Date(2003, 10, 25, 12, 21, 24, 0, time.UTC), Span: 10 * time.Minute, Unobserved: 72 * time.Hour}
+	want := acquire.Stamp{End: time.Date(2003, 10, 25, 12, 21, 24, 0, time.UTC), Span: 10 * time.Minute,
+		Unobserved: 72 * time.Hour}
 	if blocks[1].Stamp.Span != 5*time.Minute || blocks[2].Stamp != want {
 		t.Errorf("stamps %v and %v", blocks[1].Stamp, blocks[2].Stamp)
 	}
@@ -140,7 +143,8 @@ func TestXJTUAndPlainTablesSortByNumber(t *testing.T) {
 		t.Errorf("span %s", blocks[1].Stamp.Span)
 	}
 
-	plain := map[string]string{"run10.txt": rowsOf(10, 500, 1, "", ""), "run9.txt": rowsOf(9, 500, 1, "", ""), "README.txt": "notes"}
+	plain := map[string]string{"run10.txt": rowsOf(10, 500, 1, "", ""), "run9.txt": rowsOf(9, 500, 1, "", ""),
+		"README.txt": "notes"}
 	_, blocks, err = readAll(t, folder(t, plain), Opts{RateHz: 250, Scale: 1})
 	testkit.Check(t, err)
 	wantSamples(t, blocks, []int{9, 10}, []int{1})
@@ -157,18 +161,20 @@ func TestFilesAsUsersSaveThem(t *testing.T) {
 	_, want, err := readAll(t, folder(t, map[string]string{"acc_00001.csv": clean}), Opts{})
 	testkit.Check(t, err)
 	for name, content := range map[string]string{
-		"decimal commas":        replace(",", ";", ".", ","),
-		"quoted decimal commas": strings.ReplaceAll(regexp.MustCompile(`[^,\n]+`).ReplaceAllString(clean, `"$0"`), ".", ","),
-		"aligned with spaces":   replace(",", "   "),
-		"BOM and CRLF":          "\ufeff" + replace("\n", "\r\n"),
-		"CR alone":              replace("\n", "\r"),
-		"UTF-16":                utf16,
-		"empty rows":            replace("\n", "\n\n,,,,,\n"),
-		"trailing separator":    replace("\n", ",\n"),
-		"title and header":      "2027 test 7\nRate,25600\n\nh,m,s,us,horizontal,vertical\n" + clean,
-		"no final line end":     strings.TrimSpace(clean),
+		"decimal commas": replace(",", ";", ".", ","),
+		"quoted decimal commas": strings.ReplaceAll(regexp.MustCompile(`[^,\n]+`).ReplaceAllString(clean, `"$0"`), ".",
+			","),
+		"aligned with spaces": replace(",", "   "),
+		"BOM and CRLF":        "\ufeff" + replace("\n", "\r\n"),
+		"CR alone":            replace("\n", "\r"),
+		"UTF-16":              utf16,
+		"empty rows":          replace("\n", "\n\n,,,,,\n"),
+		"trailing separator":  replace("\n", ",\n"),
+		"title and header":    "2027 test 7\nRate,25600\n\nh,m,s,us,horizontal,vertical\n" + clean,
+		"no final line end":   strings.TrimSpace(clean),
 	} {
-		if _, got, err := readAll(t, folder(t, map[string]string{"acc_00001.csv": content}), Opts{}); err != nil || !reflect.DeepEqual(got, want) {
+		if _, got, err := readAll(t, folder(t, map[string]string{"acc_00001.csv": content}), Opts{}); err != nil ||
+			!reflect.DeepEqual(got, want) {
 			t.Errorf("%s: not the clean file's samples: %v", name, err)
 		}
 	}
@@ -184,27 +190,31 @@ func TestBadInputIsNamed(t *testing.T) {
 		opts  Opts
 		want  string
 	}{
-		"empty folder":       {nil, Opts{}, "holds no recording"},
-		"cut at a line end":  {second(lines[:100]...), Opts{}, "acc_00002.csv, line 100: only 100 of 2560 rows"},
-		"cut inside a line":  {second(lines[0], "8,8,0,4"), Opts{}, "acc_00002.csv, line 2: only 4 of 6 columns"},
-		"first file cut":     {map[string]string{"acc_00001.csv": strings.Join(lines[:900], "")}, Opts{}, "only 900 of 2560 rows"},
-		"empty file":         {second(), Opts{}, "acc_00002.csv: no rows"},
-		"NaN":                {second(lines[0], "8,8,0,4,0.1,NaN\n"), Opts{}, `line 2: column 6 holds "NaN"`},
-		"damaged first row":  {second("8,8,0,4,n/a,0.1\n"), Opts{}, `line 1: column 5 holds "n/a"`},
-		"empty cell":         {second(lines[0], "8,8,0,4,,0.1\n"), Opts{}, `line 2: column 5 holds ""`},
-		"extra column":       {second(lines[0], "8,8,0,4,0,1,0,2\n"), Opts{}, "line 2: 8 columns"},
-		"extra rows":         {second(pronostia(2), lines[0]), Opts{}, "line 2561: more than the 2560 rows"},
-		"not text":           {second(strings.Repeat("\xff\x01", 50_000)), Opts{}, "line 1: longer than"},
-		"no such channel":    {second(), Opts{Channels: []int{3}}, "vibration columns 1 to 2"},
-		"channel twice":      {second(), Opts{Channels: []int{1, 1}}, "given twice"},
-		"negative rate":      {second(), Opts{RateHz: -1}, "--rate -1"},
-		"negative period":    {second(), Opts{Period: -time.Second}, "--period -1s"},
-		"one number twice":   {map[string]string{"acc_1.csv": pronostia(1), "acc_01.csv": pronostia(1)}, Opts{}, "are the same snapshot"},
-		"two recordings":     {map[string]string{"a/acc_1.csv": "", "b/acc_1.csv": ""}, Opts{}, "holds 2 recordings"},
-		"unknown rate":       {map[string]string{"1.csv": rowsOf(1, 200, 2, "", ",")}, Opts{}, "--rate"},
-		"ambiguous comma":    {map[string]string{"1.csv": strings.Repeat("0,12\n0,07\n", 100)}, Opts{RateHz: 100}, "decimal mark"},
-		"too few rows":       {map[string]string{"1.csv": "0.1\n0.3\n0.2\n"}, Opts{RateHz: 100}, "at least 128"},
-		"impossible IMS day": {map[string]string{"2004.02.31.10.32.39": rowsOf(1, 200, 4, "", "\t")}, Opts{RateHz: 200}, "file's name"},
+		"empty folder":      {nil, Opts{}, "holds no recording"},
+		"cut at a line end": {second(lines[:100]...), Opts{}, "acc_00002.csv, line 100: only 100 of 2560 rows"},
+		"cut inside a line": {second(lines[0], "8,8,0,4"), Opts{}, "acc_00002.csv, line 2: only 4 of 6 columns"},
+		"first file cut": {map[string]string{"acc_00001.csv": strings.Join(lines[:900], "")}, Opts{},
+			"only 900 of 2560 rows"},
+		"empty file":        {second(), Opts{}, "acc_00002.csv: no rows"},
+		"NaN":               {second(lines[0], "8,8,0,4,0.1,NaN\n"), Opts{}, `line 2: column 6 holds "NaN"`},
+		"damaged first row": {second("8,8,0,4,n/a,0.1\n"), Opts{}, `line 1: column 5 holds "n/a"`},
+		"empty cell":        {second(lines[0], "8,8,0,4,,0.1\n"), Opts{}, `line 2: column 5 holds ""`},
+		"extra column":      {second(lines[0], "8,8,0,4,0,1,0,2\n"), Opts{}, "line 2: 8 columns"},
+		"extra rows":        {second(pronostia(2), lines[0]), Opts{}, "line 2561: more than the 2560 rows"},
+		"not text":          {second(strings.Repeat("\xff\x01", 50_000)), Opts{}, "line 1: longer than"},
+		"no such channel":   {second(), Opts{Channels: []int{3}}, "vibration columns 1 to 2"},
+		"channel twice":     {second(), Opts{Channels: []int{1, 1}}, "given twice"},
+		"negative rate":     {second(), Opts{RateHz: -1}, "--rate -1"},
+		"negative period":   {second(), Opts{Period: -time.Second}, "--period -1s"},
+		"one number twice": {map[string]string{"acc_1.csv": pronostia(1), "acc_01.csv": pronostia(1)}, Opts{},
+			"are the same snapshot"},
+		"two recordings": {map[string]string{"a/acc_1.csv": "", "b/acc_1.csv": ""}, Opts{}, "holds 2 recordings"},
+		"unknown rate":   {map[string]string{"1.csv": rowsOf(1, 200, 2, "", ",")}, Opts{}, "--rate"},
+		"ambiguous comma": {map[string]string{"1.csv": strings.Repeat("0,12\n0,07\n", 100)}, Opts{RateHz: 100},
+			"decimal mark"},
+		"too few rows": {map[string]string{"1.csv": "0.1\n0.3\n0.2\n"}, Opts{RateHz: 100}, "at least 128"},
+		"impossible IMS day": {map[string]string{"2004.02.31.10.32.39": rowsOf(1, 200, 4, "", "\t")}, Opts{RateHz: 200},
+			"file's name"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, _, err := readAll(t, folder(t, c.files), c.opts)

@@ -39,7 +39,8 @@ func (c *timeColumn) read(cells [][]byte) (at float64, err error) {
 		cell = c.joined
 	}
 	if c.isClock {
-		if at, resolution, err = c.calendar.seconds(cell); err != nil {
+		at, resolution, err = c.calendar.seconds(cell)
+		if err != nil {
 			return 0, fmt.Errorf("column %d holds %.40q, %w", c.column+1, cell, err)
 		}
 	} else {

@@ -87,7 +87,8 @@ type wavDecoder struct {
 }
 
 func (d *wavDecoder) open(path string) (err error) {
-	if d.file, d.wavHeader, err = openWAV(path); err != nil {
+	d.file, d.wavHeader, err = openWAV(path)
+	if err != nil {
 		return err
 	}
 	d.done = 0

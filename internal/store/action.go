@@ -21,7 +21,8 @@ func (s *Store) CommitAction(a monitor.Action, before Saved, e Entry, send bool)
 		c.record(`DELETE FROM resets WHERE id = (SELECT max(id) FROM resets WHERE bearing = ?)`, a.Bearing)
 		c.record(`DELETE FROM failures WHERE bearing = ? AND life = ?`, a.Bearing, e.State.Life)
 	default:
-		c.record(`INSERT INTO resets (bearing, kind, setup, state) VALUES (?, ?, ?, ?)`, a.Bearing, a.Kind, before.Setup, string(c.text(versioned(&before.State))))
+		c.record(`INSERT INTO resets (bearing, kind, setup, state) VALUES (?, ?, ?, ?)`, a.Bearing, a.Kind,
+			before.Setup, string(c.text(versioned(&before.State))))
 	}
 	if a.Kind == monitor.Failed {
 		c.record(`INSERT OR IGNORE INTO failures VALUES (?, ?)`, a.Bearing, before.State.Life)
@@ -48,7 +49,8 @@ func (s *Store) LastReset(bearing string) (*Reset, error) {
 	return locked(s, func() (*Reset, error) {
 		var reset Reset
 		var text []byte
-		row := s.db.QueryRow(`SELECT kind, setup, state FROM resets WHERE bearing = ? ORDER BY id DESC LIMIT 1`, bearing)
+		row := s.db.QueryRow(`SELECT kind, setup, state FROM resets WHERE bearing = ? ORDER BY id DESC LIMIT 1`,
+			bearing)
 		err := row.Scan(&reset.Kind, &reset.Setup, &text)
 		if errors.Is(err, sql.ErrNoRows) {
 			return nil, nil
@@ -64,6 +66,8 @@ func (s *Store) LastReset(bearing string) (*Reset, error) {
 // LastAction returns the event of a bearing's newest ack or reset, or nil.
 func (s *Store) LastAction(bearing string) (*monitor.Event, error) {
 	return locked(s, func() (*monitor.Event, error) {
-		return decoded[monitor.Event](s.db, `SELECT event FROM events WHERE bearing = ? AND changed IN ('ack', 'reset') ORDER BY rowid DESC LIMIT 1`, bearing)
+		return decoded[monitor.Event](s.db,
+			`SELECT event FROM events WHERE bearing = ? AND changed IN ('ack', `+
+				`'reset') ORDER BY rowid DESC LIMIT 1`, bearing)
 	})
 }

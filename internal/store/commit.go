@@ -23,7 +23,9 @@ type Entry struct {
 // observation anchors what stands in for those that are.
 func (e Entry) isLandmark() bool {
 	first := e.Observation != nil && e.State.Memory.Pool.Count == 1
-	return first || slices.ContainsFunc(e.Events, func(e monitor.Event) bool { return e.Changed == monitor.StageChanged })
+	return first || slices.ContainsFunc(e.Events, func(e monitor.Event) bool {
+		return e.Changed == monitor.StageChanged
+	})
 }
 
 // change is what one snapshot or one action adds to the store.
@@ -88,7 +90,8 @@ func (s *Store) describe(entries []Entry, send bool) change {
 		landmark := e.isLandmark()
 		if !s.opts.NoHistory {
 			c.history = append(c.history, statement{`REPLACE INTO history VALUES (?, ?, ?, ?, ?, ?, ?, ?)`, []any{
-				r.Bearing, r.Seq, r.Life, e.State.Memory.Pool.Count, landmark, string(reading), pack(e.BandSpectra), pack(e.Observation.Flatten()),
+				r.Bearing, r.Seq, r.Life, e.State.Memory.Pool.Count, landmark, string(reading), pack(e.BandSpectra),
+				pack(e.Observation.Flatten()),
 			}})
 		}
 		if e.ClosedStep != nil {
@@ -115,7 +118,8 @@ func (s *Store) describeState(c *change, bearing string, e Entry, send bool) {
 
 func (s *Store) queue(c *change, bearing, topic string, payload []byte, send bool) {
 	if send {
-		c.messages = append(c.messages, publish.Message{ID: s.outbox.nextID(topic), Bearing: bearing, Topic: topic, Payload: payload})
+		c.messages = append(c.messages,
+			publish.Message{ID: s.outbox.nextID(topic), Bearing: bearing, Topic: topic, Payload: payload})
 	}
 }
 
@@ -193,7 +197,8 @@ func (w *writer) add(c change) {
 func (w *writer) exec(query string, args ...any) (rows int64) {
 	if w.err == nil {
 		var result sql.Result
-		if result, w.err = w.tx.Exec(query, args...); w.err == nil {
+		result, w.err = w.tx.Exec(query, args...)
+		if w.err == nil {
 			rows, w.err = result.RowsAffected()
 		}
 	}

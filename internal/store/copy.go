@@ -13,18 +13,22 @@ import (
 // OpenCopy opens an export, a backup or a store that a daemon may be using, for
 // reading. It returns the signal that it is of.
 func OpenCopy(path string) (s *Store, origin string, err error) {
-	if path, err = filepath.Abs(path); err == nil {
+	path, err = filepath.Abs(path)
+	if err == nil {
 		_, err = os.Stat(path)
 	}
 	if err != nil {
 		return nil, "", err
 	}
 	s = &Store{name: path}
-	if s.db, err = connectUpgraded(address(path, forReading)); err == nil {
+	s.db, err = connectUpgraded(address(path, forReading))
+	if err == nil {
 		origin, err = s.readHeader()
 	}
 	if isDamage(err) {
-		return nil, "", errors.Join(fmt.Errorf("%s is not a file from `edged export` or `edged backup`, or is damaged (%w)", path, err), s.release())
+		return nil, "",
+			errors.Join(fmt.Errorf("%s is not a file from `edged export` or `edged backup`, or is damaged (%w)",
+				path, err), s.release())
 	}
 	if err != nil {
 		return nil, "", errors.Join(s.fail(err), s.release())
@@ -34,7 +38,8 @@ func OpenCopy(path string) (s *Store, origin string, err error) {
 
 // copyTo writes a compact copy in the present format, which amend may change, and returns its lives.
 func (s *Store) copyTo(path string, forDaemon bool, amend func(*Store) error) (lives []Life, err error) {
-	if path, err = filepath.Abs(path); err != nil {
+	path, err = filepath.Abs(path)
+	if err != nil {
 		return nil, err
 	}
 	err = writeWhole(path, forDaemon, func(draft string) (err error) {
@@ -42,7 +47,8 @@ func (s *Store) copyTo(path string, forDaemon bool, amend func(*Store) error) (l
 			return fmt.Errorf("copying %s to %s: %w", s.name, path, err)
 		}
 		copied := &Store{name: s.name}
-		if copied.db, err = connect(address(draft, forDraft)); err != nil {
+		copied.db, err = connect(address(draft, forDraft))
+		if err != nil {
 			return err
 		}
 		defer copied.db.Close()

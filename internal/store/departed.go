@@ -49,7 +49,8 @@ func (s *Store) Compare(r Roster) (Changes, error) {
 				continue
 			}
 			if stored[name] != nil {
-				return c, refuse("%s cannot be renamed to %s, which has a history of its own: choose another name", former, name)
+				return c, refuse("%s cannot be renamed to %s, which has a history of its own: choose another name",
+					former, name)
 			}
 			c.RenamedFrom[name] = former
 			delete(stored, former)
@@ -61,7 +62,8 @@ func (s *Store) Compare(r Roster) (Changes, error) {
 			if state := stored[name].State; state.Health.Watched > 0 && !slices.Contains(r.Removed, name) {
 				return c, refuse("the bearing %s, %s at %.1f running hours, is no longer in the config. "+
 					"If it was renamed, add renamed_from = %[1]q to its [[bearing]] table. "+
-					"If it was removed, add removed_bearings = [%[1]q] at the top of the config", name, state.Health.Stage, state.Age.Hours())
+					"If it was removed, add removed_bearings = [%[1]q] at the top of the config",
+					name, state.Health.Stage, state.Age.Hours())
 			}
 			c.Removed = append(c.Removed, name)
 		}
@@ -124,7 +126,8 @@ func (s *Store) finishRenames() error {
 		for moved := int64(1); err == nil && moved > 0; {
 			err = transact(s.db, func(tx *sql.Tx) error {
 				w := writer{tx: tx}
-				moved = w.exec(`UPDATE history SET bearing = ? WHERE rowid IN (SELECT rowid FROM history WHERE bearing = ? LIMIT ?)`,
+				moved = w.exec(`UPDATE history SET bearing = ? WHERE rowid IN (SELECT rowid FROM history WHERE `+
+					`bearing = ? LIMIT ?)`,
 					r.to, r.from, 4*rowsAtOnce)
 				return w.err
 			})

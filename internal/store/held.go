@@ -26,11 +26,13 @@ type held struct {
 // startHolding begins a new stream. What is published from now on is not on the
 // disk, so after a restart its sequence numbers would come again.
 func (s *Store) startHolding(cause error) {
-	if s.trouble = cause; s.opts.Persevere {
+	s.trouble = cause
+	if s.opts.Persevere {
 		s.stream = newName()
 	}
 	if !isDamage(cause) {
-		s.opts.Log.Error(fmt.Sprintf("%s cannot be written: %v. Monitoring and publishing go on from memory, and storing resumes by itself; a restart would lose that time. Free some space, or check the disk.",
+		s.opts.Log.Error(fmt.Sprintf("%s cannot be written: %v. Monitoring and publishing go on from memory, "+
+			"and storing resumes by itself; a restart would lose that time. Free some space, or check the disk.",
 			s.name, cause), systemd.Subject("disk"))
 	}
 }
@@ -46,21 +48,28 @@ func (s *Store) hold(c change) {
 	for h.readings > mostHeldReadings {
 		oldest := &h.changes[h.bare]
 		h.readings -= len(oldest.history)
-		oldest.history, oldest.messages = nil, slices.DeleteFunc(oldest.messages, func(m publish.Message) bool { return m.Topic == publish.Readings })
+		oldest.history, oldest.messages = nil, slices.DeleteFunc(oldest.messages, func(m publish.Message) bool {
+			return m.Topic == publish.Readings
+		})
 		// Only stage changes and the like are worth memory without end.
 		if oldest.notable || len(oldest.steps) > 0 {
 			h.bare++
 		} else {
 			h.changes = slices.Delete(h.changes, h.bare, h.bare+1)
 		}
-		s.opts.Log.Error(fmt.Sprintf("%s still cannot be written, and memory holds only the newest %d readings: older ones are being lost.", s.name, mostHeldReadings),
+		s.opts.Log.Error(
+			fmt.Sprintf(
+				"%s still cannot be written, and memory holds only the newest %d readings: "+
+					"older ones are being lost.", s.name, mostHeldReadings),
 			systemd.Subject("disk"))
 	}
 }
 
 func (s *Store) stopHolding() {
 	if s.trouble != nil {
-		s.opts.Log.Log(context.Background(), systemd.LevelNotice, fmt.Sprintf("%s is being written again, with the %d readings that were held in memory.", s.name, s.held.readings),
+		s.opts.Log.Log(context.Background(), systemd.LevelNotice,
+			fmt.Sprintf("%s is being written again, with the %d readings that were held in memory.",
+				s.name, s.held.readings),
 			systemd.Subject("disk"))
 		s.spareDue = 0
 	}

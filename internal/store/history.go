@@ -57,7 +57,8 @@ func (s *Store) History(l Life, take func(monitor.Reading, *modelinput.Observati
 		if err := json.Unmarshal(text, &now.reading); err != nil {
 			return err
 		}
-		if now.observation, err = modelinput.Unflatten(unpack(blob)); err != nil {
+		now.observation, err = modelinput.Unflatten(unpack(blob))
+		if err != nil {
 			return fmt.Errorf("reading %d of %s is damaged: %w", now.reading.Seq, l.Bearing, err)
 		}
 		if err := before.fillUpTo(now, take); err != nil {
@@ -66,9 +67,11 @@ func (s *Store) History(l Life, take func(monitor.Reading, *modelinput.Observati
 		if now.observation != nil {
 			before = now
 		}
-		before.count, before.reading.RunningHours, before.reading.Seq = now.count, now.reading.RunningHours, now.reading.Seq
+		before.count, before.reading.RunningHours, before.reading.Seq = now.count, now.reading.RunningHours,
+			now.reading.Seq
 		return take(now.reading, now.observation)
-	}, `SELECT reading, observation, observed FROM history WHERE bearing = ? AND life = ? ORDER BY seq`, l.Bearing, l.Number)
+	}, `SELECT reading, observation, observed FROM history WHERE bearing = ? AND life = ? ORDER BY seq`, l.Bearing,
+		l.Number)
 	return s.fail(err)
 }
 
@@ -80,7 +83,8 @@ func (o observed) fillUpTo(next observed, take func(monitor.Reading, *modelinput
 		missing--
 	}
 	for i, filled := int64(1), o.reading; i <= missing && o.observation != nil; i++ {
-		filled.RunningHours = o.reading.RunningHours + (next.reading.RunningHours-o.reading.RunningHours)*float64(i)/float64(steps)
+		filled.RunningHours = o.reading.RunningHours +
+			(next.reading.RunningHours-o.reading.RunningHours)*float64(i)/float64(steps)
 		if err := take(filled, o.observation); err != nil {
 			return err
 		}

@@ -205,7 +205,8 @@ func (s *Store) limitOutbox(w *writer) (dropped int64) {
 	if limit == 0 || newest-s.outbox.limitedAt < min(limit/100, rowsAtOnce/2) {
 		return 0
 	}
-	if dropped = s.dropReadings(w, limit); dropped < rowsAtOnce {
+	dropped = s.dropReadings(w, limit)
+	if dropped < rowsAtOnce {
 		s.outbox.limitedAt = newest
 	}
 	return dropped
@@ -213,12 +214,16 @@ func (s *Store) limitOutbox(w *writer) (dropped int64) {
 
 // dropReadings deletes the oldest unsent ones beyond a count.
 func (s *Store) dropReadings(w *writer, kept int64) int64 {
-	return w.exec(`DELETE FROM outbox WHERE id IN (SELECT id FROM outbox WHERE id BETWEEN ? AND ? ORDER BY id LIMIT ?)`, firstReadingID, s.outbox.newest[1]-kept, rowsAtOnce)
+	return w.exec(`DELETE FROM outbox WHERE id IN (SELECT id FROM outbox WHERE id BETWEEN ? AND ? ORDER BY id LIMIT ?)`,
+		firstReadingID, s.outbox.newest[1]-kept, rowsAtOnce)
 }
 
 func (s *Store) reportDropped(count int64) {
-	if s.outbox.dropped += count; count > 0 {
-		s.opts.Log.Warn(fmt.Sprintf("The outbox is full, so its oldest readings are dropped unsent: %d since the start. Events are kept. Restore the link to the broker, or raise mqtt.outbox_days and disk_budget_mb.",
+	s.outbox.dropped += count
+	if count > 0 {
+		s.opts.Log.Warn(fmt.Sprintf("The outbox is full, so its oldest readings are dropped unsent: "+
+			"%d since the start. Events are kept. Restore the link to the broker, "+
+			"or raise mqtt.outbox_days and disk_budget_mb.",
 			s.outbox.dropped), systemd.Subject("outbox"))
 	}
 }

@@ -53,14 +53,16 @@ func verify(db *sql.DB) error {
 }
 
 func (s *Store) writeSpare() {
-	if s.spareDue = s.snapshots + spareEvery; s.opts.Dir == "" {
+	s.spareDue = s.snapshots + spareEvery
+	if s.opts.Dir == "" {
 		return
 	}
 	switch err := copyEssentials(address(s.name, forReading), s.sparePath(), verify); {
 	case isDamage(err):
 		s.startHolding(err)
 	case err != nil:
-		s.opts.Log.Warn(fmt.Sprintf("The spare copy of the baselines cannot be written: %v. Check the disk.", err), systemd.Subject("spare"))
+		s.opts.Log.Warn(fmt.Sprintf("The spare copy of the baselines cannot be written: %v. Check the disk.", err),
+			systemd.Subject("spare"))
 	}
 }
 
@@ -92,14 +94,16 @@ func (s *Store) recoverFrom(damage error) error {
 		})
 	}
 	if isDamage(err) {
-		outcome = "No sound spare copy exists, so unless this process still knows them, the bearings are learned anew: to go back to a backup, use `edged restore`"
+		outcome = "No sound spare copy exists, so unless this process still knows them, " +
+			"the bearings are learned anew: to go back to a backup, use `edged restore`"
 		_, err = setAside(s.opts.Dir, "damaged", spareName)
 	}
 	if aside != "" {
 		outcome = fmt.Sprintf("It was moved to %s. %s", aside, outcome)
 	}
 	if err == nil {
-		s.opts.Log.Error(fmt.Sprintf("%s cannot be used (%v). %s. The SD card may be wearing out.", s.name, damage, outcome))
+		s.opts.Log.Error(fmt.Sprintf("%s cannot be used (%v). %s. The SD card may be wearing out.",
+			s.name, damage, outcome))
 	}
 	return err
 }

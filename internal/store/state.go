@@ -68,7 +68,8 @@ func (p *packer) pack(e Entry) (packed, error) {
 }
 
 func (p *packer) write(w *writer, bearing string, state packed) {
-	w.exec(`INSERT INTO bearings VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET setup = ?2, life = ?3, state = ?4`, bearing, state.setup, state.life, state.state)
+	w.exec(`INSERT INTO bearings VALUES (?1, ?2, ?3, ?4) ON CONFLICT DO UPDATE SET setup = ?2, life = ?3, state = ?4`,
+		bearing, state.setup, state.life, state.state)
 	if !bytes.Equal(state.dormant, p.dormant[bearing]) {
 		w.exec(`REPLACE INTO dormant VALUES (?, ?)`, bearing, p.compress(state.dormant))
 	}
@@ -96,7 +97,8 @@ func (s *Store) Load(bearing string) (*Saved, error) {
 func (s *Store) load(bearing string) (*Saved, error) {
 	var saved Saved
 	var state, dormant []byte
-	err := s.db.QueryRow(`SELECT setup, state, parts FROM bearings LEFT JOIN dormant ON bearing = name WHERE name = ?`, bearing).Scan(&saved.Setup, &state, &dormant)
+	err := s.db.QueryRow(`SELECT setup, state, parts FROM bearings LEFT JOIN dormant ON bearing = name WHERE name = ?`,
+		bearing).Scan(&saved.Setup, &state, &dormant)
 	if err != nil {
 		return nil, err
 	}
@@ -140,7 +142,8 @@ func (s *Store) Steps(bearing string, life int) ([][]float32, error) {
 }
 
 func (s *Store) steps(bearing string, life int) (steps [][]float32, err error) {
-	blobs, err := column[[]byte](s.db, `SELECT input FROM steps WHERE bearing = ? AND life = ? ORDER BY seq`, bearing, life)
+	blobs, err := column[[]byte](s.db, `SELECT input FROM steps WHERE bearing = ? AND life = ? ORDER BY seq`, bearing,
+		life)
 	for _, blob := range blobs {
 		steps = append(steps, unpack(blob))
 	}
@@ -152,7 +155,8 @@ func pack[T float32 | float64](values []T) any {
 	if values == nil {
 		return nil
 	}
-	blob, _ := binary.Append(nil, binary.LittleEndian, modelinput.Convert[float32](values)) // fails only for other types
+	blob, _ := binary.Append(nil, binary.LittleEndian,
+		modelinput.Convert[float32](values)) // fails only for other types
 	return blob
 }
 
@@ -171,7 +175,8 @@ func (s *Store) Latest(bearing string) []byte {
 
 func (s *Store) newestReading(bearing string) ([]byte, error) {
 	// After a rename, it goes out as the new name's latest.
-	found, err := column[[]byte](s.db, `SELECT iif(json_valid(reading), json_replace(reading, '$.bearing', bearing), reading)
+	found, err := column[[]byte](s.db,
+		`SELECT iif(json_valid(reading), json_replace(reading, '$.bearing', bearing), reading)
 		FROM history WHERE bearing = ? ORDER BY seq DESC LIMIT 1`, bearing)
 	if len(found) == 0 {
 		return nil, err

@@ -8,7 +8,8 @@ func toVersion2(state object, setup string) error {
 	for _, diagnosis := range objectsAt(state, "diagnosis") {
 		votesToSums(diagnosis)
 	}
-	for _, line := range objectsAt(state, "health", "speeds", "profile", "channels", "indicator", "reference", "masked") {
+	for _, line := range objectsAt(state, "health", "speeds", "profile", "channels", "indicator", "reference",
+		"masked") {
 		bin := number(line, "bin")
 		reach := 3 + 0.03*bin
 		clear(line)

@@ -100,7 +100,8 @@ func healthToVersion2(state object, bins int) error {
 	}
 	limit := object{"over": h.Alarm.Streak, "calm": h.Alarm.Calm}
 	health["limits"] = object{
-		"violent": limit, "tonal": limit, "severe": limit, "warning": object{"calm": h.Alarm.Calm}, "rose": h.Alarm.Rose,
+		"violent": limit, "tonal": limit, "severe": limit, "warning": object{"calm": h.Alarm.Calm},
+		"rose": h.Alarm.Rose,
 	}
 	health["band_top_hz"], health["drive"], health["baselines"], health["channels"] = 6000, drive, baselines, watches
 	health["hi"] = furthest.hi(object{"held": h.Held, "threshold": h.Threshold, "onset_reached": h.Stage >= 2})

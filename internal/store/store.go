@@ -89,11 +89,13 @@ func (s *Store) open() (err error) {
 	if s.opts.Dir == "" {
 		return s.use(inMemory, true)
 	}
-	if s.opts.Dir, err = filepath.Abs(s.opts.Dir); err != nil {
+	s.opts.Dir, err = filepath.Abs(s.opts.Dir)
+	if err != nil {
 		return err
 	}
 	s.name = filepath.Join(s.opts.Dir, FileName)
-	if s.lock, err = lockFolder(s.opts.Dir); err != nil {
+	s.lock, err = lockFolder(s.opts.Dir)
+	if err != nil {
 		return err
 	}
 	if err = s.checkNotLost(); err == nil {
@@ -169,7 +171,8 @@ func (s *Store) readIn() error {
 		if _, err := s.steps(name, saved.State.Life); err != nil {
 			return err
 		}
-		if s.latest[name], err = s.newestReading(name); err != nil {
+		s.latest[name], err = s.newestReading(name)
+		if err != nil {
 			return err
 		}
 	}
@@ -177,7 +180,8 @@ func (s *Store) readIn() error {
 }
 
 func (s *Store) readHeader() (origin string, err error) {
-	err = s.db.QueryRow(`SELECT name, stream, origin, snapshots FROM store`).Scan(&s.ID, &s.stream, &origin, &s.snapshots)
+	err = s.db.QueryRow(`SELECT name, stream, origin, snapshots FROM store`).Scan(&s.ID, &s.stream, &origin,
+		&s.snapshots)
 	return origin, err
 }
 
@@ -208,7 +212,8 @@ func (s *Store) Close() (err error) {
 	defer s.mu.Unlock()
 	if s.db != nil && (s.outbox.unsaved > 0 || len(s.held.changes) > 0) {
 		if err = s.write(change{}); err != nil && s.opts.Persevere {
-			s.opts.Log.Error(fmt.Sprintf("%v. The %d snapshots that were held in memory are lost to the store.", s.fail(err), len(s.held.changes)))
+			s.opts.Log.Error(fmt.Sprintf("%v. The %d snapshots that were held in memory are lost to the store.",
+				s.fail(err), len(s.held.changes)))
 			err = nil
 		}
 	}

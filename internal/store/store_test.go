@@ -38,7 +38,8 @@ func drain(t *testing.T, s *Store) (all []publish.Message) {
 	t.Helper()
 	for {
 		batch, err := s.Pending(100)
-		if testkit.Check(t, err); len(batch) == 0 {
+		testkit.Check(t, err)
+		if len(batch) == 0 {
 			return all
 		}
 		all = append(all, batch...)
@@ -52,7 +53,8 @@ func TestEverythingSurvivesReopening(t *testing.T) {
 	const name = "it's"
 	withEvent, last := entry(name, 2, nil), entry(name, 3, []float32{3, 4})
 	withEvent.Events = []monitor.Event{{To: "stopped"}}
-	testkit.Check(t, json.Unmarshal([]byte(`{"speeds": [{"ratio": 1}, {"ratio": 0.5}, {"ratio": 2}]}`), &last.State.Health))
+	testkit.Check(t,
+		json.Unmarshal([]byte(`{"speeds": [{"ratio": 1}, {"ratio": 0.5}, {"ratio": 2}]}`), &last.State.Health))
 	testkit.Check(t, s.Commit([]Entry{entry(name, 1, []float32{1, 2})}, true))
 	drain(t, s)
 	for _, e := range []Entry{withEvent, last} {
@@ -68,7 +70,8 @@ func TestEverythingSurvivesReopening(t *testing.T) {
 	if !reflect.DeepEqual(&saved.State, last.State) || !reflect.DeepEqual(steps, [][]float32{{1, 2}, {3, 4}}) {
 		t.Errorf("%+v with steps %v", saved, steps)
 	}
-	if pending := drain(t, again); len(pending) != 3 || pending[0].Topic != "events" || string(pending[2].Payload) != string(again.Latest(name)) {
+	pending := drain(t, again)
+	if len(pending) != 3 || pending[0].Topic != "events" || string(pending[2].Payload) != string(again.Latest(name)) {
 		t.Errorf("outbox %v, latest %s", pending, again.Latest(name))
 	}
 	if again.Stream() != s.Stream() || again.Stream() == open(t, Opts{}).Stream() {
@@ -76,7 +79,8 @@ func TestEverythingSurvivesReopening(t *testing.T) {
 	}
 	var mode string
 	var synchronous int
-	testkit.Check(t, again.db.QueryRow(`SELECT * FROM pragma_journal_mode, pragma_synchronous`).Scan(&mode, &synchronous))
+	testkit.Check(t,
+		again.db.QueryRow(`SELECT * FROM pragma_journal_mode, pragma_synchronous`).Scan(&mode, &synchronous))
 	if mode != "wal" || synchronous != 2 {
 		t.Errorf("journal mode %s, synchronous %d", mode, synchronous)
 	}
@@ -126,7 +130,8 @@ func TestDamageWithoutASoundSpareIsSetAsideToo(t *testing.T) {
 		testkit.WriteFile(t, filepath.Join(dir, name), junk)
 	}
 	testkit.Check(t, open(t, Opts{Dir: dir}).Commit([]Entry{entry("a", 1, nil)}, true))
-	if testkit.ReadFile(t, filepath.Join(dir, "damaged-1", FileName)) != junk || testkit.ReadFile(t, filepath.Join(dir, "damaged-2", spareName)) != junk {
+	if testkit.ReadFile(t, filepath.Join(dir, "damaged-1", FileName)) != junk ||
+		testkit.ReadFile(t, filepath.Join(dir, "damaged-2", spareName)) != junk {
 		t.Error("a damaged file was changed")
 	}
 }
@@ -145,7 +150,9 @@ func TestAFlippedBitInAStateIsNoticed(t *testing.T) {
 
 	again := open(t, opts)
 	saved, err := again.Load("a")
-	if testkit.Check(t, err); saved.State.Seq != spareEvery+1 || again.ID != s.ID || again.Stream() == s.Stream() || len(drain(t, again)) != spareEvery+10 {
+	testkit.Check(t, err)
+	if saved.State.Seq != spareEvery+1 || again.ID != s.ID || again.Stream() == s.Stream() ||
+		len(drain(t, again)) != spareEvery+10 {
 		t.Errorf("seq %d in stream %s", saved.State.Seq, again.Stream())
 	}
 }
@@ -160,7 +167,8 @@ func TestDamageWhileRunningLosesNoState(t *testing.T) {
 		}
 		testkit.Check(t, s.Commit([]Entry{entry("a", seq+1, nil)}, true))
 	}
-	if sent := len(drain(t, s)); s.Trouble() != nil || sent != 20 || isEmpty(filepath.Join(opts.Dir, "damaged-1", FileName)) {
+	sent := len(drain(t, s))
+	if s.Trouble() != nil || sent != 20 || isEmpty(filepath.Join(opts.Dir, "damaged-1", FileName)) {
 		t.Errorf("%d readings were sent: %v", sent, s.Trouble())
 	}
 	testkit.Check(t, s.Close())
@@ -192,7 +200,8 @@ func TestAThinnedHistoryKeepsItsPace(t *testing.T) {
 	s := open(t, Opts{BudgetBytes: reservedBytes + 2<<20})
 	for seq := int64(1); seq <= readings; seq++ {
 		e := entry("a", seq, nil)
-		e.State.Memory.Pool.Count, e.Reading.RunningHours, e.Observation = seq, float64(seq), &modelinput.Observation{Level: float64(seq)}
+		e.State.Memory.Pool.Count, e.Reading.RunningHours, e.Observation = seq, float64(seq),
+			&modelinput.Observation{Level: float64(seq)}
 		if seq == alarmAt {
 			e.Events = []monitor.Event{{Changed: monitor.StageChanged}}
 		}
@@ -200,12 +209,14 @@ func TestAThinnedHistoryKeepsItsPace(t *testing.T) {
 	}
 	kept, err := column[int64](s.db, `SELECT seq FROM history ORDER BY seq`)
 	testkit.Check(t, err)
-	if len(kept) > readings/5 || !slices.Contains(kept, alarmAt) || kept[0] != 1 || kept[len(kept)-leastDetail] != readings-leastDetail+1 {
+	if len(kept) > readings/5 || !slices.Contains(kept, alarmAt) || kept[0] != 1 ||
+		kept[len(kept)-leastDetail] != readings-leastDetail+1 {
 		t.Errorf("%d readings are kept, from %d on", len(kept), kept[0])
 	}
 	count := 0.0
 	testkit.Check(t, s.History(Life{Bearing: "a", Number: 1}, func(r monitor.Reading, o *modelinput.Observation) error {
-		if count++; math.Abs(r.RunningHours-count) > 1e-6 || o.Level > count || count-o.Level > (readings-o.Level)/32 {
+		count++
+		if math.Abs(r.RunningHours-count) > 1e-6 || o.Level > count || count-o.Level > (readings-o.Level)/32 {
 			t.Fatalf("point %g has age %g, and the observation of %g", count, r.RunningHours, o.Level)
 		}
 		return nil

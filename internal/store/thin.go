@@ -24,12 +24,14 @@ func (s *Store) keepWithinBudget(w *writer) (dropped int64) {
 		return 0
 	}
 	var used int64
-	w.err = w.tx.QueryRow(`SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size`).Scan(&used)
+	w.err = w.tx.QueryRow(`SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, ` +
+		`pragma_freelist_count, pragma_page_size`).Scan(&used)
 	if used <= s.opts.BudgetBytes-reservedBytes {
 		return 0
 	}
 	w.exec(`DELETE FROM events WHERE rowid IN (SELECT rowid FROM events
-		WHERE rowid <= (SELECT max(rowid) FROM events) - ? AND `+routine+` ORDER BY rowid LIMIT ?)`, keptRoutineEvents, rowsAtOnce)
+		WHERE rowid <= (SELECT max(rowid) FROM events) - ? AND `+routine+` ORDER BY rowid LIMIT ?)`, keptRoutineEvents,
+		rowsAtOnce)
 	if thinHistory(w) {
 		return 0
 	}
@@ -53,7 +55,9 @@ func thinHistory(w *writer) bool {
 		return false
 	}
 	var fronts []front
-	fronts, w.err = collect(w.tx, func(rows *sql.Rows, f *front) error { return rows.Scan(&f.bearing, &f.tier, &f.next, &f.newest) },
+	fronts, w.err = collect(w.tx, func(rows *sql.Rows, f *front) error {
+		return rows.Scan(&f.bearing, &f.tier, &f.next, &f.newest)
+	},
 		`WITH RECURSIVE tiers (tier) AS (SELECT 0 UNION ALL SELECT tier + 1 FROM tiers WHERE tier < ?)
 		SELECT name, tiers.tier, coalesce(next, 1 << tiers.tier), coalesce((SELECT max(seq) FROM history WHERE bearing = name), 0)
 		FROM bearings, tiers LEFT JOIN thinning ON bearing = name AND thinning.tier = tiers.tier`, tiers)
@@ -70,7 +74,8 @@ func thinHistory(w *writer) bool {
 	}
 	stride := int64(2) << best.tier
 	end := best.next + count*stride
-	w.exec(`DELETE FROM history WHERE bearing = ?1 AND seq >= ?2 AND seq < ?3 AND (seq - ?2) % ?4 = 0 AND NOT landmark`, best.bearing, best.next, end, stride)
+	w.exec(`DELETE FROM history WHERE bearing = ?1 AND seq >= ?2 AND seq < ?3 AND (seq - ?2) % ?4 = 0 AND NOT landmark`,
+		best.bearing, best.next, end, stride)
 	w.exec(`REPLACE INTO thinning VALUES (?, ?, ?)`, best.bearing, best.tier, end)
 	return true
 }

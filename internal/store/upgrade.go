@@ -52,7 +52,8 @@ func connectUpgraded(source string) (*sql.DB, error) {
 	if err := errors.Join(err, db.Close()); err != nil {
 		return nil, err
 	}
-	if db, err = connect(inMemory); err != nil {
+	db, err = connect(inMemory)
+	if err != nil {
 		return nil, err
 	}
 	if err := overlay(db, source); err != nil {

@@ -56,7 +56,8 @@ func TestTheStateKeepsItsShapeWithinAVersion(t *testing.T) {
 	known := slices.Collect(strings.Lines(testkit.ReadFile(t, path)))
 	for _, line := range slices.Concat(now, known) {
 		if slices.Contains(now, line) != slices.Contains(known, line) {
-			t.Errorf("%s has come or gone: add to stateMigrations, and run this with -new-shape", strings.TrimSpace(line))
+			t.Errorf("%s has come or gone: add to stateMigrations, and run this with -new-shape",
+				strings.TrimSpace(line))
 		}
 	}
 }
@@ -90,7 +91,8 @@ func TestAStateThatIsNotUnderstoodIsRefusedAndNeverCalledDamage(t *testing.T) {
 		opts := withState(t, state, FileName)
 		_, err := Open(opts)
 		testkit.WantError(t, err, "the state of a", want)
-		if aside, _ := filepath.Glob(filepath.Join(opts.Dir, "damaged-*")); aside != nil || strings.Contains(err.Error(), "damaged") {
+		aside, _ := filepath.Glob(filepath.Join(opts.Dir, "damaged-*"))
+		if aside != nil || strings.Contains(err.Error(), "damaged") {
 			t.Errorf("%v, with %v", err, aside)
 		}
 		_, _, err = Restore(filepath.Join(opts.Dir, FileName), t.TempDir())
@@ -113,7 +115,8 @@ func TestASpareThatIsTooNewIsKept(t *testing.T) {
 func TestMigrationRoundsNoAge(t *testing.T) {
 	const age = 10*365*24*time.Hour + 1
 	saved, err := open(t, withState(t, fmt.Sprintf(`{"age_ns": %d}`, age), FileName)).Load("a")
-	if testkit.Check(t, err); saved.State.Age != age {
+	testkit.Check(t, err)
+	if saved.State.Age != age {
 		t.Errorf("%d ns", saved.State.Age)
 	}
 }
@@ -121,7 +124,8 @@ func TestMigrationRoundsNoAge(t *testing.T) {
 func TestFormat1HadTodaysSegments(t *testing.T) {
 	for _, samples := range []int{32, 2000, 2560, 16383, 16384, 100_000} {
 		setup := fmt.Sprintf("channels [1] at 2000 Hz in snapshots of %d samples", samples)
-		if got := withSegment(setup + " from an ADC"); got != fmt.Sprintf("%s and segments of %d from an ADC", setup, dsp.SegmentLength(samples)) {
+		got := withSegment(setup + " from an ADC")
+		if got != fmt.Sprintf("%s and segments of %d from an ADC", setup, dsp.SegmentLength(samples)) {
 			t.Error(got)
 		}
 	}
@@ -137,7 +141,8 @@ func TestABearingRemovedBeforeTheUpgradeDoesNotStopIt(t *testing.T) {
 		w.exec(`INSERT INTO store VALUES (1, 'id', 'stream', 'rig', 2)`)
 		for seq, names := range [][]string{{"a", "gone", "b"}, {"a", "b"}} {
 			for _, name := range names {
-				p.write(&w, name, packed{state: p.compress([]byte(`{"health": {"watched_ns": 1}}`)), dormant: []byte("{}")})
+				p.write(&w, name,
+					packed{state: p.compress([]byte(`{"health": {"watched_ns": 1}}`)), dormant: []byte("{}")})
 				w.exec(`INSERT INTO history VALUES (?, ?, 1, 0, 0, json_object('time', ?2), NULL, NULL)`, name, seq+1)
 			}
 		}
@@ -175,7 +180,8 @@ func TestARenameThatWasCutShortIsFinished(t *testing.T) {
 	lives, err := s.Lives()
 	testkit.Check(t, err)
 	steps, err := s.Steps("c", 1)
-	if testkit.Check(t, err); len(lives) != 2 || lives[1].Bearing != "c" || lives[1].Readings != readings || len(steps) != readings {
+	testkit.Check(t, err)
+	if len(lives) != 2 || lives[1].Bearing != "c" || lives[1].Readings != readings || len(steps) != readings {
 		t.Errorf("%v, with %d steps", lives, len(steps))
 	}
 }

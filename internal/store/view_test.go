@@ -70,7 +70,8 @@ func TestASampleIsBoundedAndSpansThePresentLife(t *testing.T) {
 			t.Fatalf("%v, %v", seqs, err)
 		}
 		for i, seq := range seqs {
-			if life, _ := lifeOf(seq); life != 2 || i > 0 && (seq <= seqs[i-1] || seq-seqs[i-1] > 4*last/int64(most)+12) {
+			life, _ := lifeOf(seq)
+			if life != 2 || i > 0 && (seq <= seqs[i-1] || seq-seqs[i-1] > 4*last/int64(most)+12) {
 				t.Fatalf("reading %d in %v", seq, seqs)
 			}
 		}

@@ -36,7 +36,8 @@ func Data(t testing.TB, path string) string {
 
 // Rig returns a simulated rig whose life lasts this many one-second snapshots.
 func Rig(seed uint64, snapshots int) *simrig.Rig {
-	return simrig.New(simrig.Opts{Seed: seed, Life: time.Duration(snapshots) * time.Second, Snapshot: time.Second, Speedup: math.Inf(1)})
+	return simrig.New(simrig.Opts{Seed: seed, Life: time.Duration(snapshots) * time.Second, Snapshot: time.Second,
+		Speedup: math.Inf(1)})
 }
 
 // Check stops the test on an error.

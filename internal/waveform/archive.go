@@ -74,7 +74,8 @@ func (a archive) add(c Capture, w recording.Waveform, comment string, lives map[
 	if err != nil {
 		return c, err
 	}
-	if c.number = 1; len(earlier) > 0 {
+	c.number = 1
+	if len(earlier) > 0 {
 		c.number += earlier[len(earlier)-1].number
 	}
 	size, write := recording.EncodeWAV(w, comment)
@@ -88,7 +89,8 @@ func (a archive) add(c Capture, w recording.Waveform, comment string, lives map[
 		return c, err
 	}
 	if free := float64(disk.Bavail) * float64(disk.Bsize); free < float64(size+leftFreeBytes) {
-		return c, fmt.Errorf("the disk of %s is nearly full, and its last %.1f MB are left to the store", a.stateDir, free/1e6)
+		return c, fmt.Errorf("the disk of %s is nearly full, and its last %.1f MB are left to the store",
+			a.stateDir, free/1e6)
 	}
 	if err := os.MkdirAll(filepath.Dir(c.Path), 0o750); err != nil {
 		return c, err

@@ -50,7 +50,8 @@ func evict(shelves []*shelf, incoming, budget int64) (evicted []Capture) {
 		var all, dailies int64
 		for _, s := range shelves {
 			for _, c := range s.captures {
-				if all += onDisk(c.Bytes); c.Reason == Daily {
+				all += onDisk(c.Bytes)
+				if c.Reason == Daily {
 					dailies += onDisk(c.Bytes)
 				}
 			}
@@ -66,7 +67,9 @@ func evict(shelves []*shelf, incoming, budget int64) (evicted []Capture) {
 		for _, s := range shelves {
 			candidates = append(append(candidates, s.dailies(dailyWorth)...), s.others()...)
 		}
-		least := slices.MinFunc(candidates, func(a, b candidate) int { return cmp.Or(cmp.Compare(a.worth, b.worth), cmp.Compare(a.loss, b.loss)) })
+		least := slices.MinFunc(candidates, func(a, b candidate) int {
+			return cmp.Or(cmp.Compare(a.worth, b.worth), cmp.Compare(a.loss, b.loss))
+		})
 		s := least.shelf
 		evicted = append(evicted, s.captures[least.index])
 		s.captures = slices.Delete(s.captures, least.index, least.index+1)

@@ -28,7 +28,8 @@ func TestTheBudgetHoldsAndTheBaselineAndAlarmsStay(t *testing.T) {
 			if rapid.IntRange(0, 40).Draw(t, "replaced") == 20 {
 				s.life, precious[i] = s.life+1, map[string]Capture{}
 			}
-			if c.Life = s.life; c.Reason == Baseline {
+			c.Life = s.life
+			if c.Reason == Baseline {
 				precious[i][Baseline] = c
 			} else if c.Reason == Stage && c.Stage != "healthy" {
 				c.Bytes *= 3

@@ -131,7 +131,9 @@ func (r *Recorder) consider(t *track, m Moment) {
 	t.life = m.Life
 	due, refused := t.schedule.take(m)
 	if refused {
-		r.opts.Log.Info(fmt.Sprintf("%s: the stage keeps changing, so to spare the disk no waveform is kept of this change.", t.name), systemd.Subject("waveforms of "+t.name))
+		r.opts.Log.Info(
+			fmt.Sprintf("%s: the stage keeps changing, so to spare the disk no waveform is kept of this change.",
+				t.name), systemd.Subject("waveforms of "+t.name))
 	}
 	for _, c := range due {
 		frames := min(usualFrames, r.opts.Format.SnapshotFrames) // only that much is known to be running
@@ -169,7 +171,8 @@ func (r *Recorder) lives() map[string]int {
 
 func (r *Recorder) submit(t *track, c Capture, signal excerpt, m Moment) <-chan Result {
 	c.Bearing = t.name
-	comment := fmt.Sprintf("A %s capture by edged, ending at %s. %s", c.Reason, c.Time.Format(time.RFC3339), m.Summary())
+	comment := fmt.Sprintf("A %s capture by edged, ending at %s. %s",
+		c.Reason, c.Time.Format(time.RFC3339), m.Summary())
 	j := job{t, c, signal, comment, r.lives(), make(chan Result, 1)}
 	select {
 	case r.jobs <- j:
@@ -200,9 +203,11 @@ func (r *Recorder) conclude(j job, result Result) {
 	switch c := j.capture; {
 	case result.Err != nil:
 		j.track.schedule.failed(c)
-		r.opts.Log.Warn(fmt.Sprintf("%s: a %s waveform was not kept: %v. Monitoring goes on.", c.Bearing, c.Reason, result.Err), systemd.Subject(Folder))
+		r.opts.Log.Warn(fmt.Sprintf("%s: a %s waveform was not kept: %v. Monitoring goes on.",
+			c.Bearing, c.Reason, result.Err), systemd.Subject(Folder))
 	case c.Reason == Stage && c.isAlarm():
-		r.opts.Log.Info(fmt.Sprintf("%s: the waveform that led up to this alarm is in %s.", c.Bearing, result.Capture.Path), systemd.Subject("waveforms of "+c.Bearing))
+		r.opts.Log.Info(fmt.Sprintf("%s: the waveform that led up to this alarm is in %s.",
+			c.Bearing, result.Capture.Path), systemd.Subject("waveforms of "+c.Bearing))
 	}
 	j.result <- result
 }

@@ -77,7 +77,9 @@ func TestAStageCaptureEndsWithItsReadingAndIsCapped(t *testing.T) {
 		t.Fatal(kept, err)
 	}
 	samples := map[int][]float64{}
-	testkit.Check(t, recording.ReadWAV(kept[0].Path, func(channel int, part []float64) { samples[channel] = append(samples[channel], part...) }))
+	testkit.Check(t, recording.ReadWAV(kept[0].Path, func(channel int, part []float64) {
+		samples[channel] = append(samples[channel], part...)
+	}))
 	want := block(2*snapshot-leadUpFrames, leadUpFrames, 0).Samples
 	if len(samples) != 2 || !slices.Equal(samples[1], want[0]) || !slices.Equal(samples[4], want[2]) {
 		t.Error("the samples differ")
@@ -123,7 +125,8 @@ func TestReplayAndSoxGetTheScaleAndTheGaps(t *testing.T) {
 	if err != nil || strings.Contains(string(stat), "WARN") {
 		t.Errorf("%v: %s", err, stat)
 	}
-	testkit.WantText(t, strings.Join(strings.Fields(string(stat)), " "), "(seconds): 5.000", "Maximum amplitude: 0.656") // 21 g of 32
+	testkit.WantText(t, strings.Join(strings.Fields(string(stat)), " "), "(seconds): 5.000",
+		"Maximum amplitude: 0.656") // 21 g of 32
 }
 
 func TestABrokenSourceStillGivesAReadableFile(t *testing.T) {
@@ -171,7 +174,8 @@ func TestAStalledWriterHoldsNothingUp(t *testing.T) {
 	defer r.Close()
 	listen(t, r)(block(0, 2000, 0))
 	// The writer stalls on a result that nobody takes yet.
-	stalled := job{track: r.tracks[0], capture: moment(0, health.Healthy).capture(Daily), signal: r.tracks[0].ring.newest(1), result: make(chan Result)}
+	stalled := job{track: r.tracks[0], capture: moment(0, health.Healthy).capture(Daily),
+		signal: r.tracks[0].ring.newest(1), result: make(chan Result)}
 	r.jobs <- stalled
 	testkit.Eventually(t, "the writer", func() bool { return len(r.jobs) == 0 })
 	for range waitingEach {
@@ -185,7 +189,8 @@ func TestAStalledWriterHoldsNothingUp(t *testing.T) {
 func TestBlocksDoNotAllocate(t *testing.T) {
 	r, b := NewRecorder(options(t, 1000)), block(0, 200, 3)
 	defer r.Close()
-	if allocations := testing.AllocsPerRun(2000, func() { r.Hear(b.Samples, 200, true); r.Hear(nil, 100, false) }); allocations > 0 {
+	allocations := testing.AllocsPerRun(2000, func() { r.Hear(b.Samples, 200, true); r.Hear(nil, 100, false) })
+	if allocations > 0 {
 		t.Errorf("%g allocations a block", allocations)
 	}
 }

@@ -66,7 +66,8 @@ func (r *ring) add(samples [][]float64, frames int, measured bool) {
 			}
 			r.last[i] = part[n-1]
 		}
-		if from += n; !measured {
+		from += n
+		if !measured {
 			c.gaps = appendGap(c.gaps, at, n)
 		}
 	}
@@ -129,7 +130,8 @@ func (r *ring) newest(count int) excerpt {
 	e := excerpt{pieces: make([]recording.Pieces, len(r.columns))}
 	for _, c := range r.chunks {
 		from := max(skip, 0)
-		if skip -= c.frames(); from >= c.frames() {
+		skip -= c.frames()
+		if from >= c.frames() {
 			continue
 		}
 		for i, samples := range c.samples {

@@ -13,13 +13,15 @@ func TestAnExcerptHoldsTheNewestFramesWhateverComesAfter(t *testing.T) {
 		all, missed := []float32{0}, []bool{false}
 		add := func() {
 			for _, count := range rapid.SliceOfN(rapid.IntRange(0, 2*chunkFrames), 0, 8).Draw(t, "blocks") {
-				kind, samples := rapid.SampledFrom([]string{"measured", "bridged", "gap"}).Draw(t, "kind"), [][]float64{nil, nil}
+				kind, samples := rapid.SampledFrom([]string{"measured", "bridged", "gap"}).Draw(t, "kind"),
+					[][]float64{nil, nil}
 				for range count {
 					next := float32(len(all))
 					if kind == "gap" {
 						next = all[len(all)-1]
 					}
-					samples[1], all, missed = append(samples[1], float64(next)), append(all, next), append(missed, kind != "measured")
+					samples[1], all, missed = append(samples[1], float64(next)), append(all, next),
+						append(missed, kind != "measured")
 				}
 				if kind == "gap" {
 					samples = nil
@@ -39,7 +41,8 @@ func TestAnExcerptHoldsTheNewestFramesWhateverComesAfter(t *testing.T) {
 		if !slices.Equal(slices.Concat(e.pieces[0]...), want) || !slices.Equal(gotMissed, wantMissed) {
 			t.Fatalf("%d frames with the gaps %v differ from the %d that came", e.frames, e.gaps, len(want))
 		}
-		if e.release(); slices.ContainsFunc(r.chunks, func(c *chunk) bool { return c.readers.Load() != 0 }) {
+		e.release()
+		if slices.ContainsFunc(r.chunks, func(c *chunk) bool { return c.readers.Load() != 0 }) {
 			t.Fatal("a chunk is still held")
 		}
 	})

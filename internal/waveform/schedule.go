@@ -130,7 +130,8 @@ func (s *schedule) take(m Moment) (due []Capture, refused bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	changed := m.Stage != s.last.Stage && m.Life == s.last.Life
-	if s.last = m; !m.HasBaseline {
+	s.last = m
+	if !m.HasBaseline {
 		s.owed = m.mounting()
 	} else if changed && m.Stage >= health.Degrading {
 		s.owed = mounting{} // it is too late
@@ -163,7 +164,8 @@ func (s *schedule) routine(m Moment) (reason string) {
 	default:
 		return ""
 	}
-	if s.passedOver++; m.Broken && s.passedOver <= mostPassedOver {
+	s.passedOver++
+	if m.Broken && s.passedOver <= mostPassedOver {
 		return ""
 	}
 	s.passedOver = 0
@@ -176,7 +178,8 @@ func (s *schedule) request(m Moment) (Capture, error) {
 	defer s.mu.Unlock()
 	c, limit := m.capture(Requested), &s.requests
 	if wait := limit.wait(s.signalTime(m.Seq)); wait > 0 {
-		return c, fmt.Errorf("to spare the disk, a bearing gets %d captures on request and then one every %g hours: the next is possible in %.0f min",
+		return c, fmt.Errorf("to spare the disk, a bearing gets %d captures on request and then one every %g "+
+			"hours: the next is possible in %.0f min",
 			limit.burst, limit.refill.Hours(), max(wait.Minutes(), 1))
 	}
 	s.record(c)
@@ -184,5 +187,6 @@ func (s *schedule) request(m Moment) (Capture, error) {
 }
 
 func (m Moment) capture(reason string) Capture {
-	return Capture{Reason: reason, Life: m.Life, Seq: m.Seq, Stage: m.Stage.String(), Time: m.End.UTC().Truncate(time.Second), mount: m.mounting().mount}
+	return Capture{Reason: reason, Life: m.Life, Seq: m.Seq, Stage: m.Stage.String(),
+		Time: m.End.UTC().Truncate(time.Second), mount: m.mounting().mount}
 }

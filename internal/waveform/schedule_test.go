@@ -35,7 +35,8 @@ func (w *watch) want(t *testing.T, readings int, want string) {
 		w.Seq++
 		due, _ := w.schedule.take(w.Moment)
 		for _, c := range due {
-			if got = append(got, fmt.Sprint(c.Reason, " ", c.Seq)); w.failing {
+			got = append(got, fmt.Sprint(c.Reason, " ", c.Seq))
+			if w.failing {
 				w.schedule.failed(c)
 			} else {
 				named, _ := parseName(c.name())

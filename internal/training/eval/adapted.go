@@ -27,19 +27,23 @@ type Change struct {
 func Compare(ctx context.Context, before, after *infer.Bundle, lives []*life.Life) (changes []Change, err error) {
 	var scores [2][]Score
 	for i, bundle := range []*infer.Bundle{before, after} {
-		if scores[i], err = Run(ctx, bundle, lives...); err != nil {
+		scores[i], err = Run(ctx, bundle, lives...)
+		if err != nil {
 			return nil, err
 		}
 	}
 	for _, c := range []Change{
 		{"MAE of rul_hiwsan", mean(scores[0], hiwsanMAE), mean(scores[1], hiwsanMAE)},
-		{"RMSE of rul_ash after onset", math.Sqrt(mean(scores[0], ashAfterOnset)), math.Sqrt(mean(scores[1], ashAfterOnset))},
+		{"RMSE of rul_ash after onset", math.Sqrt(mean(scores[0], ashAfterOnset)),
+			math.Sqrt(mean(scores[1], ashAfterOnset))},
 	} {
 		if math.IsNaN(c.Before + c.After) {
 			continue
 		}
-		if changes = append(changes, c); c.After > c.Before*(1+worseByShare) && c.After > c.Before+worseByAmount {
-			err = fmt.Errorf("the adapted bundle is refused: on the source lives, the %s goes from %.3f to %.3f. Keep the bundle that you have, or try a smaller --lambda",
+		changes = append(changes, c)
+		if c.After > c.Before*(1+worseByShare) && c.After > c.Before+worseByAmount {
+			err = fmt.Errorf("the adapted bundle is refused: on the source lives, the %s goes from %.3f to %.3f. "+
+				"Keep the bundle that you have, or try a smaller --lambda",
 				c.Measure, c.Before, c.After)
 		}
 	}

@@ -59,7 +59,8 @@ func plainAlarm(points []life.Point) int {
 		if half := i/2 + 1; half > renewedAt+renewedAt/renewal {
 			median, renewedAt = metrics.Median(levels[:half]), half
 		}
-		if streak++; p.RMS <= multiple*median {
+		streak++
+		if p.RMS <= multiple*median {
 			streak = 0
 		}
 		if streak == persistence {
@@ -77,7 +78,8 @@ func (a *Alarm) cells() []string {
 }
 
 func alarmTable(title string, scores []Score) Table {
-	t := Table{Title: title, Header: []string{"life", "degrading at", "hours left", "critical at", "hours left", "snapshots", "plain RMS rule at", "hours left", "snapshots"}}
+	t := Table{Title: title, Header: []string{"life", "degrading at", "hours left", "critical at", "hours left",
+		"snapshots", "plain RMS rule at", "hours left", "snapshots"}}
 	var critical, plain []*Alarm
 	for _, s := range scores {
 		a, name := s.Alarms, s.Name
@@ -86,7 +88,8 @@ func alarmTable(title string, scores []Score) Table {
 		} else {
 			name += " [DID NOT FAIL]"
 		}
-		t.Rows = append(t.Rows, slices.Concat([]string{name}, a.Degrading.cells()[:2], a.Critical.cells(), a.Plain.cells()))
+		t.Rows = append(t.Rows,
+			slices.Concat([]string{name}, a.Degrading.cells()[:2], a.Critical.cells(), a.Plain.cells()))
 	}
 	if critical != nil {
 		t.Note = fmt.Sprintf("critical %s. The plain rule %s.", summarise(critical), summarise(plain))
@@ -105,5 +108,6 @@ func summarise(alarms []*Alarm) string {
 			hoursLeft[i], snapshots[i] = a.HoursLeft, float64(a.SnapshotsLeft)
 		}
 	}
-	return fmt.Sprintf("is timely on %d of %d, with a median warning of %.3g h and of %g snapshots", timely, len(alarms), metrics.Median(hoursLeft), metrics.Median(snapshots))
+	return fmt.Sprintf("is timely on %d of %d, with a median warning of %.3g h and of %g snapshots",
+		timely, len(alarms), metrics.Median(hoursLeft), metrics.Median(snapshots))
 }

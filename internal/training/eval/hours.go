@@ -96,7 +96,8 @@ func hoursColumn(name, format string, part func(*HoursScore) *metrics.Hours, pic
 }
 
 func hoursTable(rate string, p phase, scores []Score) Table {
-	const note = "Falls: the rank correlation with the truth is positive. Off by: exp of the mean absolute log error. " +
+	const note = "Falls: the rank correlation with the truth is positive. Off by: " +
+		"exp of the mean absolute log error. " +
 		"The interval should hold the truth in 80%."
 	offBy := func(h *metrics.Hours) float64 { return h.OffBy }
 	return tabulate("rul_hours"+rate+": "+p.name, note, scores, []column{

@@ -94,7 +94,8 @@ func (s Score) charts() (charts []*chart) {
 func (s Score) indicatorChart(ages []float64) *chart {
 	rms, hi, encoder := make([]float64, len(ages)), make([]float64, len(ages)), make([]float64, len(ages))
 	for i, p := range s.life.Points {
-		if rms[i] = p.RMS; p.Observation != nil {
+		rms[i] = p.RMS
+		if p.Observation != nil {
 			hi[i] = p.Observation.HI
 		}
 		if value := s.forecasts[i].HIEncoder; value != nil {

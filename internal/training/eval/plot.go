@@ -60,14 +60,16 @@ func thinned(x, y []float64) (points plotter.XYs) {
 }
 
 func (c *chart) add(name string, colour color.RGBA, p plot.Plotter) {
-	if c.Add(p); name != "" {
+	c.Add(p)
+	if name != "" {
 		c.legend = append(c.legend, legendEntry{name, fmt.Sprintf("#%02x%02x%02x", colour.R, colour.G, colour.B)})
 	}
 }
 
 func (c *chart) line(name string, colour color.RGBA, x, y []float64) {
 	line, err := plotter.NewLine(thinned(x, y))
-	if c.err = errors.Join(c.err, err); err == nil && len(x) > 0 {
+	c.err = errors.Join(c.err, err)
+	if err == nil && len(x) > 0 {
 		line.Color = colour
 		c.add(name, colour, line)
 	}
@@ -77,7 +79,8 @@ func (c *chart) band(name string, x, low, high []float64) {
 	back := thinned(x, low)
 	slices.Reverse(back)
 	polygon, err := plotter.NewPolygon(append(thinned(x, high), back...))
-	if c.err = errors.Join(c.err, err); err == nil {
+	c.err = errors.Join(c.err, err)
+	if err == nil {
 		polygon.Color, polygon.Width = pale, 0
 		c.add(name, pale, polygon)
 	}

@@ -84,7 +84,9 @@ func ofBundle(ctx context.Context, dir string, lives []*life.Life) (*Report, err
 		}
 	}
 	for _, s := range r.Lives {
-		whole := slices.IndexFunc(lives, func(l *life.Life) bool { return l.Failed && l.Hours > s.Hours && l.SharesSignalWith(s.Info) })
+		whole := slices.IndexFunc(lives, func(l *life.Life) bool {
+			return l.Failed && l.Hours > s.Hours && l.SharesSignalWith(s.Info)
+		})
 		if !s.Failed && whole >= 0 {
 			r.addPredictions(s.predict(lives[whole].Hours))
 		}
@@ -133,7 +135,8 @@ func LeaveOneOut(ctx context.Context, job learn.Job, lives []*life.Life, progres
 	for i, fold := range folds {
 		group.Go(func() (err error) {
 			job, dir := job, filepath.Join(work, strconv.Itoa(i))
-			if job.Labelled = life.FailedOtherThan(lives, fold); len(job.Labelled) == 0 {
+			job.Labelled = life.FailedOtherThan(lives, fold)
+			if len(job.Labelled) == 0 {
 				return errors.New("leaving one out needs at least two bearings that ended in failure")
 			}
 			if len(life.WithSpectra(fold)) == 0 {
@@ -153,7 +156,8 @@ func LeaveOneOut(ctx context.Context, job learn.Job, lives []*life.Life, progres
 	all := reports[0]
 	all.Method = fmt.Sprintf("a bundle for each bearing, trained on the others with seed %d", job.Settings.Seed)
 	for _, r := range reports[1:] {
-		if all.Lives, all.Slow = append(all.Lives, r.Lives...), append(all.Slow, r.Slow...); r.Challenge != nil {
+		all.Lives, all.Slow = append(all.Lives, r.Lives...), append(all.Slow, r.Slow...)
+		if r.Challenge != nil {
 			all.addPredictions(r.Challenge.Predictions...)
 		}
 	}

@@ -126,8 +126,10 @@ func Judge(l *life.Life, forecasts []monitor.Forecast, training []life.Info) Sco
 	if last := forecasts[len(forecasts)-1]; l.Failed && last.RULHIWSAN != nil {
 		truths := s.each(l.Left)
 		s.HIWSAN = &HIWSANScore{
-			Errors:   metrics.Compare(shares(s.forecasts, hiwsanOf), truths),
-			AgeOnly:  metrics.Compare(s.each(func(hours float64) float64 { return leftByAge(hours, training) }), truths),
+			Errors: metrics.Compare(shares(s.forecasts, hiwsanOf), truths),
+			AgeOnly: metrics.Compare(s.each(func(hours float64) float64 {
+				return leftByAge(hours, training)
+			}), truths),
 			Constant: metrics.Compare(s.each(func(float64) float64 { return 0.5 }), truths),
 		}
 	}

@@ -39,7 +39,8 @@ func halves(onset float64) Score {
 func TestANullCountsAsOneAndALateOnsetBuysNothing(t *testing.T) {
 	timely, late := halves(96), halves(99)
 	// The first ten are off by 0.01 to 0.1, and the rest by 0.39 down to 0 and up to 0.5.
-	if want := (0.55 + 7.8 + 12.75) / 100; math.Abs(timely.HIWSAN.MAE-want) > 1e-9 || math.Abs(timely.HIWSAN.Constant.MAE-0.25) > 1e-9 {
+	want := (0.55 + 7.8 + 12.75) / 100
+	if math.Abs(timely.HIWSAN.MAE-want) > 1e-9 || math.Abs(timely.HIWSAN.Constant.MAE-0.25) > 1e-9 {
 		t.Errorf("%+v, want an MAE of %g", timely.HIWSAN, want)
 	}
 	// Its labels are 1, 0.75, 0.5, 0.25 and 0.
@@ -50,13 +51,15 @@ func TestANullCountsAsOneAndALateOnsetBuysNothing(t *testing.T) {
 	seen.Seen = "labelled"
 	var text strings.Builder
 	tabulate("", "", []Score{timely, late, seen}, ashColumns[3:4]).Print(&text)
-	testkit.WantText(t, strings.Join(strings.Fields(text.String()), " "), "<b> [TRAINED ON] 0.0867 mean of the unseen 0.1250")
+	testkit.WantText(t, strings.Join(strings.Fields(text.String()), " "),
+		"<b> [TRAINED ON] 0.0867 mean of the unseen 0.1250")
 }
 
 func TestANameStaysTextInTheReport(t *testing.T) {
 	dir := t.TempDir()
 	testkit.Check(t, (&Report{Lives: []Score{halves(50)}}).Write(dir))
-	if page := testkit.ReadFile(t, dir+"/report.html"); strings.Contains(page, "<b>") || !strings.Contains(page, "&lt;b&gt;") {
+	page := testkit.ReadFile(t, dir+"/report.html")
+	if strings.Contains(page, "<b>") || !strings.Contains(page, "&lt;b&gt;") {
 		t.Error("the name is not escaped")
 	}
 }

@@ -161,11 +161,13 @@ func (r *Report) Tables() []Table {
 		tabulate("rul_ash"+slow, missed, r.Slow, ashColumns),
 	}
 	if c := r.Challenge; c != nil {
-		t := Table{Title: fmt.Sprintf("PHM 2012 challenge: score %.3f", c.Score), Header: []string{"life", "seconds left", "true", "accuracy", "age only"},
-			Note: "The challenge has 11 predictions; its winner scored about 0.31."}
+		t := Table{Title: fmt.Sprintf("PHM 2012 challenge: score %.3f", c.Score),
+			Header: []string{"life", "seconds left", "true", "accuracy", "age only"},
+			Note:   "The challenge has 11 predictions; its winner scored about 0.31."}
 		for _, p := range c.Predictions {
-			t.Rows = append(t.Rows, []string{flagged(p.Name, p.Seen), fmt.Sprintf("%.0f", p.Seconds), fmt.Sprintf("%.0f", p.TrueSeconds),
-				fmt.Sprintf("%.3f", p.Accuracy), fmt.Sprintf("%.3f", p.AgeOnlyScore)})
+			t.Rows = append(t.Rows,
+				[]string{flagged(p.Name, p.Seen), fmt.Sprintf("%.0f", p.Seconds), fmt.Sprintf("%.0f", p.TrueSeconds),
+					fmt.Sprintf("%.3f", p.Accuracy), fmt.Sprintf("%.3f", p.AgeOnlyScore)})
 		}
 		tables = append(tables, t)
 	}

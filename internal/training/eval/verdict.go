@@ -10,7 +10,8 @@ import (
 func (r *Report) conclude() []string {
 	fair := slices.DeleteFunc(unseen(r.Lives), func(s Score) bool { return !s.Failed })
 	if len(fair) == 0 {
-		return []string{"No verdict: that needs a life that ended in failure, and that the bundle has not learned from."}
+		return []string{"No verdict: that needs a life that ended in failure, " +
+			"and that the bundle has not learned from."}
 	}
 	sentences := []string{fmt.Sprintf("Failed lives that the bundle had not seen: %d.", len(fair))}
 	sentences = append(sentences, concludeHours(fair)...)
@@ -30,7 +31,8 @@ func concludeHours(scores []Score) (sentences []string) {
 		}
 		sentences = append(sentences, fmt.Sprintf(
 			"Over the %s, rul_hours counts down in %.0f%% of the lives scored. "+
-				"It is typically off by a factor of %.1f%s. Its 80%% interval holds the truth in %.0f%% of the readings, "+
+				"It is typically off by a factor of %.1f%s. Its 80%% interval holds the truth in %.0f%% "+
+				"of the readings, "+
 				"with ends %.1f times apart.", p.name, 100*h.Falls, h.OffBy, against, 100*h.Coverage, h.Ratio))
 	}
 	if sentences == nil {

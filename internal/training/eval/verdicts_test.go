@@ -14,7 +14,8 @@ func TestHoursAreScoredOverTheLifeAndOverTheDamagePhase(t *testing.T) {
 	s := halves(60)
 	for i := range s.life.Points {
 		truth := 100 - s.life.Points[i].Hours
-		if s.forecasts[i].Hours = (&hours.Estimate{Hours: truth, Low: truth / 2, High: 2 * truth}); i >= 66 {
+		s.forecasts[i].Hours = (&hours.Estimate{Hours: truth, Low: truth / 2, High: 2 * truth})
+		if i >= 66 {
 			s.life.Points[i].Stage = health.Degrading
 			s.forecasts[i].Hours = &hours.Estimate{Hours: 8 * truth, Low: 4 * truth, High: 16 * truth}
 		}
@@ -39,7 +40,8 @@ func TestWhichAlarmsAreTimely(t *testing.T) {
 	for from, timely := range map[int]bool{63: false, 65: true, 97: true, 98: false, 101: false} {
 		l := halves(50).life
 		for i := from - 3; i < len(l.Points); i++ {
-			if l.Points[i].RMS = 3.1; i >= from-1 {
+			l.Points[i].RMS = 3.1
+			if i >= from-1 {
 				l.Points[i].Alarm = health.Critical
 			}
 		}

@@ -55,7 +55,8 @@ func newCurve(l *life.Life) *curve {
 	for _, p := range l.Observed() {
 		pool.Add(p.Observation)
 		c.rises = append(c.rises, pool.Rise)
-		if c.roots = append(c.roots, modelinput.Root(p.Observation.HI)); !l.OnsetReached(p) {
+		c.roots = append(c.roots, modelinput.Root(p.Observation.HI))
+		if !l.OnsetReached(p) {
 			c.onset++
 		}
 	}
@@ -90,7 +91,8 @@ func (c *curve) paperInput(index int) modelinput.ASHInput {
 // drawLabelled returns a moment after an onset, with its label (section 4.1). A
 // blend of two lives' wear is spliced onto another's start, with yet others' length and level.
 func (n *ash) drawLabelled(curves []*curve) (modelinput.ASHInput, float32) {
-	start, wear, timing, level, passed := pick(n.rng, curves), pick(n.rng, curves), pick(n.rng, curves), pick(n.rng, curves), n.rng.Float64()
+	start, wear, timing, level, passed := pick(n.rng, curves), pick(n.rng, curves), pick(n.rng, curves),
+		pick(n.rng, curves), n.rng.Float64()
 	if n.settings.Paper {
 		return wear.paperInput(wear.indexAt(passed)), float32(1 - passed)
 	}

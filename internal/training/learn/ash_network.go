@@ -46,8 +46,9 @@ func newASH(t *trainer, evidence int) *ash {
 		encoderSelf: t.newAttention("encoder/self"), encoderFeed: t.newFeedForward("encoder/feed"),
 		systemHead:  t.newDense("system", ashWidth, patch*modelinput.SystemViews),
 		decoderLSTM: t.newLSTM("decoder/lstm", patch*2*modelinput.SystemViews),
-		decoderSelf: t.newAttention("decoder/self"), decoderCross: t.newAttention("decoder/cross"), decoderFeed: t.newFeedForward("decoder/feed"),
-		hidden: t.newDense("hidden", ashWidth+contextWidth, ashWidth), output: t.newDense("output", ashWidth, 1),
+		decoderSelf: t.newAttention("decoder/self"), decoderCross: t.newAttention("decoder/cross"),
+		decoderFeed: t.newFeedForward("decoder/feed"),
+		hidden:      t.newDense("hidden", ashWidth+contextWidth, ashWidth), output: t.newDense("output", ashWidth, 1),
 	}
 }
 
@@ -139,7 +140,8 @@ func (n *ash) export(dir string) (*infer.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	m, err := n.weights.export(dir, "ash.onnx", model.MustNewExec(n.backend, n.store, n.withHoles), fillLSTMs, n.variables, infer.ASHSignature,
+	m, err := n.weights.export(dir, "ash.onnx", model.MustNewExec(n.backend, n.store, n.withHoles), fillLSTMs,
+		n.variables, infer.ASHSignature,
 		len(input.HI), len(input.System), len(input.Context), n.tokens*ashWidth, n.tokens*ashWidth)
 	m.Probe, m.Evidence = probe[0][0], evidence
 	return &m, err
@@ -149,7 +151,8 @@ func (n *ash) export(dir string) (*infer.Model, error) {
 type feedForward struct{ widen, narrow dense }
 
 func (w *weights) newFeedForward(name string) feedForward {
-	return feedForward{w.newDense(name+"/widen", ashWidth, 2*ashWidth), w.newDense(name+"/narrow", 2*ashWidth, ashWidth)}
+	return feedForward{w.newDense(name+"/widen", ashWidth, 2*ashWidth),
+		w.newDense(name+"/narrow", 2*ashWidth, ashWidth)}
 }
 
 func (f feedForward) apply(x *graph.Node) *graph.Node {

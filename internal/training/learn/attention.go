@@ -46,6 +46,7 @@ func mixColumns(a attention, x, memory *graph.Node, _ int) *graph.Node {
 		product := graph.MatMul(turned(d.weights.NodeValue(x)), turned(x))
 		return graph.Reshape(graph.Add(product, turned(d.bias.NodeValue(x))), 1, ashHeads, headWidth, -1)
 	}
-	mixed := graph.Einsum("bhdk,bhqk->bhdq", heads(a.value, memory), shares(turned(heads(a.query, x)), turned(heads(a.key, memory))))
+	mixed := graph.Einsum("bhdk,bhqk->bhdq", heads(a.value, memory),
+		shares(turned(heads(a.query, x)), turned(heads(a.key, memory))))
 	return turned(graph.Reshape(mixed, ashWidth, -1))
 }

@@ -71,7 +71,8 @@ func Fit(ctx context.Context, job Job, out string) error {
 	}
 	defer bundle.Close()
 	if job.Base != "" {
-		if bundle.Manifest.RemainingLife, err = job.recalibrate(ctx, bundle); err != nil {
+		bundle.Manifest.RemainingLife, err = job.recalibrate(ctx, bundle)
+		if err != nil {
 			return err
 		}
 		if err := writeManifest(draft, bundle.Manifest); err != nil {
@@ -124,9 +125,12 @@ func (job Job) write(ctx context.Context, dir string) error {
 	}
 	maps.Copy(losses[0], losses[1])
 	record.Settings, record.Losses = r.Settings, losses[0]
-	record.Labelled, record.Unlabelled = merged(record.Labelled, job.Labelled), merged(record.Unlabelled, job.Unlabelled)
-	if record.Ablation = nil; job.Base == "" {
-		if r.manifest.RemainingLife, record.Ablation, err = job.calibrate(ctx, dir); err != nil {
+	record.Labelled, record.Unlabelled = merged(record.Labelled, job.Labelled),
+		merged(record.Unlabelled, job.Unlabelled)
+	record.Ablation = nil
+	if job.Base == "" {
+		r.manifest.RemainingLife, record.Ablation, err = job.calibrate(ctx, dir)
+		if err != nil {
 			return err
 		}
 	}
@@ -134,7 +138,8 @@ func (job Job) write(ctx context.Context, dir string) error {
 		return fmt.Errorf("only the hours are left to train, which needs --folds and %d lives that show damage",
 			FewestToCalibrate)
 	}
-	if r.manifest.Training, err = json.Marshal(record); err != nil {
+	r.manifest.Training, err = json.Marshal(record)
+	if err != nil {
 		return err
 	}
 	r.manifest.AdaptedTo = r.machines()

@@ -94,7 +94,8 @@ func (n *hiwsan) standardise(sources []encoded) error {
 		clear(scale[:encodingWidth])
 		clear(scale[encodingWidth+1:][:modelinput.DamageWidth])
 	}
-	return errors.Join(n.centre.SetValue(tensor(centre, 1, len(centre))), n.scale.SetValue(tensor(scale, 1, len(scale))))
+	return errors.Join(n.centre.SetValue(tensor(centre, 1, len(centre))),
+		n.scale.SetValue(tensor(scale, 1, len(scale))))
 }
 
 // align is stage 2 (Algorithm 2): it fits the predictor to the sources' labels,
@@ -110,7 +111,8 @@ func (n *hiwsan) align(p part, sources, targets []encoded) error {
 			predictions := graph.Reshape(n.predict(inputs[2]), alignPairs, 2*alignMoments)
 			if !n.settings.Paper {
 				// If both sides could move, the LMMD would be least for one constant answer.
-				source, target := graph.StopGradient(columns(predictions, 0, alignMoments)), columns(predictions, alignMoments, 2*alignMoments)
+				source, target := graph.StopGradient(columns(predictions, 0, alignMoments)),
+					columns(predictions, alignMoments, 2*alignMoments)
 				predictions = graph.Concatenate([]*graph.Node{source, target}, 1)
 				loss = graph.Add(loss, graph.MulScalar(rises(target), risePenalty*n.settings.Lambda))
 			}
@@ -132,7 +134,8 @@ func (n *hiwsan) drawLabelled(sources []encoded) []*tensors.Tensor {
 		step := e.stepAt(n.rng.Float64())
 		encodings, labels[i] = append(encodings, e.encodings[step]...), float32(1-e.passed[step])
 	}
-	return []*tensors.Tensor{tensor(encodings, labelledMoments, n.predictorInputs()), tensor(labels, labelledMoments, 1)}
+	return []*tensors.Tensor{tensor(encodings, labelledMoments, n.predictorInputs()),
+		tensor(labels, labelledMoments, 1)}
 }
 
 func (n *hiwsan) drawPairs(sources, targets []encoded) []*tensors.Tensor {
@@ -168,7 +171,8 @@ func (s sequence) passedAsFarAs(target sequence) float64 {
 		return 1
 	}
 	reached := target.inputs[len(target.inputs)-1][modelinput.HIAt]
-	if step := slices.IndexFunc(s.inputs, func(input []float32) bool { return input[modelinput.HIAt] > reached }); step >= 0 {
+	step := slices.IndexFunc(s.inputs, func(input []float32) bool { return input[modelinput.HIAt] > reached })
+	if step >= 0 {
 		return s.passed[step]
 	}
 	return 1

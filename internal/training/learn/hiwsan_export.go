@@ -20,7 +20,8 @@ func (n *hiwsan) step(_ *model.Scope, inputs []*graph.Node) []*graph.Node {
 		present, widths = append(present, x), append(widths, int64(parts[i].Shape().Dim(1)))
 		return graph.Add(graph.MatMul(x, n.convolutions[i].last.NodeValue(x)), parts[i])
 	})
-	return []*graph.Node{n.predict(encoding), graph.Concatenate(present, 1), columns(encoding, 0, encodingWidth), past, graph.Const(past.Graph(), widths)}
+	return []*graph.Node{n.predict(encoding), graph.Concatenate(present, 1), columns(encoding, 0, encodingWidth), past,
+		graph.Const(past.Graph(), widths)}
 }
 
 func (n *hiwsan) recall(_ *model.Scope, earlier *graph.Node) (past *graph.Node) {
@@ -39,7 +40,9 @@ func (n *hiwsan) variablesByGraph() (step, recall []*model.Variable) {
 	for _, c := range n.convolutions {
 		recall = append(recall, c.earlier, c.bias)
 	}
-	return slices.DeleteFunc(slices.Clone(n.variables), func(v *model.Variable) bool { return slices.Contains(recall, v) }), recall
+	return slices.DeleteFunc(slices.Clone(n.variables), func(v *model.Variable) bool {
+		return slices.Contains(recall, v)
+	}), recall
 }
 
 func (n *hiwsan) export(dir string, distanceScale float64) (*infer.HIWSAN, error) {
@@ -53,11 +56,14 @@ func (n *hiwsan) export(dir string, distanceScale float64) (*infer.HIWSAN, error
 	for _, c := range n.convolutions {
 		lengths = append(lengths, c.bias.Shape().Size())
 	}
-	step, stepErr := n.weights.export(dir, "hiwsan.onnx", model.MustNewExec(n.backend, n.store, n.step), fillSplit, ofStep, infer.HIWSANSignature, lengths...)
-	recall, recallErr := n.weights.export(dir, "hiwsan-recall.onnx", model.MustNewExec(n.backend, n.store, n.recall), nil, ofRecall,
+	step, stepErr := n.weights.export(dir, "hiwsan.onnx", model.MustNewExec(n.backend, n.store, n.step), fillSplit,
+		ofStep, infer.HIWSANSignature, lengths...)
+	recall, recallErr := n.weights.export(dir, "hiwsan-recall.onnx", model.MustNewExec(n.backend, n.store, n.recall),
+		nil, ofRecall,
 		infer.RecallSignature, (taps-1)*infer.StateWidth(n.layers))
 	step.Probe, step.Evidence = probe[len(probe)-1], evidence
-	return &infer.HIWSAN{Model: step, Recall: recall, Layers: n.layers, DistanceScale: distanceScale}, errors.Join(stepErr, recallErr)
+	return &infer.HIWSAN{Model: step, Recall: recall, Layers: n.layers, DistanceScale: distanceScale},
+		errors.Join(stepErr, recallErr)
 }
 
 func (n *hiwsan) load(dir string, m *infer.HIWSAN) error {

@@ -60,10 +60,11 @@ func newHIWSAN(t *trainer, inputWidth, evidence int) *hiwsan {
 	n.centre, n.scale = t.newConstant("centre", n.predictorInputs()), t.newConstant("scale", n.predictorInputs())
 	n.hidden = t.newDense("hidden", n.predictorInputs(), predictorWidth)
 	n.output = t.newDense("output", predictorWidth, 1)
-	n.whole = model.MustNewExec(t.backend, t.store, func(_ *model.Scope, x, mask *graph.Node) (*graph.Node, *graph.Node) {
-		encoding := n.encode(x, n.shifted(1, mask))
-		return encoding, n.predict(encoding)
-	})
+	n.whole = model.MustNewExec(t.backend, t.store,
+		func(_ *model.Scope, x, mask *graph.Node) (*graph.Node, *graph.Node) {
+			encoding := n.encode(x, n.shifted(1, mask))
+			return encoding, n.predict(encoding)
+		})
 	return n
 }
 
@@ -99,7 +100,8 @@ func (n *hiwsan) shifted(batch int, mask *graph.Node) convolver {
 			parts[tap] = graph.SliceAxis(padded, 1, graph.AxisRange(tap*layer.Dilation, tap*layer.Dilation+steps))
 		}
 		weights := graph.Concatenate([]*graph.Node{c.earlier.NodeValue(x), c.last.NodeValue(x)}, 0)
-		return graph.Add(graph.MatMul(graph.Reshape(graph.Concatenate(parts, 2), rows, taps*layer.Width), weights), c.bias.NodeValue(x))
+		return graph.Add(graph.MatMul(graph.Reshape(graph.Concatenate(parts, 2), rows, taps*layer.Width), weights),
+			c.bias.NodeValue(x))
 	}
 }
 

@@ -51,7 +51,8 @@ func (n *hiwsan) drawCrops(c cropping, sequences []sequence) []*tensors.Tensor {
 		seq := pick(n.rng, sequences)
 		// A moment of the life, since most steps lie in its first hundredth.
 		end := max(seq.stepAt(n.rng.Float64())+1, overlap)
-		crops := [2][2]int{{end - overlap - 1 - n.rng.IntN(c.reach-overlap), end}, {end - overlap, end + n.rng.IntN(c.ahead+1)}}
+		crops := [2][2]int{{end - overlap - 1 - n.rng.IntN(c.reach-overlap), end},
+			{end - overlap, end + n.rng.IntN(c.ahead+1)}}
 		for view, crop := range crops {
 			if n.settings.NoSampling {
 				crop = [2]int{end - c.reach, end + c.ahead}
@@ -63,5 +64,6 @@ func (n *hiwsan) drawCrops(c cropping, sequences []sequence) []*tensors.Tensor {
 			}
 		}
 	}
-	return []*tensors.Tensor{tensor(views, len(mask), width), tensor(mask, len(mask), 1), tensor(make([]float32, overlap), overlap)}
+	return []*tensors.Tensor{tensor(views, len(mask), width), tensor(mask, len(mask), 1),
+		tensor(make([]float32, overlap), overlap)}
 }

@@ -65,7 +65,8 @@ func newCourse(l *life.Life) *course {
 	var pool modelinput.Pool
 	evidence := observedEvidence(l)
 	for i, p := range points {
-		if pool.Add(p.Observation); (len(points)-1-i)%(len(points)/coursePoints+1) == 0 {
+		pool.Add(p.Observation)
+		if (len(points)-1-i)%(len(points)/coursePoints+1) == 0 {
 			c.inputs, c.evidence = append(c.inputs, pool.Input()), append(c.evidence, evidence[i])
 		}
 	}
@@ -109,7 +110,8 @@ type mixture struct {
 func (t *trainer) drawSource(courses []*course) sequence {
 	m, slow := t.drawGains(), t.rng.Float64() < slowVariants
 	for i := range m.courses {
-		if m.courses[i] = pick(t.rng, courses); slow && m.courses[i].slow != nil {
+		m.courses[i] = pick(t.rng, courses)
+		if slow && m.courses[i].slow != nil {
 			m.courses[i] = m.courses[i].slow
 		}
 	}
@@ -117,7 +119,8 @@ func (t *trainer) drawSource(courses []*course) sequence {
 	if t.rng.Float64() < longVariants && !t.settings.NoLongLives {
 		m.length = t.drawLongLife()
 		if t.rng.Float64() < quietVariants {
-			m.quiet, m.quietRoot = int64(maxQuietShare*t.rng.Float64()*float64(m.length)), float32(2*math.Sqrt(maxQuietHI)*t.rng.Float64())
+			m.quiet, m.quietRoot = int64(maxQuietShare*t.rng.Float64()*float64(m.length)),
+				float32(2*math.Sqrt(maxQuietHI)*t.rng.Float64())
 		}
 	}
 	if t.rng.Float64() < expectedVariants {
@@ -158,7 +161,8 @@ func (m mixture) sequence() sequence {
 				}
 			}
 		}
-		input[modelinput.HIAt], input[modelinput.AgeAt] = max(input[modelinput.HIAt], m.quietRoot), modelinput.Clock(float64(age))
+		input[modelinput.HIAt], input[modelinput.AgeAt] = max(input[modelinput.HIAt], m.quietRoot),
+			modelinput.Clock(float64(age))
 		evidence := m.evidence(age)
 		seq.inputs = append(seq.inputs, append(input, evidence[:]...))
 		seq.passed = append(seq.passed, float64(age+baselineSnapshots)/float64(m.length+baselineSnapshots))
@@ -184,7 +188,8 @@ func (m mixture) evidence(age int64) (e modelinput.Evidence) {
 func rawSequence(l *life.Life) sequence {
 	seq := sequence{unfinished: !l.Failed}
 	for _, p := range l.Points {
-		seq.inputs, seq.passed = append(seq.inputs, append(p.Raw[:len(p.Raw):len(p.Raw)], 0)), append(seq.passed, p.Hours/l.Hours)
+		seq.inputs, seq.passed = append(seq.inputs, append(p.Raw[:len(p.Raw):len(p.Raw)], 0)),
+			append(seq.passed, p.Hours/l.Hours)
 	}
 	return seq
 }

@@ -23,7 +23,8 @@ func fillHoles(g *protos.GraphProto, signature infer.Signature, fill filler) {
 func fillLSTMs(results, operands []*protos.ValueInfoProto) (nodes []*protos.NodeProto) {
 	for i := range results {
 		nodes = append(nodes, &protos.NodeProto{
-			Name: fmt.Sprint("lstm", i), OpType: "LSTM", Input: names(operands[4*i:][:4]), Output: names(results[i:][:1]),
+			Name: fmt.Sprint("lstm", i), OpType: "LSTM", Input: names(operands[4*i:][:4]),
+			Output:    names(results[i:][:1]),
 			Attribute: []*protos.AttributeProto{{Name: "hidden_size", Type: protos.AttributeProto_INT, I: ashWidth}},
 		})
 	}

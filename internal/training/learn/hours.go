@@ -37,7 +37,8 @@ func newHistory(l *life.Life, forecasts []monitor.Forecast) history {
 		if forecasts != nil {
 			e.HIWSAN, e.ASH = forecasts[i].RULHIWSAN, forecasts[i].RULASH
 		}
-		if h.whole = append(h.whole, e); growth.Damaged() {
+		h.whole = append(h.whole, e)
+		if growth.Damaged() {
 			h.damaged = append(h.damaged, e)
 		}
 	}

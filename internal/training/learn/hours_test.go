@@ -18,7 +18,8 @@ import (
 func madeUp(count int, scatter float64) (lives []*life.Life) {
 	rng := rand.New(rand.NewPCG(1, 0))
 	for n := range count {
-		l := &life.Life{Name: fmt.Sprint(n), Marks: []string{fmt.Sprint(n)}, Failed: true, Trend: true, Rig: life.OwnRig}
+		l := &life.Life{Name: fmt.Sprint(n), Marks: []string{fmt.Sprint(n)}, Failed: true, Trend: true,
+			Rig: life.OwnRig}
 		l.Hours = 1000 * math.Exp(0.3*rng.NormFloat64())
 		onset, failure := 0.5+0.4*rng.Float64(), 2*math.Exp(scatter*rng.NormFloat64())
 		for i := 1; i <= 200; i++ {
@@ -61,14 +62,16 @@ func TestTheNetworksCountOnlyIfTheyHelp(t *testing.T) {
 		for _, l := range madeUp(6, 0.5) {
 			forecasts := make([]monitor.Forecast, len(l.Points))
 			for i, p := range l.Points {
-				if forecasts[i].RULASH = new(float32(i % 2)); knowing {
+				forecasts[i].RULASH = new(float32(i % 2))
+				if knowing {
 					forecasts[i].RULASH = new(float32(math.Log1p(l.Hours-p.Hours) / 6))
 				}
 			}
 			all = append(all, newHistory(l, forecasts))
 		}
 		if damage, ablation := fitDamage(all); damage.UsesNetworks() != knowing {
-			t.Errorf("off by %g with them and %g without gives %+v", ablation.With.OffBy, ablation.Without.OffBy, damage)
+			t.Errorf("off by %g with them and %g without gives %+v",
+				ablation.With.OffBy, ablation.Without.OffBy, damage)
 		}
 	}
 }

@@ -28,7 +28,8 @@ func contrast(a, b *graph.Node) *graph.Node {
 	self := graph.DiagonalWithValue(graph.Scalar(a.Graph(), a.DType(), -1e9), rows)
 	similarity := graph.Add(graph.Einsum("bim,bjm->bij", both, both), graph.InsertAxes(self, 0))
 	largest := graph.StopGradient(graph.ReduceAndKeep(similarity, graph.ReduceMax, 2))
-	logSum := graph.Add(graph.Log(graph.ReduceAndKeep(graph.Exp(graph.Sub(similarity, largest)), graph.ReduceSum, 2)), largest)
+	logSum := graph.Add(graph.Log(graph.ReduceAndKeep(graph.Exp(graph.Sub(similarity, largest)), graph.ReduceSum, 2)),
+		largest)
 	return graph.Sub(graph.ReduceAllMean(logSum), graph.ReduceAllMean(graph.ReduceSum(graph.Mul(a, b), 2)))
 }
 

@@ -58,7 +58,8 @@ func TestHierarchicalContrastIsAlgorithmOne(t *testing.T) {
 	for v := range views {
 		for range 8 {
 			x, y := rng.NormFloat64(), rng.NormFloat64()
-			views[v], narrow[v] = append(views[v], []float64{x, y}), append(narrow[v], []float32{float32(x), float32(y)})
+			views[v], narrow[v] = append(views[v], []float64{x, y}),
+				append(narrow[v], []float32{float32(x), float32(y)})
 		}
 	}
 	want := 0.0
@@ -98,8 +99,12 @@ func TestWithoutTheHIItIsAPlainMMD(t *testing.T) {
 
 func TestRegressionAndRises(t *testing.T) {
 	estimates, truths := [][]float32{{0.9, 0.5, 0.6}, {0.2, 0.5, 0.1}}, [][]float32{{1, 0.5, 0.3}, {0.4, 0.5, 0.1}}
-	wantLoss(t, func(a, b *graph.Node) *graph.Node { return regression(a, b, true) }, estimates, truths, (0.1+0.3+0.2)/6)
-	wantLoss(t, func(a, b *graph.Node) *graph.Node { return regression(a, b, false) }, estimates, truths, (0.01+0.09+0.04)/6)
+	wantLoss(t, func(a, b *graph.Node) *graph.Node {
+		return regression(a, b, true)
+	}, estimates, truths, (0.1+0.3+0.2)/6)
+	wantLoss(t, func(a, b *graph.Node) *graph.Node {
+		return regression(a, b, false)
+	}, estimates, truths, (0.01+0.09+0.04)/6)
 	wantLoss(t, func(a, _ *graph.Node) *graph.Node { return rises(a) }, estimates, truths, (0.1+0.3)/2)
 }
 
@@ -119,10 +124,11 @@ func wantGradient(t *testing.T, loss func(a, b *graph.Node) *graph.Node, aShape,
 		return values
 	}
 	a, b := random(aShape), random(bShape)
-	exec := model.MustNewExec(testBackend(t), model.NewStore(), func(_ *model.Scope, a, b *graph.Node) (*graph.Node, *graph.Node) {
-		value := loss(a, b)
-		return value, autodiff.Gradient(value, a)[0]
-	})
+	exec := model.MustNewExec(testBackend(t), model.NewStore(),
+		func(_ *model.Scope, a, b *graph.Node) (*graph.Node, *graph.Node) {
+			value := loss(a, b)
+			return value, autodiff.Gradient(value, a)[0]
+		})
 	at := func(i int, shift float32) [][]float32 {
 		shifted := slices.Clone(a)
 		shifted[i] += shift
@@ -135,7 +141,8 @@ func wantGradient(t *testing.T, loss func(a, b *graph.Node) *graph.Node, aShape,
 		t.Fatalf("the gradient %v is too small to tell", gradient)
 	}
 	for i, got := range gradient {
-		if want := (at(i, step)[0][0] - at(i, -step)[0][0]) / (2 * step); math.Abs(float64(got-want)) > tolerance*max(1, math.Abs(float64(want))) {
+		want := (at(i, step)[0][0] - at(i, -step)[0][0]) / (2 * step)
+		if math.Abs(float64(got-want)) > tolerance*max(1, math.Abs(float64(want))) {
 			t.Errorf("value %d: gradient %g, finite difference %g", i, got, want)
 		}
 	}

@@ -30,8 +30,10 @@ func unrolled(l lstm, x *graph.Node, batch int) *graph.Node {
 	cell := hidden
 	var outputs []*graph.Node
 	for _, input := range graph.Split(graph.Reshape(x, batch, -1), 1, x.Shape().Dim(0)/batch) {
-		gate := graph.Split(graph.Add(graph.MatMul(graph.Concatenate([]*graph.Node{input, hidden}, 1), weights), bias), 1, gates)
-		cell = graph.Add(graph.Mul(graph.Sigmoid(gate[forgetGate]), cell), graph.Mul(graph.Sigmoid(gate[inputGate]), graph.Tanh(gate[cellGate])))
+		gate := graph.Split(graph.Add(graph.MatMul(graph.Concatenate([]*graph.Node{input, hidden}, 1), weights), bias),
+			1, gates)
+		cell = graph.Add(graph.Mul(graph.Sigmoid(gate[forgetGate]), cell),
+			graph.Mul(graph.Sigmoid(gate[inputGate]), graph.Tanh(gate[cellGate])))
 		hidden = graph.Mul(graph.Sigmoid(gate[outputGate]), graph.Tanh(cell))
 		outputs = append(outputs, hidden)
 	}

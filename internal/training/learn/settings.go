@@ -66,7 +66,8 @@ func (s Settings) Validate() error {
 	case s.Variants < 1 || s.Variants > maxVariants:
 		return fmt.Errorf("--variants %d: must be from 1 to %d", s.Variants, maxVariants)
 	case min(s.EncoderSteps, s.PredictorSteps, s.ASHSteps) < 0:
-		return fmt.Errorf("--encoder-steps %d, --predictor-steps %d, --ash-steps %d: none may be negative", s.EncoderSteps, s.PredictorSteps, s.ASHSteps)
+		return fmt.Errorf("--encoder-steps %d, --predictor-steps %d, --ash-steps %d: none may be negative",
+			s.EncoderSteps, s.PredictorSteps, s.ASHSteps)
 	case !s.trainsNetworks() && s.Folds == 0:
 		return errors.New("--predictor-steps 0, --ash-steps 0 and --folds 0 leave no model")
 	case s.Folds < 0 || s.Folds == 1:

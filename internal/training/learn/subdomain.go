@@ -20,7 +20,8 @@ func appendWeights(weights []float32, sourceHI, targetHI []float64, plain bool) 
 		for side, hi := range [][]float64{sourceHI, targetHI} {
 			first, members := len(weights), float32(0)
 			for i, label := range splitSubdomains(hi) {
-				if weights = append(weights, 0); label == subdomain {
+				weights = append(weights, 0)
+				if label == subdomain {
 					weights[first+i], members = float32(hi[i]), members+1
 				}
 			}

@@ -62,13 +62,16 @@ func newBackend(library string) (compute.Backend, error) {
 }
 
 // newTrainer takes a number for the model, so that each has its own random draws.
-func newTrainer(ctx context.Context, library string, settings Settings, number uint64, done func(int)) (*trainer, error) {
+func newTrainer(
+	ctx context.Context, library string, settings Settings, number uint64, done func(int),
+) (*trainer, error) {
 	backend, err := newBackend(library)
 	if err != nil {
 		return nil, err
 	}
 	rng := rand.New(rand.NewPCG(settings.Seed, number))
-	return &trainer{&weights{backend, model.NewStore(), rng, nil}, ctx, settings, rng, learningRate, done, map[string][]float32{}}, nil
+	return &trainer{&weights{backend, model.NewStore(), rng, nil}, ctx, settings, rng, learningRate, done,
+		map[string][]float32{}}, nil
 }
 
 // part is one stage of training. Its cost is that of a step, in about milliseconds.
@@ -116,7 +119,8 @@ func (t *trainer) optimise(p part, objectives ...objective) error {
 				course = append(course, outputs[0][0])
 			}
 		}
-		if t.done(p.cost); t.ctx.Err() != nil {
+		t.done(p.cost)
+		if t.ctx.Err() != nil {
 			return t.ctx.Err()
 		}
 	}

@@ -82,8 +82,10 @@ func TestAMaskedCropEqualsTheCropAlone(t *testing.T) {
 	for _, paper := range []bool{false, true} {
 		n := newHIWSAN(testTrainer(t, Settings{Experiment: Experiment{Paper: paper}}), modelinput.AgeAt, 0)
 		inputs := infer.ProbeInputs(0)
-		mask := slices.Concat(make([]float32, start), slices.Repeat([]float32{1}, end-start), make([]float32, len(inputs)-end))
-		masked, err := call(n.whole, tensor(slices.Concat(inputs...), len(inputs), modelinput.Width), tensor(mask, len(mask), 1))
+		mask := slices.Concat(make([]float32, start), slices.Repeat([]float32{1}, end-start),
+			make([]float32, len(inputs)-end))
+		masked, err := call(n.whole, tensor(slices.Concat(inputs...), len(inputs), modelinput.Width),
+			tensor(mask, len(mask), 1))
 		testkit.Check(t, err)
 		alone, _, err := n.run(inputs[start:end])
 		testkit.Check(t, err)
@@ -103,7 +105,8 @@ func TestAMaskedCropEqualsTheCropAlone(t *testing.T) {
 func TestThePapersEncoderHasItsParameterCount(t *testing.T) {
 	n, count := newHIWSAN(testTrainer(t, Settings{Experiment: Experiment{Paper: true}}), 32768, 0), 0
 	for _, v := range n.variables {
-		if !slices.Contains([]*model.Variable{n.centre, n.scale, n.hidden.weights, n.hidden.bias, n.output.weights, n.output.bias}, v) {
+		if !slices.Contains([]*model.Variable{n.centre, n.scale, n.hidden.weights, n.hidden.bias, n.output.weights,
+			n.output.bias}, v) {
 			count += v.Shape().Size()
 		}
 	}
@@ -115,12 +118,14 @@ func TestThePapersEncoderHasItsParameterCount(t *testing.T) {
 func TestTheLSTMFollowsItsEquations(t *testing.T) {
 	trainer := testTrainer(t, quick)
 	l, inputs := trainer.newLSTM("test", 1), []float32{0.5, -1, 2}
-	outputs, err := call(model.MustNewExec(trainer.backend, trainer.store, func(_ *model.Scope, x *graph.Node) *graph.Node { return unrolled(l, x, 1) }), tensor(inputs, 3, 1))
+	outputs, err := call(model.MustNewExec(trainer.backend, trainer.store,
+		func(_ *model.Scope, x *graph.Node) *graph.Node { return unrolled(l, x, 1) }), tensor(inputs, 3, 1))
 	testkit.Check(t, err)
 	values := func(v *model.Variable) []float64 {
 		return modelinput.Convert[float64](tensors.MustCopyFlatData[float32](v.MustValue()))
 	}
-	in, inBias, recurrent, recurrentBias := values(l.input.weights), values(l.input.bias), values(l.recurrent.weights), values(l.recurrent.bias)
+	in, inBias, recurrent, recurrentBias := values(l.input.weights), values(l.input.bias), values(l.recurrent.weights),
+		values(l.recurrent.bias)
 	var hidden, cell [ashWidth]float64
 	for step, x := range inputs {
 		before := hidden
@@ -151,10 +156,11 @@ func TestTransferLearnsATargetsSystemHI(t *testing.T) {
 	errorOn := func(unlabelled ...*life.Life) float32 {
 		n := newASH(testTrainer(t, quick), modelinput.DamageWidth)
 		testkit.Check(t, n.train([]*life.Life{source}, unlabelled, false))
-		loss, err := call(model.MustNewExec(n.backend, n.store, func(_ *model.Scope, hi, system, _ *graph.Node) *graph.Node {
-			_, predicted := n.encode(hi, trainable)
-			return regression(predicted, system, false)
-		}), n.stack(n.drawUnlabelled([]*curve{newCurve(target)}))...)
+		loss, err := call(model.MustNewExec(n.backend, n.store,
+			func(_ *model.Scope, hi, system, _ *graph.Node) *graph.Node {
+				_, predicted := n.encode(hi, trainable)
+				return regression(predicted, system, false)
+			}), n.stack(n.drawUnlabelled([]*curve{newCurve(target)}))...)
 		testkit.Check(t, err)
 		return loss[0][0]
 	}
@@ -167,7 +173,8 @@ func TestFitLearnsAndRepeats(t *testing.T) {
 	job := Job{Settings: quick, Labelled: []*life.Life{simulatedLife(t, 1, 500), simulatedLife(t, 2, 1500)}}
 	dir, bundle := fit(t, job)
 	again, _ := fit(t, job)
-	if manifest := infer.ManifestFile; testkit.ReadFile(t, filepath.Join(dir, manifest)) != testkit.ReadFile(t, filepath.Join(again, manifest)) {
+	manifest := infer.ManifestFile
+	if testkit.ReadFile(t, filepath.Join(dir, manifest)) != testkit.ReadFile(t, filepath.Join(again, manifest)) {
 		t.Error("one seed gave two bundles")
 	}
 	job.Settings.Seed++
@@ -180,9 +187,11 @@ func TestFitLearnsAndRepeats(t *testing.T) {
 	forecasts, err := unseen.Forecasts(t.Context(), bundle, 0)
 	testkit.Check(t, err)
 	early, worn, late := forecasts[100], forecasts[620], forecasts[len(forecasts)-1]
-	if *early.RULHIWSAN < 0.6 || *late.RULHIWSAN > 0.3 || *early.RULASH != 1 || *late.RULASH > *worn.RULASH-0.1 || *late.HIEncoder < 2**early.HIEncoder {
+	if *early.RULHIWSAN < 0.6 || *late.RULHIWSAN > 0.3 || *early.RULASH != 1 || *late.RULASH > *worn.RULASH-0.1 ||
+		*late.HIEncoder < 2**early.HIEncoder {
 		t.Errorf("rul_hiwsan %g to %g, rul_ash %g, %g, %g, hi_encoder %g to %g",
-			*early.RULHIWSAN, *late.RULHIWSAN, *early.RULASH, *worn.RULASH, *late.RULASH, *early.HIEncoder, *late.HIEncoder)
+			*early.RULHIWSAN, *late.RULHIWSAN, *early.RULASH, *worn.RULASH, *late.RULASH, *early.HIEncoder,
+			*late.HIEncoder)
 	}
 }
 
@@ -190,7 +199,8 @@ func TestAdaptingToASoundBearingDoesNotCondemnIt(t *testing.T) {
 	target := simulatedLife(t, 5, 3000)
 	sound := target.BeforeOnset()
 	truth := float32(target.Left(sound.Hours))
-	job := Job{Settings: Defaults(), Base: testkit.Models(), Labelled: []*life.Life{simulatedLife(t, 1, 3000)}, Unlabelled: []*life.Life{sound}}
+	job := Job{Settings: Defaults(), Base: testkit.Models(), Labelled: []*life.Life{simulatedLife(t, 1, 3000)},
+		Unlabelled: []*life.Life{sound}}
 	job.Settings.Variants, job.Settings.ASHSteps, job.Settings.Lambda = 32, 0, 0.1
 	leftAtItsEnd := func() float32 {
 		_, bundle := fit(t, job)
@@ -213,12 +223,14 @@ func TestAnInterruptedOrRefusedFitLeavesNothing(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	dir, refusal := t.TempDir(), errors.New("refused")
-	job := Job{Settings: Settings{Variants: 2, PredictorSteps: 2}, Library: testkit.Library(), Labelled: []*life.Life{simulatedLife(t, 1, 300)}}
+	job := Job{Settings: Settings{Variants: 2, PredictorSteps: 2}, Library: testkit.Library(),
+		Labelled: []*life.Life{simulatedLife(t, 1, 300)}}
 	job.Approve = func(*infer.Bundle) error { return refusal }
 	refused := Fit(ctx, job, filepath.Join(dir, "bundle"))
 	job.Progress = func(string, int) func(int) { return func(int) { cancel() } }
 	interrupted := Fit(ctx, job, filepath.Join(dir, "bundle"))
-	if left, _ := os.ReadDir(dir); !errors.Is(refused, refusal) || !errors.Is(interrupted, context.Canceled) || len(left) > 0 {
+	left, _ := os.ReadDir(dir)
+	if !errors.Is(refused, refusal) || !errors.Is(interrupted, context.Canceled) || len(left) > 0 {
 		t.Errorf("ended with %v and %v, and left %v", refused, interrupted, left)
 	}
 }

@@ -52,7 +52,8 @@ func (w *weights) newUniform(name string, rows, columns, fanIn int) *model.Varia
 
 // newConstant returns a row that is kept with the weights, and that training leaves alone.
 func (w *weights) newConstant(name string, length int) *model.Variable {
-	w.variables = append(w.variables, w.store.VariableWithValue("/"+name, tensor(make([]float32, length), 1, length)).SetTrainable(false))
+	w.variables = append(w.variables,
+		w.store.VariableWithValue("/"+name, tensor(make([]float32, length), 1, length)).SetTrainable(false))
 	return w.variables[len(w.variables)-1]
 }
 
@@ -63,7 +64,9 @@ func (d dense) apply(x *graph.Node) *graph.Node {
 
 // export writes a graph that uses these variables, and whose inputs are rows of the given lengths, to dir.
 // fill is nil if it has no holes.
-func (w *weights) export(dir, file string, exec *model.Exec, fill filler, variables []*model.Variable, signature infer.Signature, lengths ...int) (infer.Model, error) {
+func (w *weights) export(
+	dir, file string, exec *model.Exec, fill filler, variables []*model.Variable, signature infer.Signature, lengths ...int,
+) (infer.Model, error) {
 	defer exec.Finalize()
 	var inputs []shapes.Shape
 	for _, length := range lengths {
@@ -76,15 +79,19 @@ func (w *weights) export(dir, file string, exec *model.Exec, fill filler, variab
 	// GoMLX writes variables without their names, so each is found by its bytes.
 	m := infer.Model{File: file, SHA256: infer.Checksum(data), Weights: map[string]int{}}
 	for _, v := range variables {
-		raw, _ := binary.Append(nil, binary.LittleEndian, tensors.MustCopyFlatData[float32](v.MustValue())) // fails only for other types
-		if m.Weights[v.Path()] = bytes.Index(data, raw); m.Weights[v.Path()] < 0 {
+		raw, _ := binary.Append(nil, binary.LittleEndian,
+			tensors.MustCopyFlatData[float32](v.MustValue())) // fails only for other types
+		m.Weights[v.Path()] = bytes.Index(data, raw)
+		if m.Weights[v.Path()] < 0 {
 			return m, fmt.Errorf("exporting %s: %s is not in it", file, v.Path())
 		}
 	}
 	return m, os.WriteFile(filepath.Join(dir, file), data, 0o644)
 }
 
-func (w *weights) marshal(exec *model.Exec, fill filler, inputs []shapes.Shape, signature infer.Signature) ([]byte, error) {
+func (w *weights) marshal(
+	exec *model.Exec, fill filler, inputs []shapes.Shape, signature infer.Signature,
+) ([]byte, error) {
 	var saved bytes.Buffer
 	if err := onnx.Save(w.backend, exec, &saved, inputs, signature.Inputs, signature.Outputs); err != nil {
 		return nil, err
@@ -113,7 +120,8 @@ func load(dir string, m infer.Model, variables []*model.Variable) error {
 		at, known := m.Weights[v.Path()]
 		values := make([]float32, v.Shape().Size())
 		if !known || at < 0 || at > len(data)-4*len(values) {
-			return fmt.Errorf("%s in %s is another network: its manifest does not say where %s lies", m.File, dir, v.Path())
+			return fmt.Errorf("%s in %s is another network: its manifest does not say where %s lies",
+				m.File, dir, v.Path())
 		}
 		_, _ = binary.Decode(data[at:], binary.LittleEndian, values) // it fits
 		if err := v.SetValue(tensor(values, v.Shape().Dimensions...)); err != nil {

@@ -26,7 +26,8 @@ func (l *Life) Forecasts(ctx context.Context, bundle *infer.Bundle, expectedLife
 	all := make([]monitor.Forecast, len(l.Points))
 	for i, p := range l.Points {
 		forecaster.Add(&memory, p.Moment)
-		if all[i] = forecaster.Latest; all[i].Err != nil {
+		all[i] = forecaster.Latest
+		if all[i].Err != nil {
 			return nil, fmt.Errorf("model %s fails on %s: %w", bundle.ID(), l.Name, all[i].Err)
 		}
 		if ctx.Err() != nil {
@@ -64,7 +65,8 @@ func ForecastEach(
 // WithSlow returns each life, followed by its Slow form if it has one.
 func WithSlow(lives []*Life) (all []*Life) {
 	for _, l := range lives {
-		if all = append(all, l); l.Slow != nil {
+		all = append(all, l)
+		if l.Slow != nil {
 			all = append(all, l.Slow)
 		}
 	}

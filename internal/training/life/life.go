@@ -119,7 +119,8 @@ func (l *Life) OnsetReached(p Point) bool { return l.OnsetHours != nil && p.Hour
 
 // BeforeOnset returns what a gateway would have known just before the onset.
 func (l *Life) BeforeOnset() *Life {
-	cut := &Life{Info: l.Info, Machine: l.Machine, Recorded: l.Recorded, Points: slices.DeleteFunc(slices.Clone(l.Points), l.OnsetReached)}
+	cut := &Life{Info: l.Info, Machine: l.Machine, Recorded: l.Recorded,
+		Points: slices.DeleteFunc(slices.Clone(l.Points), l.OnsetReached)}
 	cut.Hours, cut.OnsetHours, cut.Failed = cut.Points[len(cut.Points)-1].Hours, nil, false
 	return cut
 }
@@ -140,7 +141,8 @@ func WithSpectra(lives []*Life) []*Life {
 // Bearings groups the lives that are copies of one bearing.
 func Bearings(lives []*Life) (groups [][]*Life) {
 	for _, l := range lives {
-		if i := slices.IndexFunc(groups, func(group []*Life) bool { return group[0].SharesSignalWith(l.Info) }); i >= 0 {
+		i := slices.IndexFunc(groups, func(group []*Life) bool { return group[0].SharesSignalWith(l.Info) })
+		if i >= 0 {
 			groups[i] = append(groups[i], l)
 		} else {
 			groups = append(groups, []*Life{l})

@@ -110,7 +110,8 @@ func (r Reader) readRecordings(ctx context.Context, path, columns string) (lives
 			return nil, err
 		}
 		if len(rec.Bearings()) > 1 {
-			return nil, fmt.Errorf("%s holds %d bearings: pick the columns of one, as in %[1]s:1", dir, len(rec.Bearings()))
+			return nil,
+				fmt.Errorf("%s holds %d bearings: pick the columns of one, as in %[1]s:1", dir, len(rec.Bearings()))
 		}
 		// A long file's snapshots are not known beforehand, so it is one step.
 		name, done := rec.Name(), r.Progress("reading "+rec.Name(), max(rec.Snapshots(), 1))
@@ -123,12 +124,14 @@ func (r Reader) readRecordings(ctx context.Context, path, columns string) (lives
 		}
 		settings := monitor.Settings{Name: name, Mechanics: rec.Mechanics()}
 		l, err := FromSource(ctx, rec, settings, r.Study, tick)
-		if finish(); r.skips(err) {
+		finish()
+		if r.skips(err) {
 			continue
 		} else if err != nil {
 			return nil, err
 		}
-		if l.Failed = !rec.StopsShort(); l.Slow != nil {
+		l.Failed = !rec.StopsShort()
+		if l.Slow != nil {
 			l.Slow.Failed = l.Failed
 		}
 		lives = append(lives, l)
@@ -158,8 +161,10 @@ func (r Reader) readExport(ctx context.Context, path, bearing string) (lives []*
 		done := r.Progress("reading "+l.Name, s.Readings)
 		err := export.History(s, func(reading monitor.Reading, o *modelinput.Observation) error {
 			if l.Machine == "" {
-				l.Machine = monitor.Identity{Gateway: s.Gateway, Source: reading.Source, Origin: origin}.MachineName(s.Bearing)
-				if l.Recorded = l.Machine == origin; l.Recorded {
+				l.Machine = monitor.Identity{Gateway: s.Gateway, Source: reading.Source,
+					Origin: origin}.MachineName(s.Bearing)
+				l.Recorded = l.Machine == origin
+				if l.Recorded {
 					l.Marks = append(l.Marks, origin)
 				}
 			}

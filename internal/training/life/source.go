@@ -58,7 +58,8 @@ func FromSource(
 			}
 		}
 		whole := b.Frames() == format.SnapshotFrames
-		if full.raw = nil; study.Raw && whole {
+		full.raw = nil
+		if study.Raw && whole {
 			full.raw = modelinput.Convert[float32](b.Samples[0])
 		}
 		if slow != nil && whole {

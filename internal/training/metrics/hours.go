@@ -44,7 +44,8 @@ func JudgeHours(estimates []hours.Estimate, truths []float64) *Hours {
 		}
 	}
 	h.OffBy, h.Ratio = math.Exp(h.OffBy), math.Exp(h.Ratio)
-	if h.Correlation = RankCorrelation(medians, truths); h.Correlation > 0 {
+	h.Correlation = RankCorrelation(medians, truths)
+	if h.Correlation > 0 {
 		h.Falls = 1
 	}
 	return h

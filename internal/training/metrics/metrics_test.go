@@ -10,7 +10,8 @@ import (
 func TestErrors(t *testing.T) {
 	// 20% early scores a half, and 20% late a sixteenth. No life left gives no score.
 	e := Compare([]float64{0.8, 0.6, 0.2}, []float64{1, 0.5, 0})
-	if got, want := []float64{e.MAE, e.MSE, e.RMSE, e.Score}, []float64{0.5 / 3, 0.03, math.Sqrt(0.03), (0.5 + 0.0625) / 2}; !floats.EqualApprox(got, want, 1e-12) {
+	got, want := []float64{e.MAE, e.MSE, e.RMSE, e.Score}, []float64{0.5 / 3, 0.03, math.Sqrt(0.03), (0.5 + 0.0625) / 2}
+	if !floats.EqualApprox(got, want, 1e-12) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
@@ -18,10 +19,12 @@ func TestErrors(t *testing.T) {
 func TestQuality(t *testing.T) {
 	// The figures are NumPy's, from polyfit of degree 5 and corrcoef.
 	q := Judge([]float64{0, 0.3, 0.1, 0.5, 0.45, 0.2, 0.3, 0.35, 0.9, 0.7, 1})
-	if got, want := []float64{q.Mon, q.Corr, q.Rob, q.CM}, []float64{0.6000000, 0.8109823, 0.6476361, 0.6775855}; !floats.EqualApprox(got, want, 1e-6) {
+	got, want := []float64{q.Mon, q.Corr, q.Rob, q.CM}, []float64{0.6000000, 0.8109823, 0.6476361, 0.6775855}
+	if !floats.EqualApprox(got, want, 1e-6) {
 		t.Errorf("got %v, want %v", got, want)
 	}
-	if falling := Judge([]float64{7, 6, 5, 4, 3, 2, 1}); math.Abs(falling.CM-1)+math.Abs(falling.Trendability+1) > 1e-9 || Judge(make([]float64, 9)) != (Quality{}) {
+	falling := Judge([]float64{7, 6, 5, 4, 3, 2, 1})
+	if math.Abs(falling.CM-1)+math.Abs(falling.Trendability+1) > 1e-9 || Judge(make([]float64, 9)) != (Quality{}) {
 		t.Errorf("a falling line gives %+v", falling)
 	}
 }

@@ -42,11 +42,14 @@ func fpt(r result) float64 {
 
 func planASH(l *lab) func() []eval.Table {
 	indicators := func(formula health.Formula) grid {
-		return l.newGrid(len(ashBearings), 1, func(c, _ int) trial { return trial{Study: life.Study{Formula: formula}, Tests: ashBearings[c : c+1]} })
+		return l.newGrid(len(ashBearings), 1, func(c, _ int) trial {
+			return trial{Study: life.Study{Formula: formula}, Tests: ashBearings[c : c+1]}
+		})
 	}
 	held, unheld, uncorrected := indicators(health.Held), indicators(health.Unheld), indicators(health.Uncorrected)
 	folds := func(seeds int, changed change) grid {
-		return l.folds(true, ashBearings, slices.Concat(eleven, []string{"IMS 1-1", "IMS 1-2", "IMS 3"}), seeds, changed)
+		return l.folds(true, ashBearings, slices.Concat(eleven, []string{"IMS 1-1", "IMS 1-2", "IMS 3"}), seeds,
+			changed)
 	}
 	pretrained := folds(l.seeds(), unchanged)
 	byAge := folds(1, func(t *trial) { t.Settings.AgeOnly = true })
@@ -63,37 +66,50 @@ func planASH(l *lab) func() []eval.Table {
 	})
 
 	indicatorTable := func(title string, ofHI, ofRMS measure, paper, paperRMS []float64) eval.Table {
-		t := eval.Table{Title: title, Header: []string{"life", "hi", "paper", "the paper's sum, not held", "without the term", "RMS", "paper"}}
+		t := eval.Table{Title: title,
+			Header: []string{"life", "hi", "paper", "the paper's sum, not held", "without the term", "RMS", "paper"}}
 		for _, row := range held.spans(ashBearings, len(papersSix)) {
 			t.Rows = append(t.Rows, []string{row.name, row.of(held).cell(2, ofHI), row.quote(held, 2, paper),
-				row.of(unheld).cell(2, ofHI), row.of(uncorrected).cell(2, ofHI), row.of(held).cell(2, ofRMS), row.quote(held, 2, paperRMS)})
+				row.of(unheld).cell(2, ofHI), row.of(uncorrected).cell(2, ofHI), row.of(held).cell(2, ofRMS),
+				row.quote(held, 2, paperRMS)})
 		}
 		return t
 	}
 	return func() []eval.Table {
 		const missed = "An FPT past 98% counts as missed: it shows no MSE, and is not in the mean."
 		main := eval.Table{
-			Title:  "rul_ash, leaving one out (table 5): MSE, causal, through the exported ONNX",
-			Header: []string{"life", "FPT %", "with transfer", "paper", "no transfer", "age since onset", "trained on it alone", "after onset alone", "age since onset", "no transfer, at 2 kHz", "FPT %", "age since onset"},
-			Note:   missed + " Mean MSE on the six of other methods, quoted: [43] 0.248, [44] 0.260.",
+			Title: "rul_ash, leaving one out (table 5): MSE, causal, through the exported ONNX",
+			Header: []string{"life", "FPT %", "with transfer", "paper", "no transfer", "age since onset",
+				"trained on it alone", "after onset alone", "age since onset", "no transfer, at 2 kHz", "FPT %",
+				"age since onset"},
+			Note: missed + " Mean MSE on the six of other methods, quoted: [43] 0.248, [44] 0.260.",
 		}
 		others := eval.Table{
-			Title:  "rul_ash without the anti-self-healing term, and in the paper's own form (table 5): MSE, one seed",
-			Header: []string{"life", "FPT %", "without the term", "paper", "after onset alone", "FPT %", "the paper's form", "after onset alone"},
-			Note:   missed,
+			Title: "rul_ash without the anti-self-healing term, and in the paper's own form (table 5): MSE, one seed",
+			Header: []string{"life", "FPT %", "without the term", "paper", "after onset alone", "FPT %",
+				"the paper's form", "after onset alone"},
+			Note: missed,
 		}
 		for _, row := range whole.spans(ashBearings, len(papersSix)) {
 			g, base := row.of(whole), row.of(pretrained)
-			main.Rows = append(main.Rows, []string{row.name, g.cell(1, fpt), g.cell(4, mse), row.quote(whole, 4, paperMSE), base.cell(4, mse), g.cell(4, ageMSE),
-				row.of(byAge).cell(4, mse), g.cell(4, mseAfterOnset), g.cell(4, ageMSEAfterOnset), base.cell(4, atGatewayRate(mse)), base.cell(1, atGatewayRate(fpt)), base.cell(4, atGatewayRate(ageMSE))})
-			others.Rows = append(others.Rows, []string{row.name, row.of(without).cell(1, fpt), row.of(without).cell(4, mse), row.quote(whole, 4, paperUncorrectedMSE),
-				row.of(without).cell(4, mseAfterOnset), row.of(literal).cell(1, fpt), row.of(literal).cell(4, mse), row.of(literal).cell(4, mseAfterOnset)})
+			main.Rows = append(main.Rows, []string{row.name, g.cell(1, fpt), g.cell(4, mse),
+				row.quote(whole, 4, paperMSE), base.cell(4, mse), g.cell(4, ageMSE),
+				row.of(byAge).cell(4, mse), g.cell(4, mseAfterOnset), g.cell(4, ageMSEAfterOnset), base.cell(4,
+					atGatewayRate(mse)), base.cell(1, atGatewayRate(fpt)), base.cell(4, atGatewayRate(ageMSE))})
+			others.Rows = append(others.Rows, []string{row.name, row.of(without).cell(1, fpt),
+				row.of(without).cell(4, mse), row.quote(whole, 4, paperUncorrectedMSE),
+				row.of(without).cell(4, mseAfterOnset), row.of(literal).cell(1, fpt), row.of(literal).cell(4, mse),
+				row.of(literal).cell(4, mseAfterOnset)})
 		}
 		return []eval.Table{
 			indicatorTable("ASH-HI's trendability (table 3)",
-				func(r result) float64 { return r.HI.Trendability }, func(r result) float64 { return r.RMS.Trendability }, paperTrend, paperRMSTrend),
+				func(r result) float64 {
+					return r.HI.Trendability
+				}, func(r result) float64 { return r.RMS.Trendability }, paperTrend, paperRMSTrend),
 			indicatorTable("ASH-HI's robustness (table 4)",
-				func(r result) float64 { return r.HI.Rob }, func(r result) float64 { return r.RMS.Rob }, paperRob, paperRMSRob),
+				func(r result) float64 {
+					return r.HI.Rob
+				}, func(r result) float64 { return r.RMS.Rob }, paperRob, paperRMSRob),
 			main, others,
 		}
 	}

@@ -71,7 +71,8 @@ func (l *lab) encoderAblations(dataSet string, tests []string) []indicatorRow {
 func (l *lab) noiseLevels(dataSet, test string) (rows []indicatorRow) {
 	noises := []float64{0.5, 1, 1.5, 2}
 	t := l.indicatorTrial(dataSet, []string{test}, func(t *trial) { t.NoisesG = noises })
-	paper := []string{"0.669, 0.751, 0.796, 0.732", "0.694, 0.673, 0.698, 0.689", "0.350, 0.573, 0.718, 0.527", "0.312, 0.516, 0.709, 0.493", "0.198, 0.498, 0.725, 0.446"}
+	paper := []string{"0.669, 0.751, 0.796, 0.732", "0.694, 0.673, 0.698, 0.689", "0.350, 0.573, 0.718, 0.527",
+		"0.312, 0.516, 0.709, 0.493", "0.198, 0.498, 0.725, 0.446"}
 	for i, noise := range slices.Concat([]float64{0}, noises) {
 		rows = append(rows, indicatorRow{fmt.Sprintf("noise of %g g", noise), t, &i, metrics.MinMax, paper[i]})
 	}
@@ -84,8 +85,10 @@ func planIndicators(l *lab) func() []eval.Table {
 	tests := []string{"1_3", "2_2", "3_3"}
 	whole := l.indicatorTrial("PRONOSTIA", tests, unchanged)
 	general := []indicatorRow{
-		{"min-max", whole, nil, metrics.MinMax, paper}, {"sigmoid", whole, nil, metrics.Sigmoid, "-"}, {"exponential", whole, nil, metrics.Exponential, "-"},
-		{"min-max, raw and two-sided", l.indicatorTrial("PRONOSTIA", tests, asHIWSANsPaper), nil, metrics.MinMax, paper},
+		{"min-max", whole, nil, metrics.MinMax, paper}, {"sigmoid", whole, nil, metrics.Sigmoid, "-"},
+		{"exponential", whole, nil, metrics.Exponential, "-"},
+		{"min-max, raw and two-sided", l.indicatorTrial("PRONOSTIA", tests, asHIWSANsPaper), nil, metrics.MinMax,
+			paper},
 	}
 	ablations, noise := l.encoderAblations("PRONOSTIA", tests), l.noiseLevels("PRONOSTIA", "1_3")
 	xjtuTests, noisy := []string{"1_2", "1_3", "1_5"}, "1_3"
@@ -96,8 +99,10 @@ func planIndicators(l *lab) func() []eval.Table {
 	xjtuAblations, xjtuNoise := l.encoderAblations("XJTU-SY", xjtuTests), l.noiseLevels("XJTU-SY", noisy)
 	return func() []eval.Table {
 		return []eval.Table{
-			indicatorTable("HIWSAN's HI (table 8): mean of PRONOSTIA 1_3, 2_2 and 3_3, one seed", "CM of other methods, quoted: MCAN-HI 0.563, MSMHA-HI 0.575.", general),
-			indicatorTable("The encoder's ablations (table 6) on those PRONOSTIA bearings, one seed", notComparable, ablations),
+			indicatorTable("HIWSAN's HI (table 8): mean of PRONOSTIA 1_3, 2_2 and 3_3, one seed",
+				"CM of other methods, quoted: MCAN-HI 0.563, MSMHA-HI 0.575.", general),
+			indicatorTable("The encoder's ablations (table 6) on those PRONOSTIA bearings, one seed", notComparable,
+				ablations),
 			indicatorTable("Added noise (table 15) on PRONOSTIA 1_3, one seed", notComparable, noise),
 			indicatorTable("The encoder's ablations (table 6) on XJTU-SY "+strings.Join(xjtuTests, ", ")+", one seed",
 				papers, xjtuAblations),

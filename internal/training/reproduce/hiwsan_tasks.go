@@ -16,14 +16,16 @@ type taskSet struct {
 }
 
 var pronostiaTasks = taskSet{"PRONOSTIA", "A",
-	[][3]string{{"1_1", "2_1", "2_2"}, {"1_1", "3_1", "3_3"}, {"2_1", "1_1", "1_3"}, {"2_1", "3_1", "3_3"}, {"3_1", "1_1", "1_3"}, {"3_1", "2_1", "2_2"}},
+	[][3]string{{"1_1", "2_1", "2_2"}, {"1_1", "3_1", "3_3"}, {"2_1", "1_1", "1_3"}, {"2_1", "3_1", "3_3"},
+		{"3_1", "1_1", "1_3"}, {"3_1", "2_1", "2_2"}},
 	[]float64{0.0797, 0.0908, 0.0824, 0.0708, 0.0766, 0.0726},
 	[]float64{0.0957, 0.1239, 0.1036, 0.0891, 0.1006, 0.0856},
 	[]float64{0.4640, 0.5256, 0.5053, 0.5414, 0.4839, 0.5582},
 }
 
 var xjtuTasks = taskSet{"XJTU-SY", "B",
-	[][3]string{{"1_1", "2_1", "2_3"}, {"1_1", "3_3", "3_1"}, {"2_1", "1_3", "1_1"}, {"2_1", "3_3", "3_1"}, {"3_1", "1_3", "1_1"}, {"3_1", "2_3", "2_1"}},
+	[][3]string{{"1_1", "2_1", "2_3"}, {"1_1", "3_3", "3_1"}, {"2_1", "1_3", "1_1"}, {"2_1", "3_3", "3_1"},
+		{"3_1", "1_3", "1_1"}, {"3_1", "2_3", "2_1"}},
 	[]float64{0.1382, 0.0863, 0.1090, 0.1377, 0.1114, 0.1311},
 	[]float64{0.1725, 0.1017, 0.1327, 0.1703, 0.1320, 0.1586},
 	[]float64{0.3887, 0.4821, 0.4440, 0.3863, 0.4295, 0.3927},
@@ -68,10 +70,13 @@ func (s taskSet) spans(g grid) []span {
 func (s taskSet) plan(l *lab, title, note string) func() []eval.Table {
 	g := s.grid(l, l.seeds(), unchanged)
 	return func() []eval.Table {
-		t := eval.Table{Title: title, Note: note, Header: []string{"task", "MAE", "paper", "age only", "RMSE", "paper", "Score", "paper"}}
+		t := eval.Table{Title: title, Note: note,
+			Header: []string{"task", "MAE", "paper", "age only", "RMSE", "paper", "Score", "paper"}}
 		for _, row := range s.spans(g) {
-			t.Rows = append(t.Rows, []string{row.name, row.of(g).cell(3, mae), row.quote(g, 3, s.mae), row.of(g).cell(3, ageOnlyMAE),
-				row.of(g).cell(3, rmse), row.quote(g, 3, s.rmse), row.of(g).cell(3, phmScore), row.quote(g, 3, s.score)})
+			t.Rows = append(t.Rows,
+				[]string{row.name, row.of(g).cell(3, mae), row.quote(g, 3, s.mae), row.of(g).cell(3, ageOnlyMAE),
+					row.of(g).cell(3, rmse), row.quote(g, 3, s.rmse), row.of(g).cell(3, phmScore),
+					row.quote(g, 3, s.score)})
 		}
 		return []eval.Table{t}
 	}
@@ -79,7 +84,8 @@ func (s taskSet) plan(l *lab, title, note string) func() []eval.Table {
 
 func planTasks(l *lab) func() []eval.Table {
 	return pronostiaTasks.plan(l, "HIWSAN, tasks A1 to A6 (table 11): causal, through the exported ONNX",
-		"Mean MAE of other methods, quoted from table 12: TCNN 0.196, WD-WDANN 0.187, MADA 0.114, MCDA 0.109, DSAN-WM 0.105, GSAN 0.094.")
+		"Mean MAE of other methods, quoted from table 12: TCNN 0.196, WD-WDANN 0.187, MADA 0.114, MCDA 0.109, "+
+			"DSAN-WM 0.105, GSAN 0.094.")
 }
 
 func planXJTU(l *lab) func() []eval.Table {
@@ -114,14 +120,16 @@ func planVariants(l *lab, title string, variants []variant) func() []eval.Table 
 		grids = append(grids, pronostiaTasks.grid(l, 1, v.changed))
 	}
 	return func() []eval.Table {
-		t := eval.Table{Title: title, Header: []string{"model", "A1", "A2", "A3", "A4", "A5", "A6", "MAE", "RMSE", "Score", "paper's MAE, RMSE, Score"}}
+		t := eval.Table{Title: title, Header: []string{"model", "A1", "A2", "A3", "A4", "A5", "A6", "MAE", "RMSE",
+			"Score", "paper's MAE, RMSE, Score"}}
 		for i, g := range grids {
 			row := []string{variants[i].name}
 			for task := range g {
 				row = append(row, g[task:task+1].cell(3, mae))
 			}
 			if !g.empty() {
-				t.Rows = append(t.Rows, append(row, g.cell(3, mae), g.cell(3, rmse), g.cell(3, phmScore), variants[i].paper))
+				t.Rows = append(t.Rows,
+					append(row, g.cell(3, mae), g.cell(3, rmse), g.cell(3, phmScore), variants[i].paper))
 			}
 		}
 		return []eval.Table{t}
@@ -145,7 +153,9 @@ func planLambda(l *lab) func() []eval.Table {
 	var variants []variant
 	for _, lambda := range []float64{0.001, 0.005, 0.01, 0.05, 0.1} {
 		paper := map[bool]string{true: "its best", false: "worse"}[lambda == 0.01]
-		variants = append(variants, variant{fmt.Sprint("λ = ", lambda), paper, func(t *trial) { t.Settings.Lambda = lambda }})
+		variants = append(variants, variant{fmt.Sprint("λ = ", lambda), paper, func(t *trial) {
+			t.Settings.Lambda = lambda
+		}})
 	}
 	return planVariants(l, "HIWSAN's λ (figure 8), one seed", variants)
 }

@@ -57,8 +57,9 @@ func planLeaveOneOut(l *lab) func() []eval.Table {
 	afterOnset := func(r result) float64 { return r.MAEAfterOnset }
 	return func() []eval.Table {
 		errors := eval.Table{
-			Title:  "rul_hiwsan, leaving one out: MAE, causal, through the exported ONNX",
-			Header: []string{"life", "model", "trained on age alone", "the same, bench lengths only", "age only", "model at 2 kHz"},
+			Title: "rul_hiwsan, leaving one out: MAE, causal, through the exported ONNX",
+			Header: []string{"life", "model", "trained on age alone", "the same, bench lengths only", "age only",
+				"model at 2 kHz"},
 		}
 		informed := eval.Table{
 			Title:  "rul_hiwsan with the expected life, leaving one out: MAE",
@@ -69,13 +70,15 @@ func planLeaveOneOut(l *lab) func() []eval.Table {
 			Header: []string{"life", "adapted", "not adapted"},
 		}
 		for _, row := range g.spans(eleven, len(eleven)) {
-			errors.Rows = append(errors.Rows, []string{row.name, row.of(g).cell(3, mae), row.of(byAge).cell(3, mae), row.of(byBenchAge).cell(3, mae),
-				row.of(g).cell(3, ageOnlyMAE), row.of(g).cell(3, atGatewayRate(mae))})
+			errors.Rows = append(errors.Rows,
+				[]string{row.name, row.of(g).cell(3, mae), row.of(byAge).cell(3, mae), row.of(byBenchAge).cell(3, mae),
+					row.of(g).cell(3, ageOnlyMAE), row.of(g).cell(3, atGatewayRate(mae))})
 			informed.Rows = append(informed.Rows, []string{
 				row.name, row.of(g).cell(3, informedMAE), row.of(g).cell(3, atGatewayRate(informedMAE)),
 				row.of(byAge).cell(3, informedMAE), row.of(g).cell(3, informedAgeMAE),
 			})
-			adapting.Rows = append(adapting.Rows, []string{row.name, row.of(adapted).cell(3, afterOnset), row.of(firstSeed(g)).cell(3, afterOnset)})
+			adapting.Rows = append(adapting.Rows,
+				[]string{row.name, row.of(adapted).cell(3, afterOnset), row.of(firstSeed(g)).cell(3, afterOnset)})
 		}
 		return []eval.Table{errors, informed, adapting}
 	}

@@ -58,7 +58,9 @@ func Run(ctx context.Context, opts Opts, library string, progress life.Progress,
 		}
 	}
 	if len(l.trials) == 0 {
-		return fmt.Errorf("%v hold too few of the papers' bearings for any of these experiments; docs/results.md lists them", opts.Data)
+		return fmt.Errorf(
+			"%v hold too few of the papers' bearings for any of these experiments; docs/results.md lists them",
+			opts.Data)
 	}
 	if err := l.runAll(ctx, progress); err != nil {
 		return err

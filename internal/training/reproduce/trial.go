@@ -142,7 +142,8 @@ func (l *lab) prepare(ctx context.Context, t *trial) (job learn.Job, tests []*li
 		}
 		return lives
 	}
-	job = learn.Job{Settings: t.Settings, Library: l.library, Labelled: read(t.Study, t.Labelled), Unlabelled: read(t.Study, t.Unlabelled)}
+	job = learn.Job{Settings: t.Settings, Library: l.library, Labelled: read(t.Study, t.Labelled),
+		Unlabelled: read(t.Study, t.Unlabelled)}
 	tests = read(t.Study, t.Tests)
 	for _, noise := range t.NoisesG {
 		tests = append(tests, read(life.Study{NoiseG: noise}, t.Tests[:1])...)
