@@ -4,6 +4,11 @@ export CGO_ENABLED := 1
 # Property tests draw the same cases each time. 0 draws new ones.
 export RAPID_SEED ?= 1
 
+# A measurement that fails must fail its target, though its output is piped on.
+SHELL := bash -o pipefail
+# Writes the tables in a measurement's output to docs/evidence.
+EVIDENCE := go run ./cmd/evidence
+
 LIBRARY := lib/libonnxruntime.so.1
 LINT_VERSION := v2.16.0
 LINT := .cache/golangci-lint-$(LINT_VERSION)/golangci-lint
@@ -19,7 +24,7 @@ RACE_TESTS := AckAndReset|CommandsWorkOnceTheSource|SpeedComesFrom|AllAtOnce
 LIVES := $(addprefix "$$EDGED_DATA"/,pronostia/Learning_set pronostia/Full_Test_Set/Bearing1_3 \
 	pronostia/Full_Test_Set/Bearing3_3 ims/2nd_test:1 xjtu/35Hz12kN/Bearing1_1 xjtu/35Hz12kN/Bearing1_2 trends)
 
-.PHONY: build setup demo install deb test test-race test-packages fixtures test-boot soak detection scenarios months lint bench bench-go fuzz data figures reproduce models clean
+.PHONY: build setup demo install deb test test-sweeps test-race test-packages fixtures test-boot soak detection scenarios months lint bench bench-go fuzz data figures reproduce models clean
 .DEFAULT_GOAL := build
 
 setup: $(LIBRARY)
@@ -54,7 +59,11 @@ test: setup
 	@scripts/need mosquitto:mosquitto mosquitto_sub:mosquitto-clients systemd-analyze:systemd chromium:chromium sox:sox \
 		mbpoll:mbpoll
 	@test -n "$$EDGED_DATA" || echo "EDGED_DATA is not set, so the tests on real recordings are skipped."
-	go test -count=1 -timeout=20m ./...
+	go test -count=1 -timeout=20m -skip Sweep ./...
+
+# The tests that go through many seeds, files or lives.
+test-sweeps: setup
+	go test -count=1 -timeout=30m -run Sweep ./...
 
 # The race detector, on the packages where goroutines meet and on the daemon itself.
 test-race: setup
