@@ -4,8 +4,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-
-	"edged/dsp"
+	"gonum.org/v1/gonum/stat"
 )
 
 const (
@@ -38,7 +37,7 @@ func (a *average) add(spectrum []float64) bool {
 		a.Mean[i] += (share - a.Mean[i]) / float64(a.Count)
 	}
 	return a.Count >= maxAverageSnapshots ||
-		a.Count >= minAverageSnapshots && dsp.Divergence(previous, a.Mean) < averageTolerance
+		a.Count >= minAverageSnapshots && stat.KullbackLeibler(previous, a.Mean) < averageTolerance
 }
 
 // normalise scales a spectrum to sum 1, and returns the sum that it had.

@@ -18,7 +18,6 @@ type Stream struct {
 	past []float32
 	// first is the first step's representation, sorted.
 	first []float32
-	spare [EncodingWidth]float32
 }
 
 // Output is what HIWSAN makes of a step.
@@ -70,7 +69,7 @@ func (s *Stream) Step(input []float32, keep bool) (out Output, err error) {
 		return out, err
 	}
 	encoding := session.values["encoding"]
-	dsp.Sort(encoding, s.spare[:])
+	slices.Sort(encoding)
 	if s.steps == 0 {
 		s.first = slices.Clone(encoding)
 	}

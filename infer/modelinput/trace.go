@@ -5,8 +5,7 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
-
-	"edged/dsp"
+	"gonum.org/v1/gonum/stat"
 )
 
 // The shapes of the ASH model's inputs.
@@ -40,7 +39,7 @@ func Clock(snapshots float64) float32 { return float32(0.7 * math.Log(snapshots/
 func NewASHInput(initial, toOnset, current []float64, sinceOnset, rise float64, e Evidence) ASHInput {
 	const leastSpread, rootScale, logScale = 1e-3, 2, 0.3
 	squash := func(x float64) float32 { return float32(logScale * math.Asinh(x)) }
-	mean, deviation := dsp.MeanStdDev(initial)
+	mean, deviation := stat.MeanStdDev(initial, nil)
 	lowest, span := floats.Min(initial), floats.Max(initial)-floats.Min(initial)
 	in := ASHInput{
 		HI:      make([]float32, 0, Window*Views),

@@ -57,7 +57,7 @@ func (n *hiwsan) encodeAll(sequences []sequence) ([]encoded, error) {
 func distanceFromFirst(encodings [][]float32) func(step int) float64 {
 	sorted := func(step int) []float32 {
 		values := slices.Clone(encodings[step][:encodingWidth])
-		dsp.Sort(values, make([]float32, encodingWidth))
+		slices.Sort(values)
 		return values
 	}
 	first, known := sorted(0), map[int]float64{}
