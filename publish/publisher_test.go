@@ -235,15 +235,6 @@ func TestARemovedBearingIsClearedAndItsOutboxStillGoes(t *testing.T) {
 	}
 }
 
-func TestNamesStayInsideTheirTopicLevel(t *testing.T) {
-	for name, good := range map[string]bool{"rig-1": true, "Süd_2.a": true, "": false, "a/b": false, "a+": false,
-		"#": false, "$SYS": false, "a\n": false} {
-		if err := CheckName(name); (err == nil) != good {
-			t.Errorf("%q: %v", name, err)
-		}
-	}
-}
-
 func TestParseBroker(t *testing.T) {
 	for text, want := range map[string]string{
 		"mqtt://user:secret@host": "mqtt://host:1883", "mqtts://host/": "mqtts://host:8883",

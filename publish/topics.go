@@ -26,18 +26,6 @@ func isLatestTopic(gateway, topic string) bool {
 	return strings.HasPrefix(topic, gatewayTopic(gateway, "")) && strings.HasSuffix(topic, "/"+latest)
 }
 
-// Lengths are counted apart: a counted class of all letters takes megabytes to compile.
-var topicLevel = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN_.-]*$`)
-
-// CheckName returns an error unless name is safe as one level of a topic.
-func CheckName(name string) error {
-	if utf8.RuneCountInString(name) > 64 || !topicLevel.MatchString(name) {
-		return errors.New("it goes into MQTT topics, so use 1 to 64 letters, digits, '-', '_' or '.', " +
-			"starting with a letter or digit")
-	}
-	return nil
-}
-
 var wholeTopic = regexp.MustCompile(`^[^#+$\p{C}][^#+\p{C}]*$`)
 
 // CheckTopic returns an error unless topic names one topic to subscribe to.

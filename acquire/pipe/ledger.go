@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+
+	"edged/internal/atomicfile"
 )
 
 // Ledger is a file that says which recording each of a store's snapshots came from.
@@ -14,8 +16,6 @@ import (
 // the two agree after a power cut, and after a store has gone back to a backup.
 type Ledger struct {
 	Path string
-	// WriteWhole has write make a draft, and puts that at the path in one step.
-	WriteWhole func(path string, write func(draft string) error) error
 }
 
 // run is the snapshots from First up to the next run's, or to the store's last.
@@ -68,5 +68,5 @@ func (l Ledger) write(runs []run) error {
 	if err != nil {
 		return err
 	}
-	return l.WriteWhole(l.Path, func(draft string) error { return os.WriteFile(draft, data, 0o644) })
+	return atomicfile.Write(l.Path, func(draft string) error { return os.WriteFile(draft, data, 0o644) })
 }

@@ -14,8 +14,7 @@ import (
 )
 
 func newLedger(t *testing.T) *Ledger {
-	inPlace := func(path string, write func(string) error) error { return write(path) }
-	return &Ledger{Path: filepath.Join(t.TempDir(), "ledger"), WriteWhole: inPlace}
+	return &Ledger{Path: filepath.Join(t.TempDir(), "ledger")}
 }
 
 func TestTheLedgerFollowsTheStoresCount(t *testing.T) {

@@ -11,7 +11,6 @@ import (
 
 	"edged/internal/config"
 	"edged/internal/control"
-	"edged/internal/gateway"
 	"edged/internal/monitor"
 	"edged/internal/store"
 	"edged/systemd"
@@ -36,7 +35,7 @@ func (f *actionFlags) apply(kind monitor.Kind, hours float64) error {
 		who = cmp.Or(who, login.Username)
 	}
 	action := monitor.Action{Kind: kind, Bearing: f.Bearing, Who: who, Why: f.Why, Hours: hours}
-	events, err := control.Apply(cfg.Store.Dir, action)
+	events, err := control.Apply(cfg.StateDir, action)
 	if errors.Is(err, control.ErrNoDaemon) {
 		events, err = applyToStore(cfg, action)
 	}
@@ -48,15 +47,14 @@ func (f *actionFlags) apply(kind monitor.Kind, hours float64) error {
 
 // applyToStore stands in for a daemon that is not running. The events wait in its outbox.
 func applyToStore(cfg *config.Config, action monitor.Action) (_ []monitor.Event, err error) {
-	if _, err := os.Stat(filepath.Join(cfg.Store.Dir, store.FileName)); err != nil {
+	if _, err := os.Stat(filepath.Join(cfg.StateDir, store.FileName)); err != nil {
 		return nil, fmt.Errorf("the daemon is not running, and has stored nothing: %w", err)
 	}
-	g, err := openWhenFree(context.Background(), gateway.Opts{
-		Name: cfg.Gateway, Source: cfg.Source, Bearings: cfg.Bearings, Roster: cfg.Roster,
-		Store: cfg.Store, Broker: cfg.Broker, Idle: true, Log: systemd.NewLogger(),
-	})
+	opts := gatewayOptsOf(cfg, systemd.NewLogger())
+	opts.Idle = true
+	g, err := openWhenFree(context.Background(), opts)
 	if errors.Is(err, store.ErrInUse) {
-		return control.Apply(cfg.Store.Dir, action) // a daemon has started meanwhile
+		return control.Apply(cfg.StateDir, action) // a daemon has started meanwhile
 	}
 	if err != nil {
 		return nil, err

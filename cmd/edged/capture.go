@@ -24,7 +24,7 @@ func (c *captureCommand) Run() error {
 	if err != nil {
 		return err
 	}
-	capture, err := control.Capture(cfg.Store.Dir, c.Bearing)
+	capture, err := control.Capture(cfg.StateDir, c.Bearing)
 	if err == nil {
 		fmt.Println(capture.Path)
 	}

@@ -48,7 +48,7 @@ func (f *stateFlags) stateDir() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return cfg.Store.Dir, nil
+	return cfg.StateDir, nil
 }
 
 func listLives(heading string, lives []store.Life) {

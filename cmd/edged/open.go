@@ -3,12 +3,23 @@ package main
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"time"
 
+	"edged/internal/config"
 	"edged/internal/control"
 	"edged/internal/gateway"
 	"edged/internal/store"
 )
+
+// gatewayOptsOf returns what a config says of its gateway.
+func gatewayOptsOf(cfg *config.Config, log *slog.Logger) gateway.Opts {
+	return gateway.Opts{
+		Name: cfg.Gateway, Source: cfg.Source, Bearings: cfg.Bearings, Roster: cfg.Roster, Broker: cfg.Broker,
+		Store: store.Opts{Dir: cfg.StateDir, BudgetBytes: cfg.DiskBudgetBytes, OutboxReadings: cfg.OutboxReadings},
+		Log:   log,
+	}
+}
 
 // openWhenFree waits for a state folder that a command holds for a moment, or a daemon
 // that is still starting. One that a daemon answers from is not going to be free.

@@ -34,7 +34,7 @@ func (p plantLink) start(ctx context.Context, g *gateway.Gateway, log *slog.Logg
 	p.view.Start(setup.Settle)
 	stopRelays, stopModbus := func(bool) {}, func() {}
 	if len(setup.Relays.Relays) > 0 {
-		stopRelays = setup.Relays.KeepOrdering(p.cfg.Store.Dir, p.view, log)
+		stopRelays = setup.Relays.KeepOrdering(p.cfg.StateDir, p.view, log)
 	}
 	if setup.Modbus.Listen != "" {
 		stopModbus = setup.Modbus.KeepServing(p.view, log)

@@ -21,7 +21,7 @@ func (c *reloadCommand) Run() error {
 	if err != nil {
 		return err
 	}
-	status, err := control.Reload(cfg.Store.Dir)
+	status, err := control.Reload(cfg.StateDir)
 	if err == nil {
 		fmt.Printf("The daemon now runs model %s.\n", status.Model)
 	}

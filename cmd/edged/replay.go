@@ -18,6 +18,7 @@ import (
 	"edged/internal/gateway"
 	"edged/internal/install"
 	"edged/internal/monitor"
+	"edged/internal/naming"
 	"edged/internal/recording"
 	"edged/internal/report"
 	"edged/internal/store"
@@ -128,7 +129,7 @@ func (c *replayCommand) gatewayOpts() (opts gateway.Opts, err error) {
 	if c.Name != "" {
 		opts.Name += "-" + c.Name
 	}
-	if err := publish.CheckName(opts.Name); err != nil {
+	if err := naming.Check(opts.Name); err != nil {
 		return opts, fmt.Errorf("--name %q: %w", c.Name, err)
 	}
 	opts.Broker, err = publish.ParseBroker(c.Broker, c.Access)

@@ -12,8 +12,8 @@ import (
 	"strings"
 
 	"edged/diagnosis"
+	"edged/internal/atomicfile"
 	"edged/internal/report"
-	"edged/internal/store"
 )
 
 // reportFlag is shared by replay and analyze.
@@ -75,7 +75,7 @@ func (f *reportFlag) writeReport(log *slog.Logger, write func(io.Writer) error) 
 	if f.Out == "" {
 		return nil
 	}
-	err := store.WriteWhole(f.Out, func(draft string) error {
+	err := atomicfile.Write(f.Out, func(draft string) error {
 		file, err := os.Create(draft)
 		if err != nil {
 			return err

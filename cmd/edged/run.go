@@ -51,20 +51,19 @@ func (c *runCommand) Run(ctx context.Context) (err error) {
 	}
 	debug.SetGCPercent(gateway.GCPercent)
 	log, service := systemd.NewLogger(), systemd.NewNotifier()
-	cfg.Store.Persevere = true
 	var site *page.Page
 	link := newPlantLink(cfg)
-	g, err := openWhenFree(ctx, gateway.Opts{
-		Name: cfg.Gateway, Source: cfg.Source, Bearings: cfg.Bearings, Roster: cfg.Roster,
-		Library: c.Library, Models: cfg.Models, SpareModels: install.Models(),
-		Store: cfg.Store, Broker: cfg.Broker, Log: log, SummaryEvery: summaryEvery, DrainTimeout: drainTimeout,
-		Progress: service.Progress, View: link.view, Commands: link.commands,
-		Stored: func(readings []monitor.Reading) error {
-			site.Hear()
-			service.Status(statusLine(readings))
-			return nil
-		},
-	})
+	opts := gatewayOptsOf(cfg, log)
+	opts.Store.BufferOnError = true
+	opts.Library, opts.Models, opts.FallbackModels = c.Library, cfg.Models, install.Models()
+	opts.SummaryEvery, opts.DrainTimeout = summaryEvery, drainTimeout
+	opts.Progress, opts.View, opts.Commands = service.Progress, link.view, link.commands
+	opts.Stored = func(readings []monitor.Reading) error {
+		service.Status(statusLine(readings))
+		site.Hear()
+		return nil
+	}
+	g, err := openWhenFree(ctx, opts)
 	if err != nil {
 		return err
 	}
@@ -72,14 +71,14 @@ func (c *runCommand) Run(ctx context.Context) (err error) {
 	d := daemon{g, c.Config}
 	go d.reloadOn(ctx, hangups)
 	defer link.start(ctx, g, log)()
-	defer control.KeepServing(cfg.Store.Dir, d, log)()
+	defer control.KeepServing(cfg.StateDir, d, log)()
 
 	format := cfg.Source.Format()
 	log.Info(fmt.Sprintf("edged %s on gateway %s is watching %s.", install.Version(), g.Name(), format.Describe()))
 	if !cfg.Broker.IsSet() {
 		log.Info("The config has no mqtt.broker, so readings are stored and not published.")
 	}
-	site = page.New(page.Opts{Gateway: g, Bearings: cfg.Bearings, StateDir: cfg.Store.Dir,
+	site = page.New(page.Opts{Gateway: g, Bearings: cfg.Bearings, StateDir: cfg.StateDir,
 		Snapshot: format.SnapshotLength(), RateHz: format.RateHz})
 	if cfg.Listen != "" {
 		defer site.KeepServing(cfg.Listen, log)()

@@ -21,7 +21,7 @@ func (c *statusCommand) Run() error {
 	if err != nil {
 		return err
 	}
-	status, err := control.GetStatus(cfg.Store.Dir)
+	status, err := control.GetStatus(cfg.StateDir)
 	if err != nil {
 		return err
 	}

@@ -45,7 +45,7 @@ func (r *report) broker(ctx context.Context, cfg *config.Config, daemon *control
 }
 
 func tryMessages(ctx context.Context, cfg *config.Config) error {
-	opts := publish.Opts{Broker: cfg.Broker, Gateway: gateway.NameIn(cfg.Store.Dir, cfg.Gateway)}
+	opts := publish.Opts{Broker: cfg.Broker, Gateway: gateway.NameIn(cfg.StateDir, cfg.Gateway)}
 	if len(cfg.Plant.Commands) > 0 {
 		opts.Commands = make(chan publish.Command)
 	}

@@ -44,13 +44,13 @@ func Run(ctx context.Context, out io.Writer, configPath, library string, levels 
 		return errors.New("the other checks need a valid config")
 	}
 	r.ok("config", "%s: %s watches %s", configPath, cmp.Or(cfg.Gateway, "this gateway"), cfg.Source.Format().Describe())
-	if err := gateway.CheckStore(cfg.Store.Dir, cfg.Source.Format(), cfg.Bearings, cfg.Roster); err != nil {
+	if err := gateway.CheckStore(cfg.StateDir, cfg.Source.Format(), cfg.Bearings, cfg.Roster); err != nil {
 		r.fail("store", "%v", err)
 	} else {
-		r.ok("store", "nothing in %s conflicts with the config", cfg.Store.Dir)
+		r.ok("store", "nothing in %s conflicts with the config", cfg.StateDir)
 	}
 	r.models(ctx, library, cfg)
-	status, err := control.GetStatus(cfg.Store.Dir)
+	status, err := control.GetStatus(cfg.StateDir)
 	if errors.Is(err, control.ErrNoDaemon) {
 		r.broker(ctx, cfg, nil)
 	} else {

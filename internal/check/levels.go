@@ -69,7 +69,7 @@ func (r *report) followLevels(ctx context.Context, cfg *config.Config, length ti
 	r.askForAStop(length)
 	heard, seq := levels{}, int64(0)
 	for end := time.Now().Add(length); time.Now().Before(end); time.Sleep(poll) {
-		status, err := control.GetStatus(cfg.Store.Dir)
+		status, err := control.GetStatus(cfg.StateDir)
 		if ctx.Err() != nil {
 			return
 		}

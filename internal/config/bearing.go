@@ -11,6 +11,7 @@ import (
 	"edged/diagnosis"
 	"edged/health"
 	"edged/internal/monitor"
+	"edged/internal/naming"
 	"edged/publish"
 )
 
@@ -65,7 +66,7 @@ func (b bearing) settings(inputs int) (s monitor.Settings, err error) {
 		Bearing:    acquire.Bearing{Name: b.Name, Channels: slices.Compact(slices.Sorted(slices.Values(b.Channels)))},
 		SpeedTopic: b.SpeedTopic, Machine: b.Machine, Mechanics: b.Mechanics,
 	}
-	if err := publish.CheckName(b.Name); err != nil {
+	if err := naming.Check(b.Name); err != nil {
 		return s, fmt.Errorf("name = %q: %w", b.Name, err)
 	}
 	unknown := slices.ContainsFunc(b.Channels, func(c int) bool { return c < 1 || c > inputs })

@@ -16,8 +16,8 @@ import (
 	"edged/acquire"
 	"edged/internal/install"
 	"edged/internal/monitor"
+	"edged/internal/naming"
 	"edged/internal/relay"
-	"edged/internal/store"
 	"edged/publish"
 )
 
@@ -35,12 +35,15 @@ const (
 type Config struct {
 	// Gateway is empty unless the file names it.
 	Gateway  string
-	Store    store.Opts
+	StateDir string
+	// DiskBudgetBytes is for all of the state folder, and OutboxReadings is how many may wait for the broker.
+	DiskBudgetBytes, OutboxReadings int64
+
 	Models   string
 	Broker   publish.Broker
 	Source   acquire.Source
 	Bearings []monitor.Settings
-	Roster   store.Roster
+	Roster   naming.Roster
 	// Listen is the status page's address, or empty for no page.
 	Listen string
 	Plant  Plant
@@ -127,7 +130,7 @@ func parse(r io.Reader, dir string) (c *Config, err error) {
 		return nil, err
 	}
 	var stateErr, modelsErr error
-	c.Store.Dir, stateErr = resolve("state_dir", f.StateDir, dir)
+	c.StateDir, stateErr = resolve("state_dir", f.StateDir, dir)
 	c.Models, modelsErr = resolve("models", f.Models, dir)
 	if err := cmp.Or(stateErr, modelsErr); err != nil {
 		return nil, err
@@ -140,7 +143,7 @@ func parse(r io.Reader, dir string) (c *Config, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := f.limitStore(&c.Store, snapshot); err != nil {
+	if err := f.limitDisk(c, snapshot); err != nil {
 		return nil, err
 	}
 	f.Source.Kind = strings.ToLower(f.Source.Kind)

@@ -21,9 +21,9 @@ func TestDefaults(t *testing.T) {
 	c, err := parse(strings.NewReader("\ufeffgateway = \"rig-1\"\r\nmodels = \"mine\"\r\n"+minimal), "/etc/edged")
 	testkit.Check(t, err)
 	format := c.Source.Format()
-	got := fmt.Sprintf("%s %v %s %v %d %v %v", c.Gateway, c.Store, c.Models, c.Broker.IsSet(), format.SnapshotFrames,
-		format.Kind, c.Bearings)
-	want := "rig-1 {/var/lib/edged  false false 155520 500000000 <nil>} /etc/edged/mine false 100000 simulated " +
+	got := fmt.Sprintf("%s %s %d %d %s %v %d %v %v", c.Gateway, c.StateDir, c.OutboxReadings, c.DiskBudgetBytes,
+		c.Models, c.Broker.IsSet(), format.SnapshotFrames, format.Kind, c.Bearings)
+	want := "rig-1 /var/lib/edged 155520 500000000 /etc/edged/mine false 100000 simulated " +
 		"[{{slewing [1 2]} {0.005 0 0 0s}   {0 0 0 0 0 false 0 0 [] 0 0 0 } 0s}]"
 	if got != want {
 		t.Errorf("got %s, want %s", got, want)

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"edged/internal/install"
-	"edged/internal/store"
+	"edged/internal/naming"
 	"edged/publish"
 )
 
@@ -33,7 +33,7 @@ func (f file) gateway() (string, error) {
 		return "", nil
 	}
 	name := *f.Gateway
-	if err := publish.CheckName(name); err != nil {
+	if err := naming.Check(name); err != nil {
 		return "", fmt.Errorf("gateway = %q: %w", name, err)
 	}
 	if name == ReplayPrefix || strings.HasPrefix(name, ReplayPrefix+"-") {
@@ -78,11 +78,11 @@ func (f file) withDiscovery(broker publish.Broker, snapshot time.Duration) (publ
 		Snapshot: snapshot, Channels: channels}), nil
 }
 
-// limitStore counts the outbox's days in snapshots, so that no clock can empty it.
-func (f file) limitStore(opts *store.Opts, snapshot time.Duration) error {
+// limitDisk counts the outbox's days in snapshots, so that no clock can empty it.
+func (f file) limitDisk(c *Config, snapshot time.Duration) error {
 	budgetMB := *cmp.Or(f.DiskBudgetMB, new(budgetMBEach*max(len(f.Bearings), 1)))
-	opts.BudgetBytes = int64(budgetMB) * 1e6
-	opts.OutboxReadings = max(int64(f.MQTT.OutboxDays*24/snapshot.Hours()+0.5), 1) * int64(len(f.Bearings))
+	c.DiskBudgetBytes = int64(budgetMB) * 1e6
+	c.OutboxReadings = max(int64(f.MQTT.OutboxDays*24/snapshot.Hours()+0.5), 1) * int64(len(f.Bearings))
 	return cmp.Or(within("disk_budget_mb", budgetMB, leastBudgetMB, mostBudgetMB),
 		within("mqtt.outbox_days", f.MQTT.OutboxDays, 0.001, mostOutboxDays))
 }

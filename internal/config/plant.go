@@ -29,7 +29,7 @@ type modbusServer struct {
 
 func (f file) plant(c *Config) (p Plant, err error) {
 	p.Settle, _ = time.ParseDuration(f.Sensors.Settle) // a source that needs it has checked it
-	p.Relays, err = f.relays(c.Store.Dir)
+	p.Relays, err = f.relays(c.StateDir)
 	if err != nil {
 		return p, err
 	}

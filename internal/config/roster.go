@@ -4,13 +4,12 @@ import (
 	"fmt"
 	"slices"
 
-	"edged/internal/store"
-	"edged/publish"
+	"edged/internal/naming"
 )
 
 // roster makes sure that no name is said to be two things.
-func (f file) roster() (store.Roster, error) {
-	r := store.Roster{Removed: f.Removed, RenamedFrom: map[string]string{}}
+func (f file) roster() (naming.Roster, error) {
+	r := naming.Roster{Removed: f.Removed, RenamedFrom: map[string]string{}}
 	for _, b := range f.Bearings {
 		r.Watched = append(r.Watched, b.Name)
 	}
@@ -24,7 +23,7 @@ func (f file) roster() (store.Roster, error) {
 		if b.RenamedFrom == "" {
 			continue
 		}
-		if err := publish.CheckName(b.RenamedFrom); err != nil {
+		if err := naming.Check(b.RenamedFrom); err != nil {
 			return r, fmt.Errorf("[[bearing]] %d: renamed_from = %q: %w", i+1, b.RenamedFrom, err)
 		}
 		if slices.Contains(taken, b.RenamedFrom) {

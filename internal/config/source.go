@@ -19,7 +19,6 @@ import (
 	"edged/acquire/mcc172"
 	"edged/acquire/mcp3x08"
 	"edged/acquire/pipe"
-	"edged/internal/store"
 )
 
 const (
@@ -104,7 +103,7 @@ func (f file) useConverter(c *Config, snapshot time.Duration, dir string) error 
 	opts := adc.Opts{Kind: "adc", Origin: machineOrigin, Clock: host, Snapshot: snapshot, RateHz: s.RateHz, Live: true}
 	if s.Kind == "pipe" {
 		opts.Kind, opts.Live = s.Kind, s.Pipe.Live
-		opts.Converter, err = s.Pipe.converter(dir, c.Store.Dir)
+		opts.Converter, err = s.Pipe.converter(dir, c.StateDir)
 	} else {
 		opts.Converter, err = s.driver(host)
 	}
@@ -195,7 +194,7 @@ func (p pipeSource) converter(dir, stateDir string) (_ adc.Converter, err error)
 		FullScaleV: *cmp.Or(p.FullScaleV, new(float64(floatFullScaleV))),
 	}
 	if !p.Live {
-		opts.Ledger = &pipe.Ledger{Path: filepath.Join(stateDir, ledgerName), WriteWhole: store.WriteWhole}
+		opts.Ledger = &pipe.Ledger{Path: filepath.Join(stateDir, ledgerName)}
 	}
 	if p.Path != pipe.Stdin {
 		opts.Path, err = resolve("source.pipe.path", p.Path, dir)

@@ -16,6 +16,7 @@ import (
 	"edged/acquire"
 	"edged/infer"
 	"edged/internal/monitor"
+	"edged/internal/naming"
 	"edged/internal/plant"
 	"edged/internal/store"
 	"edged/internal/waveform"
@@ -33,11 +34,11 @@ type Opts struct {
 	Source   acquire.Source
 	Bearings []monitor.Settings
 	// Roster tells renamed bearings from removed ones. A replay has none.
-	Roster          store.Roster
+	Roster          naming.Roster
 	Library, Models string
-	// SpareModels, if set, stands in for Models that cannot be loaded at the start.
+	// FallbackModels, if set, stands in for Models that cannot be loaded at the start.
 	// If it cannot be loaded either, the gateway runs without models.
-	SpareModels string
+	FallbackModels string
 	// Store may have no Dir, to keep nothing. Its Origin, Log and NoHistory are filled in.
 	// Its BudgetBytes include the waveforms, which are kept only if there is a budget.
 	Store store.Opts
@@ -160,7 +161,7 @@ func defaultName(storeID string) string {
 	const suffixLength, mostOfHost = 5, 50
 	host, _ := os.Hostname() // an empty one is replaced
 	host = host[:min(len(host), mostOfHost)]
-	if publish.CheckName(host) != nil {
+	if naming.Check(host) != nil {
 		host = "gateway"
 	}
 	return host + "-" + storeID[:min(len(storeID), suffixLength)]

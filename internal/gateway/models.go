@@ -50,9 +50,9 @@ func (g *Gateway) forecasterFor(b *monitor.Bearing, bundle *infer.Bundle) (_ *mo
 func (g *Gateway) openModels() error {
 	err := g.useModels(g.opts.Models)
 	switch {
-	case err == nil || g.opts.SpareModels == "":
+	case err == nil || g.opts.FallbackModels == "":
 		return err
-	case g.useModels(g.opts.SpareModels) == nil:
+	case g.useModels(g.opts.FallbackModels) == nil:
 		say(g.opts.Log, slog.LevelError,
 			"%v. The default bundle runs in its place: correct the models key, and run `systemctl reload edged`.", err)
 	default:

@@ -11,6 +11,7 @@ import (
 	"edged/dsp"
 	"edged/health"
 	"edged/internal/monitor"
+	"edged/internal/naming"
 	"edged/internal/store"
 )
 
@@ -70,7 +71,7 @@ func (g *Gateway) resume() error {
 
 // CheckStore returns the error that would keep a gateway from starting on the store
 // in dir. It changes nothing, and a daemon may be using that store.
-func CheckStore(dir string, format acquire.Format, bearings []monitor.Settings, roster store.Roster) error {
+func CheckStore(dir string, format acquire.Format, bearings []monitor.Settings, roster naming.Roster) error {
 	s, origin, err := store.OpenCopy(filepath.Join(dir, store.FileName))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil

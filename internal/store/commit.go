@@ -63,7 +63,7 @@ func (s *Store) Commit(entries []Entry, send bool) error {
 	if c.err != nil {
 		return s.fail(c.err)
 	}
-	if err := s.write(c); err != nil && !s.opts.Persevere {
+	if err := s.write(c); err != nil && !s.opts.BufferOnError {
 		return s.fail(err)
 	} else if err != nil {
 		if s.trouble == nil {

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"edged/internal/atomicfile"
 )
 
 // OpenCopy opens an export, a backup or a store that a daemon may be using, for
@@ -42,7 +44,11 @@ func (s *Store) copyTo(path string, forDaemon bool, amend func(*Store) error) (l
 	if err != nil {
 		return nil, err
 	}
-	err = writeWhole(path, forDaemon, func(draft string) (err error) {
+	write := atomicfile.Write
+	if forDaemon {
+		write = atomicfile.WriteForOwner
+	}
+	err = write(path, func(draft string) (err error) {
 		if err := vacuumInto(s.name, draft); err != nil {
 			return fmt.Errorf("copying %s to %s: %w", s.name, path, err)
 		}

@@ -5,15 +5,9 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-)
 
-// Roster is what a config says of the bearings in a store. The zero value says nothing.
-type Roster struct {
-	// Watched lists the config's bearings, and Removed those that it has given up.
-	Watched, Removed []string
-	// RenamedFrom holds the former name of a watched bearing.
-	RenamedFrom map[string]string
-}
+	"edged/internal/naming"
+)
 
 // Changes is what a roster does to a store.
 type Changes struct {
@@ -26,7 +20,7 @@ type Changes struct {
 
 // Compare returns the changes that Enrol would make. It is an error if a bearing has
 // left without a word: under a new name, a worn one would be learned as healthy.
-func (s *Store) Compare(r Roster) (Changes, error) {
+func (s *Store) Compare(r naming.Roster) (Changes, error) {
 	return locked(s, func() (Changes, error) {
 		c := Changes{RenamedFrom: map[string]string{}}
 		if r.Watched == nil {

@@ -27,7 +27,7 @@ type held struct {
 // disk, so after a restart its sequence numbers would come again.
 func (s *Store) startHolding(cause error) {
 	s.trouble = cause
-	if s.opts.Persevere {
+	if s.opts.BufferOnError {
 		s.stream = newName()
 	}
 	if !isDamage(cause) {

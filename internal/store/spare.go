@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"edged/internal/atomicfile"
 	"edged/systemd"
 )
 
@@ -26,7 +27,7 @@ var essentials = map[string]string{
 // copyEssentials makes a new store at path with all that another's bearings go on
 // from, but without its history.
 func copyEssentials(from, path string, finish func(*sql.DB) error) error {
-	return writeWhole(path, true, func(draft string) error {
+	return atomicfile.WriteForOwner(path, func(draft string) error {
 		db, err := connect(address(draft, forDraft))
 		if err != nil {
 			return err

@@ -24,8 +24,8 @@ type Opts struct {
 	Dir string
 	// Origin names the signal that the store belongs to.
 	Origin string
-	// Persevere holds in memory what the disk does not take. Without it, that is an error.
-	Persevere bool
+	// BufferOnError holds in memory what the disk does not take. Without it, that is an error.
+	BufferOnError bool
 	// NoHistory keeps only the states and the outbox.
 	NoHistory bool
 	// OutboxReadings is how many may wait, and BudgetBytes how
@@ -106,7 +106,7 @@ func (s *Store) open() (err error) {
 			err = s.use(address(s.name, forWriting), true)
 		}
 	}
-	if err == nil || isRefusal(err) || !s.opts.Persevere {
+	if err == nil || isRefusal(err) || !s.opts.BufferOnError {
 		return err
 	}
 	return s.openUnwritable(err)
@@ -211,7 +211,7 @@ func (s *Store) Close() (err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.db != nil && (s.outbox.unsaved > 0 || len(s.held.changes) > 0) {
-		if err = s.write(change{}); err != nil && s.opts.Persevere {
+		if err = s.write(change{}); err != nil && s.opts.BufferOnError {
 			s.opts.Log.Error(fmt.Sprintf("%v. The %d snapshots that were held in memory are lost to the store.",
 				s.fail(err), len(s.held.changes)))
 			err = nil

@@ -106,13 +106,13 @@ func TestNothingQueuesWithoutABroker(t *testing.T) {
 }
 
 func TestRefusals(t *testing.T) {
-	opts := Opts{Dir: t.TempDir(), Origin: "rig", Persevere: true}
+	opts := Opts{Dir: t.TempDir(), Origin: "rig", BufferOnError: true}
 	s := open(t, opts)
 	_, err := Open(opts)
 	testkit.WantError(t, err, "another edged is using it")
 	testkit.Check(t, s.Close())
 
-	_, err = Open(Opts{Dir: opts.Dir, Origin: "a recording", Persevere: true})
+	_, err = Open(Opts{Dir: opts.Dir, Origin: "a recording", BufferOnError: true})
 	testkit.WantError(t, err, "history of rig, not of a recording")
 
 	s = open(t, opts)
@@ -158,7 +158,7 @@ func TestAFlippedBitInAStateIsNoticed(t *testing.T) {
 }
 
 func TestDamageWhileRunningLosesNoState(t *testing.T) {
-	opts := Opts{Dir: t.TempDir(), Persevere: true}
+	opts := Opts{Dir: t.TempDir(), BufferOnError: true}
 	s := open(t, opts)
 	for seq := range int64(20) {
 		if seq == 10 {
@@ -178,7 +178,7 @@ func TestDamageWhileRunningLosesNoState(t *testing.T) {
 }
 
 func TestMemoryHoldsOnlySoMuch(t *testing.T) {
-	s := open(t, Opts{Persevere: true})
+	s := open(t, Opts{BufferOnError: true})
 	_, err := s.db.Exec(`PRAGMA query_only = 1`)
 	testkit.Check(t, err)
 	for seq := range int64(mostHeldReadings + 500) {

@@ -14,6 +14,7 @@ import (
 
 	"edged/dsp"
 	"edged/internal/monitor"
+	"edged/internal/naming"
 	"edged/internal/testkit"
 )
 
@@ -64,7 +65,7 @@ func TestTheStateKeepsItsShapeWithinAVersion(t *testing.T) {
 
 // withState returns a store's options, after giving its bearing a state of this text.
 func withState(t *testing.T, text string, files ...string) Opts {
-	opts := Opts{Dir: t.TempDir(), Origin: "rig", Persevere: true}
+	opts := Opts{Dir: t.TempDir(), Origin: "rig", BufferOnError: true}
 	s := open(t, opts)
 	testkit.Check(t, s.Commit([]Entry{entry("a", 1, nil)}, true))
 	testkit.Check(t, s.Close())
@@ -154,9 +155,9 @@ func TestABearingRemovedBeforeTheUpgradeDoesNotStopIt(t *testing.T) {
 	testkit.Check(t, err)
 	defer copied.Close()
 	for _, s := range []*Store{copied, open(t, Opts{Dir: dir})} {
-		_, err := s.Compare(Roster{Watched: []string{"a", "b"}})
+		_, err := s.Compare(naming.Roster{Watched: []string{"a", "b"}})
 		testkit.Check(t, err)
-		_, err = s.Compare(Roster{Watched: []string{"b"}})
+		_, err = s.Compare(naming.Roster{Watched: []string{"b"}})
 		testkit.WantError(t, err, "the bearing a")
 	}
 }
@@ -167,10 +168,10 @@ func TestARenameThatWasCutShortIsFinished(t *testing.T) {
 	for seq := range int64(readings) {
 		testkit.Check(t, s.Commit([]Entry{entry("a", seq+1, []float32{1}), entry("b", seq+1, nil)}, false))
 	}
-	_, err := s.Compare(Roster{Watched: []string{"b"}, RenamedFrom: map[string]string{"b": "a"}})
+	_, err := s.Compare(naming.Roster{Watched: []string{"b"}, RenamedFrom: map[string]string{"b": "a"}})
 	testkit.WantError(t, err, "b, which has a history of its own")
 
-	roster := Roster{Watched: []string{"c", "b"}, RenamedFrom: map[string]string{"c": "a"}}
+	roster := naming.Roster{Watched: []string{"c", "b"}, RenamedFrom: map[string]string{"c": "a"}}
 	changes, err := s.Compare(roster)
 	testkit.Check(t, err)
 	testkit.Check(t, transact(s.db, changes.write))

@@ -8,9 +8,9 @@ import (
 	"path/filepath"
 	"syscall"
 
+	"edged/internal/atomicfile"
+	"edged/internal/naming"
 	"edged/internal/recording"
-	"edged/internal/store"
-	"edged/publish"
 )
 
 // leftFreeBytes of a disk that is filling up are the store's.
@@ -38,7 +38,7 @@ func (a archive) shelves(lives map[string]int) (all []*shelf, err error) {
 		return nil, nil
 	}
 	for _, folder := range folders {
-		if !folder.IsDir() || publish.CheckName(folder.Name()) != nil {
+		if !folder.IsDir() || naming.Check(folder.Name()) != nil {
 			continue
 		}
 		captures, err := List(a.stateDir, folder.Name())
@@ -61,7 +61,7 @@ func (a archive) makeRoom(incoming int64, lives map[string]int) error {
 // tidy removes what a power cut left half written, and what a lowered budget has no room for.
 func (a archive) tidy(lives map[string]int) (err error) {
 	dir := filepath.Join(a.stateDir, Folder)
-	drafts, _ := fs.Glob(os.DirFS(dir), "*/*.wav"+store.DraftSuffix) // the pattern is sound
+	drafts, _ := fs.Glob(os.DirFS(dir), "*/*.wav"+atomicfile.DraftSuffix) // the pattern is sound
 	for _, draft := range drafts {
 		err = errors.Join(err, os.Remove(filepath.Join(dir, draft)))
 	}
@@ -95,7 +95,7 @@ func (a archive) add(c Capture, w recording.Waveform, comment string, lives map[
 	if err := os.MkdirAll(filepath.Dir(c.Path), 0o750); err != nil {
 		return c, err
 	}
-	return c, store.WriteWhole(c.Path, func(draft string) error {
+	return c, atomicfile.Write(c.Path, func(draft string) error {
 		f, err := os.Create(draft)
 		if err != nil {
 			return err

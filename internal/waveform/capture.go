@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"edged/health"
-	"edged/publish"
+	"edged/internal/naming"
 )
 
 // Folder is in the state folder, and has a folder for each bearing.
@@ -84,7 +84,7 @@ func parseName(name string) (c Capture, ok bool) {
 
 // List returns a bearing's captures, oldest first. Any of them may be evicted at any time.
 func List(stateDir, bearing string) (captures []Capture, err error) {
-	if publish.CheckName(bearing) != nil {
+	if naming.Check(bearing) != nil {
 		return nil, fmt.Errorf("%q is no bearing's name", bearing)
 	}
 	dir := filepath.Join(stateDir, Folder, bearing)
