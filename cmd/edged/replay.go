@@ -97,7 +97,7 @@ func (c *replayCommand) Run(ctx context.Context) (err error) {
 	if err := g.RequireBroker(ctx); err != nil {
 		return fmt.Errorf("%w; check --broker, and that the broker is running", err)
 	}
-	if err := cmp.Or(g.Run(ctx), lines.Flush()); err != nil {
+	if err := cmp.Or(g.Replay(ctx), lines.Flush()); err != nil {
 		return err
 	}
 	tellEnd(opts.Log, last)

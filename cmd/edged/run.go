@@ -12,6 +12,7 @@ import (
 	"syscall"
 	"time"
 
+	"edged/internal/advice"
 	"edged/internal/cli"
 	"edged/internal/config"
 	"edged/internal/control"
@@ -27,6 +28,8 @@ const (
 	// drainTimeout is short enough for a failed daemon to be restarted soon.
 	// What is unsent by then stays in the outbox.
 	drainTimeout = 30 * time.Second
+	// The daemon's heap is mostly raw waveforms that last. Go's default would let garbage double it.
+	daemonGCPercent = 40
 )
 
 type runCommand struct {
@@ -49,7 +52,7 @@ func (c *runCommand) Run(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	debug.SetGCPercent(gateway.GCPercent)
+	debug.SetGCPercent(daemonGCPercent)
 	log, service := systemd.NewLogger(), systemd.NewNotifier()
 	var site *page.Page
 	link := newPlantLink(cfg)
@@ -127,7 +130,7 @@ func (d daemon) reloadOn(ctx context.Context, signals <-chan os.Signal) {
 // that systemd takes.
 func statusLine(readings []monitor.Reading) string {
 	const mostBytes = 2000
-	slices.SortStableFunc(readings, gateway.ByUrgency)
+	slices.SortStableFunc(readings, advice.ByUrgency)
 	var summaries []string
 	for _, r := range readings {
 		summaries = append(summaries, r.Summary())

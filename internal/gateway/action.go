@@ -95,7 +95,7 @@ func (g *Gateway) apply(b *watched, a monitor.Action) ([]monitor.Event, error) {
 	}
 	b.State, b.Forecaster = changed.State, changed.Forecaster
 	g.opts.View.Act(events[0], &b.State)
-	b.narrator.tellActions(events)
+	b.log.Action(events)
 	g.notePresent()
 	if g.publisher != nil {
 		g.publisher.Wake()

@@ -12,9 +12,6 @@ import (
 
 // setUpDelivery makes the publisher, which also hears the speed topics.
 func (g *Gateway) setUpDelivery() {
-	snapshot := g.opts.Source.Format().SnapshotLength()
-	standsFor := max(speedStandsFor, 2*snapshot)
-	g.speeds = tachometer{log: g.opts.Log, standsFor: standsFor, topics: map[string][]report{}}
 	if !g.opts.Broker.IsSet() {
 		return
 	}
@@ -25,9 +22,9 @@ func (g *Gateway) setUpDelivery() {
 		}
 	}
 	g.publisher = publish.New(publish.Opts{
-		Broker: g.opts.Broker, Gateway: g.opts.Name, Bearings: g.names(), Removed: g.departed, Snapshot: snapshot,
-		Log: g.opts.Log, Commands: g.opts.Commands,
-		Topics: speedTopics, Heard: func(topic string, payload []byte) { g.speeds.hear(topic, payload, time.Now()) },
+		Broker: g.opts.Broker, Gateway: g.opts.Name, Bearings: g.names(), Removed: g.departed,
+		Snapshot: g.format.SnapshotLength(), Log: g.opts.Log, Commands: g.opts.Commands,
+		Topics: speedTopics, Heard: func(topic string, payload []byte) { g.speeds.Hear(topic, payload, time.Now()) },
 	}, g.store)
 }
 
@@ -54,18 +51,21 @@ func (g *Gateway) RequireBroker(ctx context.Context) error {
 	return g.publisher.Connect(ctx)
 }
 
-// Run monitors until the source ends or fails, and then lets the publisher
-// finish. When ctx is done, what is unsent stays in the outbox.
-func (g *Gateway) Run(ctx context.Context) error {
+// Reply publishes the answer to one of Opts.Commands. It never blocks.
+func (g *Gateway) Reply(payload []byte) { g.publisher.Reply(payload) }
+
+// delivering runs the publisher beside watch, and then lets it finish. When ctx
+// is done, what is unsent stays in the outbox.
+func (g *Gateway) delivering(ctx context.Context, watch func(context.Context) error) error {
 	if g.publisher == nil {
-		return g.watch(ctx)
+		return watch(ctx)
 	}
 	sending, stopSending := context.WithCancel(ctx)
 	defer stopSending()
 	finish, sent := make(chan struct{}), make(chan error)
 	go func() { sent <- g.publisher.Run(sending, finish) }()
 
-	err := g.watch(ctx)
+	err := watch(ctx)
 	close(finish)
 	if g.opts.DrainTimeout > 0 {
 		defer time.AfterFunc(g.opts.DrainTimeout, stopSending).Stop()

@@ -1,5 +1,5 @@
 // Package gateway joins a source, the monitor, the store and the publisher.
-// `edged run` and `edged replay` differ only in how they set it up.
+// A daemon calls Run, and a replay Replay.
 package gateway
 
 import (
@@ -15,13 +15,14 @@ import (
 
 	"edged/acquire"
 	"edged/infer"
+	"edged/internal/eventlog"
 	"edged/internal/monitor"
 	"edged/internal/naming"
 	"edged/internal/plant"
+	"edged/internal/speedtopic"
 	"edged/internal/store"
 	"edged/internal/waveform"
 	"edged/publish"
-	"edged/systemd"
 )
 
 // unstoredStream stands in readings that are neither kept nor sent.
@@ -52,7 +53,7 @@ type Opts struct {
 	Commands chan<- publish.Command
 	// SummaryEvery is the signal time between a bearing's summary lines, or 0 for none.
 	SummaryEvery time.Duration
-	// Started, if set, is called by Run once the models are loaded.
+	// Started, if set, is called once the models are loaded.
 	Started func()
 	// Stored, if set, is called with each snapshot's readings once they are stored.
 	Stored func([]monitor.Reading) error
@@ -66,21 +67,23 @@ type Opts struct {
 // Gateway watches the bearings of one source.
 type Gateway struct {
 	opts   Opts
+	format acquire.Format
 	bundle atomic.Pointer[infer.Bundle]
 	// busy is held while a block or a command is worked on. Unlike a mutex, a wait for it can be given up.
 	busy *semaphore.Weighted
 	// acted tells Stay that a command has left events to send.
 	acted     chan struct{}
-	clock     clock
 	store     *store.Store       // nil if nothing is kept or sent
 	publisher *publish.Publisher // nil without a broker
 	recorder  *waveform.Recorder // nil if no waveforms are kept
 	bearings  []*watched
 	// departed lists the names that bearings had until they were removed or renamed.
 	departed []string
-	narrator sourceNarrator
-	speeds   tachometer
-	budget   budget
+	speeds   *speedtopic.Tachometer
+
+	sourceLog *eventlog.Source
+	clockLog  *eventlog.Clock
+	latency   *eventlog.Latency
 	// readAt is when the newest reading was stored. Its own time may step.
 	readAt atomic.Pointer[time.Time]
 }
@@ -89,71 +92,80 @@ type watched struct {
 	*monitor.Bearing
 	// setup is the config's, and storedSetup that of the baselines. They differ only when Idle.
 	setup, storedSetup string
-	narrator           narrator
+	log                *eventlog.Bearing
 	// latest and present are for other goroutines.
 	latest  atomic.Pointer[monitor.Outcome]
-	present atomic.Pointer[Present]
+	present atomic.Pointer[plant.Present]
 }
 
-// Open resumes from the store, and loads the models, unless Run does.
+// Open resumes from the store, and loads the models. Without a store, Run or Replay loads them.
 func Open(opts Opts) (*Gateway, error) {
-	g := &Gateway{opts: opts, busy: semaphore.NewWeighted(1), acted: make(chan struct{}, 1)}
+	format := opts.Source.Format()
+	g := &Gateway{
+		opts: opts, format: format, busy: semaphore.NewWeighted(1), acted: make(chan struct{}, 1),
+		speeds:    speedtopic.New(opts.Log, format.SnapshotLength()),
+		sourceLog: eventlog.NewSource(opts.Log, format),
+		clockLog:  eventlog.NewClock(opts.Log),
+		latency:   eventlog.NewLatency(opts.Log),
+	}
 	if err := g.open(); err != nil {
 		return nil, errors.Join(err, g.Close())
 	}
 	return g, nil
 }
 
-func (g *Gateway) open() (err error) {
-	format := g.opts.Source.Format()
-	g.narrator = sourceNarrator{log: g.opts.Log, format: format}
-	g.clock.log = g.opts.Log.With(systemd.Subject("clock"))
-	g.budget.log = g.opts.Log.With(systemd.Subject("budget"))
-	identity := monitor.Identity{Gateway: g.opts.Name, Source: format.Kind, Stream: unstoredStream,
-		Origin: format.Origin}
+func (g *Gateway) open() error {
 	waveformBytes := g.opts.Store.BudgetBytes / waveformParts
-	g.opts.Store.BudgetBytes -= waveformBytes
 	if g.opts.Store.Dir != "" || g.opts.Broker.IsSet() {
-		g.opts.Store.Origin, g.opts.Store.Log, g.opts.Store.NoHistory = format.Origin, g.opts.Log,
-			g.opts.Store.Dir == ""
-		g.store, err = store.Open(g.opts.Store)
-		if err != nil {
-			return err
-		}
-		g.opts.Name = cmp.Or(g.opts.Name, defaultName(g.store.ID))
-		identity.Gateway, identity.Stream = g.opts.Name, g.store.Stream()
-	}
-	for _, settings := range g.opts.Bearings {
-		g.bearings = append(g.bearings, &watched{
-			Bearing:  monitor.NewBearing(identity, settings, nil),
-			setup:    describeSetup(format, settings.Channels),
-			narrator: narrator{log: g.opts.Log, summaryEvery: g.opts.SummaryEvery},
-		})
-	}
-	if g.store != nil {
-		if err := g.resume(); err != nil {
+		if err := g.openStore(g.opts.Store.BudgetBytes - waveformBytes); err != nil {
 			return err
 		}
 	}
-	g.resumeView()
-	g.setUpDelivery()
+	g.addBearings()
+	if g.store == nil {
+		g.notePresent()
+		return nil
+	}
+	if err := g.resume(); err != nil {
+		return err
+	}
 	g.notePresent()
+	g.setUpDelivery()
 	if g.opts.Idle {
 		return nil
 	}
 	if err := g.startRecorder(waveformBytes); err != nil {
 		return err
 	}
-	if g.loadsModelsLate() {
-		return nil
-	}
 	return g.openModels()
 }
 
-// loadsModelsLate is true for a replay that neither keeps nor sends. It has nothing
-// to spoil by starting, so it reads its first files while the models load.
-func (g *Gateway) loadsModelsLate() bool {
-	return g.store == nil && g.narrator.format.Kind == acquire.Recorded
+func (g *Gateway) openStore(budgetBytes int64) (err error) {
+	opts := g.opts.Store
+	opts.Origin, opts.Log = g.format.Origin, g.opts.Log
+	opts.BudgetBytes, opts.NoHistory = budgetBytes, opts.Dir == ""
+	g.store, err = store.Open(opts)
+	if err != nil {
+		return err
+	}
+	g.opts.Name = cmp.Or(g.opts.Name, defaultName(g.store.ID))
+	return nil
+}
+
+func (g *Gateway) addBearings() {
+	identity := monitor.Identity{
+		Gateway: g.opts.Name, Source: g.format.Kind, Stream: unstoredStream, Origin: g.format.Origin,
+	}
+	if g.store != nil {
+		identity.Stream = g.store.Stream()
+	}
+	for _, settings := range g.opts.Bearings {
+		g.bearings = append(g.bearings, &watched{
+			Bearing: monitor.NewBearing(identity, settings, nil),
+			setup:   describeSetup(g.format, settings.Channels),
+			log:     eventlog.NewBearing(g.opts.Log, g.opts.SummaryEvery),
+		})
+	}
 }
 
 // defaultName adds to the host's name, because every new Pi has the same one.

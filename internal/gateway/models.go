@@ -3,11 +3,10 @@ package gateway
 import (
 	"context"
 	"fmt"
-	"log/slog"
 
 	"edged/infer"
+	"edged/internal/eventlog"
 	"edged/internal/monitor"
-	"edged/systemd"
 )
 
 // useModels moves every bearing to the bundle in dir, or none if that fails on any.
@@ -53,11 +52,9 @@ func (g *Gateway) openModels() error {
 	case err == nil || g.opts.FallbackModels == "":
 		return err
 	case g.useModels(g.opts.FallbackModels) == nil:
-		say(g.opts.Log, slog.LevelError,
-			"%v. The default bundle runs in its place: correct the models key, and run `systemctl reload edged`.", err)
+		eventlog.DefaultModels(g.opts.Log, err)
 	default:
-		say(g.opts.Log, slog.LevelError,
-			"%v. HI and alarms go on without any RUL: mend that, and run `systemctl reload edged`.", err)
+		eventlog.NoModels(g.opts.Log, err)
 	}
 	return nil
 }
@@ -73,13 +70,12 @@ func (g *Gateway) Reload(ctx context.Context, locate func() (dir string, err err
 		id := g.bundle.Load().ID()
 		switch {
 		case err == nil:
-			say(g.opts.Log, systemd.LevelNotice, "Now running model %s from %s. History and alarms are kept; "+
-				"other changes to the config need a restart.", id, dir)
+			eventlog.Reloaded(g.opts.Log, id, dir)
 			return nil
 		case id != "":
 			err = fmt.Errorf("%w. Model %s goes on running: correct the models key, and reload again", err, id)
 		}
-		say(g.opts.Log, slog.LevelError, "The reload failed: %v.", err)
+		eventlog.ReloadFailed(g.opts.Log, err)
 		return err
 	})
 }

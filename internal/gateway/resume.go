@@ -45,7 +45,7 @@ func (g *Gateway) resume() error {
 		return err
 	}
 	for _, b := range g.bearings {
-		g.clock.resume(g.store.Latest(b.Settings.Name))
+		g.clockLog.Resume(g.store.Latest(b.Settings.Name))
 		saved, err := g.store.Load(b.Settings.Name)
 		if err != nil {
 			return err
@@ -64,6 +64,10 @@ func (g *Gateway) resume() error {
 			// It has never run, as when the first config named the wrong converter.
 			b.State.Health = health.Tracker{}
 		}
+	}
+	// The stored stages show before there is a reading, so that an alarm outlasts a restart.
+	for _, b := range g.bearings {
+		g.opts.View.Resume(b.Settings.Name, g.store.Stream(), &b.State)
 	}
 	g.opts.Source.Skip(g.store.Snapshots())
 	return nil

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"edged/internal/eventlog"
 	"edged/internal/waveform"
-	"edged/systemd"
 )
 
 // enrol carries the config's renames and removals out, in the store and among the waveforms.
@@ -24,11 +24,10 @@ func (g *Gateway) enrol() error {
 		return err
 	}
 	for name, former := range changes.RenamedFrom {
-		say(g.opts.Log, systemd.LevelNotice, "%s is now called %s, and goes on with its baseline, stage and history.",
-			former, name)
+		eventlog.Renamed(g.opts.Log, former, name)
 	}
 	for _, name := range changes.Removed {
-		say(g.opts.Log, systemd.LevelNotice, "%s is no longer watched. Its state and history stay in the store.", name)
+		eventlog.Removed(g.opts.Log, name)
 	}
 	g.departed, err = g.store.Departed()
 	// A disk that cannot be written still lists a bearing that has come back.

@@ -3,20 +3,24 @@ package gateway
 import (
 	"encoding/json"
 	"runtime"
+	"slices"
 	"time"
 
 	"edged/internal/control"
 	"edged/internal/install"
+	"edged/internal/monitor"
+	"edged/internal/plant"
+	"edged/internal/store"
 )
 
 // Status implements control.Daemon, for a gateway with a state folder. It reads
 // the store and not the monitor, so any goroutine may call it.
 func (g *Gateway) Status() (status control.Status, err error) {
 	status = control.Status{
-		Gateway: g.opts.Name, Version: install.Version(), Source: g.opts.Source.Format().Describe(),
+		Gateway: g.opts.Name, Version: install.Version(), Source: g.format.Describe(),
 		Model:  g.bundle.Load().ID(),
-		Outage: g.narrator.outage.Load(), Goroutines: runtime.NumGoroutine(),
-		Readings: g.budget.readings.Load(), BudgetOverruns: g.budget.overruns.Load(),
+		Outage: g.sourceLog.Outage(), Goroutines: runtime.NumGoroutine(),
+		Readings: g.latency.Readings.Load(), BudgetOverruns: g.latency.Overruns.Load(),
 		Broker: g.opts.Broker.String(), DeliveryTroubles: []string{},
 	}
 	if g.publisher != nil {
@@ -47,4 +51,27 @@ func (g *Gateway) Status() (status control.Status, err error) {
 	}
 	status.Backlog, err = g.store.Backlog()
 	return status, err
+}
+
+// Outcome returns a bearing's newest in this run, or nil. Any goroutine may call it,
+// and none may change what it returns.
+func (g *Gateway) Outcome(bearing string) *monitor.Outcome {
+	if i := slices.IndexFunc(g.bearings, func(b *watched) bool { return b.Settings.Name == bearing }); i >= 0 {
+		return g.bearings[i].latest.Load()
+	}
+	return nil
+}
+
+// Store returns the gateway's store, for reading.
+func (g *Gateway) Store() *store.Store { return g.store }
+
+func (g *Gateway) notePresent() {
+	for _, b := range g.bearings {
+		b.present.Store(new(plant.PresentOf(&b.State)))
+	}
+}
+
+// Present returns that of one of the gateway's bearings. Any goroutine may call it.
+func (g *Gateway) Present(bearing string) plant.Present {
+	return *g.bearings[slices.Index(g.names(), bearing)].present.Load()
 }

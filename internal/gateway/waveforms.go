@@ -25,7 +25,7 @@ func (g *Gateway) startRecorder(budgetBytes int64) error {
 	if err != nil {
 		return err
 	}
-	opts := waveform.Opts{StateDir: dir, BudgetBytes: budgetBytes, Format: g.opts.Source.Format(), Log: g.opts.Log}
+	opts := waveform.Opts{StateDir: dir, BudgetBytes: budgetBytes, Format: g.format, Log: g.opts.Log}
 	for _, b := range g.bearings {
 		opts.Bearings = append(opts.Bearings, waveform.Bearing{
 			Bearing: b.Settings.Bearing, Moment: b.moment(time.Time{}), Tacho: b.Settings.Mechanics.TachoChannel,
@@ -56,7 +56,7 @@ func (g *Gateway) noteForRecorder(f *monitor.Features) {
 	moments := make([]waveform.Moment, len(g.bearings))
 	for i, b := range g.bearings {
 		moments[i] = b.moment(f.End)
-		moments[i].Broken = f.Sampling.LongestGapMS > 1000*dsp.MaxBridged/g.narrator.format.RateHz
+		moments[i].Broken = f.Sampling.LongestGapMS > 1000*dsp.MaxBridged/g.format.RateHz
 	}
 	g.recorder.Note(moments)
 }
@@ -85,4 +85,13 @@ func (g *Gateway) Capture(ctx context.Context, bearing string) (waveform.Capture
 	case <-ctx.Done():
 		return waveform.Capture{}, ctx.Err()
 	}
+}
+
+// Signal returns one channel's samples of the newest snapshot in g, in pieces, or nil if
+// no waveforms are kept. Only Opts.Stored may call it, and must not keep them.
+func (g *Gateway) Signal(bearing string, channel int) [][]float32 {
+	if g.recorder == nil {
+		return nil
+	}
+	return g.recorder.Peek(slices.Index(g.names(), bearing), channel, g.format.SnapshotFrames)
 }

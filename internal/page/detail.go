@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"time"
 
-	"edged/internal/gateway"
 	"edged/internal/monitor"
+	"edged/internal/plant"
 	"edged/internal/store"
 	"edged/internal/waveform"
 	"edged/internal/web"
@@ -101,7 +101,7 @@ func (p *Page) detail(b *bearing, query url.Values) (d detail, err error) {
 }
 
 // readHistory fills in only the Lives if the one that is chosen is not among them.
-func (p *Page) readHistory(d *detail, v store.View, b *bearing, c choice, present gateway.Present) error {
+func (p *Page) readHistory(d *detail, v store.View, b *bearing, c choice, present plant.Present) error {
 	spans, err := v.Spans(b.Name, present.Seq)
 	if err != nil {
 		return err
@@ -122,13 +122,19 @@ func (p *Page) readHistory(d *detail, v store.View, b *bearing, c choice, presen
 	if err != nil {
 		return err
 	}
-	if heard := b.lastHeard(c.life); heard != nil {
-		d.LastRunning = &heard.Reading
-	} else if d.LastRunning, err = v.LastRunning(span); err != nil {
+	d.LastRunning, err = b.lastRunning(v, span)
+	if err != nil {
 		return err
 	}
 	d.Events, err = v.Events(span, mostEvents)
 	return err
+}
+
+func (b *bearing) lastRunning(v store.View, span store.Span) (*monitor.Reading, error) {
+	if heard := b.lastHeard(span.Number); heard != nil {
+		return &heard.Reading, nil
+	}
+	return v.LastRunning(span)
 }
 
 func newestCaptures(all []waveform.Capture) (newest []capture) {

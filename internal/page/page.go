@@ -14,17 +14,27 @@ import (
 
 	"edged/internal/control"
 	"edged/internal/exporter"
-	"edged/internal/gateway"
 	"edged/internal/monitor"
+	"edged/internal/plant"
+	"edged/internal/store"
 	"edged/internal/web"
 )
 
 //go:embed assets
 var assets embed.FS
 
+// Gateway is what the page asks of the one that it shows. Only Hear calls Signal.
+type Gateway interface {
+	Status() (control.Status, error)
+	Present(bearing string) plant.Present
+	Outcome(bearing string) *monitor.Outcome
+	Signal(bearing string, channel int) [][]float32
+	Store() *store.Store
+}
+
 // Opts sets up a Page.
 type Opts struct {
-	Gateway  *gateway.Gateway
+	Gateway  Gateway
 	Bearings []monitor.Settings
 	StateDir string
 	Snapshot time.Duration

@@ -5,8 +5,8 @@ import (
 	"net/http"
 	"slices"
 
+	"edged/internal/advice"
 	"edged/internal/control"
-	"edged/internal/gateway"
 	"edged/internal/monitor"
 )
 
@@ -35,7 +35,7 @@ func (p *Page) standingOf(b control.Bearing) standing {
 	s := standing{Bearing: b, ChannelNumbers: p.bearings[b.Name].Channels, Life: now.Life, Resting: now.Resting}
 	if b.Latest != nil {
 		s.Latest = new(now.Update(*b.Latest))
-		s.Advice, s.Notices = now.Advice(*s.Latest), now.Notices()
+		s.Advice, s.Notices = advice.Action(now, *s.Latest), advice.Notices(now)
 	}
 	return s
 }
@@ -50,7 +50,7 @@ func (p *Page) serveStatus(w http.ResponseWriter, _ *http.Request) (err error) {
 		o.Bearings = append(o.Bearings, p.standingOf(b))
 	}
 	slices.SortStableFunc(o.Bearings, func(a, b standing) int {
-		return gateway.ByUrgency(*cmp.Or(a.Latest, new(monitor.Reading)), *cmp.Or(b.Latest, new(monitor.Reading)))
+		return advice.ByUrgency(*cmp.Or(a.Latest, new(monitor.Reading)), *cmp.Or(b.Latest, new(monitor.Reading)))
 	})
 	return writeJSON(w, o)
 }

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"edged/health"
-	"edged/internal/gateway"
+	"edged/internal/advice"
 	"edged/internal/monitor"
 )
 
@@ -110,7 +110,7 @@ func (l *Lives) Write(out io.Writer, source Source) error {
 	if len(l.bearings) == 0 {
 		return errors.New("there is no reading to report; a --state that has seen the whole recording gives none")
 	}
-	slices.SortStableFunc(l.bearings, func(a, b *life) int { return gateway.ByUrgency(a.last, b.last) })
+	slices.SortStableFunc(l.bearings, func(a, b *life) int { return advice.ByUrgency(a.last, b.last) })
 	data := livesData{heading: source.heading()}
 	var summaries []string
 	for _, b := range l.bearings {

@@ -1,7 +1,9 @@
-package gateway
+// Package speedtopic takes a machine's speed from the MQTT topic on which it reports that.
+package speedtopic
 
 import (
 	"encoding/json"
+	"fmt"
 	"log/slog"
 	"math"
 	"sync"
@@ -19,14 +21,22 @@ const (
 	fastestRPM  = 1e6
 )
 
-// tachometer gathers the speeds that machines report over MQTT.
-type tachometer struct {
+// Tachometer gathers the speeds that machines report over MQTT.
+type Tachometer struct {
 	log       *slog.Logger
 	standsFor time.Duration
 
 	mu      sync.Mutex // guards the rest
 	topics  map[string][]report
 	takenAt time.Time
+}
+
+// New takes the length of a snapshot.
+func New(log *slog.Logger, snapshot time.Duration) *Tachometer {
+	return &Tachometer{
+		log: log.With(systemd.Subject("speed topic")), standsFor: max(speedStandsFor, 2*snapshot),
+		topics: map[string][]report{},
+	}
 }
 
 // report is a speed with the time that it came.
@@ -49,12 +59,12 @@ func parseRPM(payload []byte) (float64, bool) {
 	return math.Abs(rpm), err == nil && math.Abs(rpm) <= fastestRPM
 }
 
-func (t *tachometer) hear(topic string, payload []byte, now time.Time) {
+// Hear takes a message.
+func (t *Tachometer) Hear(topic string, payload []byte, now time.Time) {
 	rpm, ok := parseRPM(payload)
 	if !ok {
-		say(t.log.With(systemd.Subject("speed topic")), slog.LevelWarn,
-			`The speed topic %q has %.40q, which is no speed and is ignored. `+
-				`Publish rpm as 29.8 or as {"rpm": 29.8}.`, topic, payload)
+		t.log.Warn(fmt.Sprintf(`The speed topic %q has %.40q, which is no speed and is ignored. `+
+			`Publish rpm as 29.8 or as {"rpm": 29.8}.`, topic, payload))
 		return
 	}
 	t.mu.Lock()
@@ -69,8 +79,8 @@ func (t *tachometer) hear(topic string, payload []byte, now time.Time) {
 	t.topics[topic] = append(reports, report{rpm, now})
 }
 
-// take returns each topic's reports since the last call, after the one that stood then.
-func (t *tachometer) take(now time.Time) map[string][]motion.Report {
+// Take returns each topic's reports since the last call, after the one that stood then.
+func (t *Tachometer) Take(now time.Time) map[string][]motion.Report {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	all := map[string][]motion.Report{}
@@ -82,8 +92,8 @@ func (t *tachometer) take(now time.Time) map[string][]motion.Report {
 		}
 		for _, r := range reports {
 			// Before the first snapshot there is no telling, and all count as at its end.
-			share := 1 - float64(now.Sub(r.at))/float64(max(now.Sub(t.takenAt), 1))
-			all[topic] = append(all[topic], motion.Report{At: share, RPM: r.rpm})
+			fraction := 1 - float64(now.Sub(r.at))/float64(max(now.Sub(t.takenAt), 1))
+			all[topic] = append(all[topic], motion.Report{At: fraction, RPM: r.rpm})
 		}
 		t.topics[topic] = append(reports[:0], newest)
 	}

@@ -1,4 +1,4 @@
-package gateway
+package speedtopic
 
 import (
 	"log/slog"
@@ -22,22 +22,21 @@ func TestSpeedPayloads(t *testing.T) {
 }
 
 func TestASpeedStandsUntilItIsStale(t *testing.T) {
-	speeds, now := tachometer{log: slog.New(slog.DiscardHandler), standsFor: time.Minute,
-		topics: map[string][]report{}}, time.Now()
+	speeds, now := New(slog.New(slog.DiscardHandler), time.Second), time.Now()
 	for range 3 * mostReports {
-		speeds.hear("a", []byte("30"), now)
+		speeds.Hear("a", []byte("30"), now)
 	}
-	if got := speeds.take(now)["a"]; len(got) > mostReports || got[0].RPM != 30 {
+	if got := speeds.Take(now)["a"]; len(got) > mostReports || got[0].RPM != 30 {
 		t.Errorf("%d reports, from %v", len(got), got[0])
 	}
 	want := func(after time.Duration, want ...motion.Report) {
 		t.Helper()
-		if got := speeds.take(now.Add(after))["a"]; !slices.Equal(got, want) {
+		if got := speeds.Take(now.Add(after))["a"]; !slices.Equal(got, want) {
 			t.Errorf("after %s: %v, want %v", after, got, want)
 		}
 	}
-	speeds.hear("a", []byte("20"), now.Add(time.Second))
+	speeds.Hear("a", []byte("20"), now.Add(time.Second))
 	want(4*time.Second, motion.Report{RPM: 30}, motion.Report{At: 0.25, RPM: 20})
 	want(7*time.Second, motion.Report{At: -1, RPM: 20})
-	want(2 * time.Minute)
+	want(speedStandsFor + time.Minute)
 }

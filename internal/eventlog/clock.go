@@ -1,4 +1,4 @@
-package gateway
+package eventlog
 
 import (
 	"encoding/json"
@@ -11,22 +11,26 @@ import (
 // leastClockStep is far above what NTP slews in a snapshot.
 const leastClockStep = 2 * time.Second
 
-// clock tells the log when the wall clock steps, since dashboards order readings by it.
-type clock struct {
+// Clock tells the log when the wall clock steps, since dashboards order readings by it.
+type Clock struct {
 	log *slog.Logger
 	// newest is the time of the newest reading. It has a monotonic part if that is of this run.
 	newest time.Time
 }
 
-// resume takes a bearing's newest stored reading, or nil.
-func (c *clock) resume(reading []byte) {
+// NewClock returns one that has seen no reading.
+func NewClock(log *slog.Logger) *Clock { return &Clock{log: log.With(systemd.Subject("clock"))} }
+
+// Resume takes a bearing's newest stored reading, or nil.
+func (c *Clock) Resume(reading []byte) {
 	var stored struct{ Time time.Time }
 	if json.Unmarshal(reading, &stored) == nil && stored.Time.After(c.newest) {
 		c.newest = stored.Time
 	}
 }
 
-func (c *clock) follow(now time.Time) {
+// Follow takes the time of a new reading.
+func (c *Clock) Follow(now time.Time) {
 	if !c.newest.IsZero() {
 		// Over a restart, all that is known of the true time is that it has not gone back.
 		c.compare(now.Round(0).Sub(c.newest), max(now.Sub(c.newest), 0))
@@ -35,7 +39,7 @@ func (c *clock) follow(now time.Time) {
 }
 
 // compare takes the time between two readings by the wall clock, and in truth.
-func (c *clock) compare(wall, elapsed time.Duration) {
+func (c *Clock) compare(wall, elapsed time.Duration) {
 	const unharmed = "Age, hours and alarms do not depend on it."
 	switch step := wall - elapsed; {
 	case step <= -leastClockStep:

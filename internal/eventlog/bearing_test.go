@@ -1,4 +1,4 @@
-package gateway
+package eventlog
 
 import (
 	"errors"
@@ -13,14 +13,14 @@ import (
 
 func TestSummariesRepeatAndAModelFailureDoesNot(t *testing.T) {
 	var log strings.Builder
-	n := narrator{log: slog.New(slog.NewTextHandler(&log, nil)), summaryEvery: time.Hour}
+	n := NewBearing(slog.New(slog.NewTextHandler(&log, nil)), time.Hour)
 	out := monitor.Outcome{
 		Reading: monitor.Reading{Header: monitor.Header{Bearing: "b", Stage: "critical", Condition: "running"},
 			HI: new(0.5)},
 		ModelErr: errors.New("broken"),
 	}
 	for range 13 {
-		n.tell(out, 10*time.Minute)
+		n.Snapshot(out, 10*time.Minute)
 	}
 	text := log.String()
 	if strings.Count(text, "broken") != 1 || strings.Count(text, `level=WARN msg="b: critical`) != 3 {

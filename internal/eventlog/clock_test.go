@@ -1,4 +1,4 @@
-package gateway
+package eventlog
 
 import (
 	"log/slog"
@@ -14,7 +14,7 @@ func TestOnlyAStepOfTheClockIsLogged(t *testing.T) {
 		0: "", -25 * time.Millisecond: "",
 	} {
 		var log strings.Builder
-		c := clock{log: slog.New(slog.NewTextHandler(&log, nil))}
+		c := NewClock(slog.New(slog.NewTextHandler(&log, nil)))
 		c.compare(snapshot+step, snapshot)
 		if !strings.Contains(log.String(), want) || want == "" && log.Len() > 0 {
 			t.Errorf("a step of %s: %s", step, &log)
