@@ -94,7 +94,7 @@ soak: setup
 	@scripts/need mosquitto:mosquitto mosquitto_sub:mosquitto-clients
 	go test -count=1 -timeout=3h -v ./e2e -run Soak -soak
 
-# The figures of docs/alarms.md and motion.md on another simulator's machines, which GENERATOR makes.
+# The figures of docs/evidence/verdict.md on another simulator's machines, which GENERATOR makes.
 scenarios: setup
 	@test -n "$(GENERATOR)" || { echo "Set GENERATOR to the command that makes the scenarios' signals." >&2; exit 1; }
 	go test -count=1 -timeout=4h -v ./internal/monitor -run Scenarios -generator '$(GENERATOR)' -seeds $(or $(SEEDS),102)
@@ -106,7 +106,7 @@ months: setup
 		go test -count=1 -timeout=2h -v ./internal/monitor -run InService -whole -seed $${month%:*} -seconds $${month#*:} || exit; \
 	done
 
-# The figures of docs/diagnosis.md: defects that are found, and false names.
+# The figures of docs/evidence/diagnosis.md: defects that are found, and false names.
 detection: data setup
 	go test -count=1 -v ./diagnosis -run Noise -detection
 	go test -count=1 -timeout=30m -v ./e2e -run Detection -detection
@@ -135,14 +135,14 @@ fuzz: setup
 data:
 	@test -n "$$EDGED_DATA" || { echo "Set EDGED_DATA to the folder that holds pronostia/, ims/, xjtu/ and trends/." >&2; exit 1; }
 
-# The figures of docs/health.md, alarms.md and hours.md, and of the model card.
+# The figures of docs/evidence/verdict.md and models.md, and of the model card.
 figures: data build
 	go test -count=1 -timeout=1h -v -run Figure ./internal/monitor -whole
 	go test -count=1 -v -run Figure ./internal/training/learn
 	bin/train eval --leave-one-out $(LIVES) --predictor-steps 0 --ash-steps 0 --out .cache/report-hours
 	bin/train eval --leave-one-out $(LIVES) --folds 0 --out .cache/report-networks
 
-# The figures of docs/results.md.
+# The figures of docs/evidence/models.md.
 reproduce: data build
 	bin/train reproduce "$$EDGED_DATA" --work .cache/reproduce
 

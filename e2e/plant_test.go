@@ -18,7 +18,7 @@ import (
 	"edged/internal/testkit"
 )
 
-// Addresses, as docs/plant.md has them. A bearing's count from its block.
+// Addresses, as docs/reference/plant.md has them. A bearing's count from its block.
 const (
 	heartbeat, worstStatus, worstStage                    = 0, 1, 2
 	statusAt, stageAt, ackAt, lifeAt, conditionAt, partAt = 0, 1, 2, 3, 4, 5

@@ -9,7 +9,7 @@ const (
 	biasV = 10
 	// supplyV is where a current source goes with nothing to drive.
 	supplyV = 24
-	// boardCouplingHz is the corner of the front end in docs/commissioning.md.
+	// boardCouplingHz is the corner of the front end in docs/guides/commission.md.
 	boardCouplingHz = 0.15
 	// couplingStep is how often a coupling capacitor is followed, unless the converter is faster.
 	couplingStep = 500 * time.Microsecond
@@ -25,7 +25,7 @@ type Sensor struct {
 	BiasGain    float64
 }
 
-// Tacho is a tachometer's output on an input, behind the divider of docs/commissioning.md.
+// Tacho is a tachometer's output on an input, behind the divider of docs/guides/commission.md.
 type Tacho struct {
 	// Channel is the converter's input, counted from 1.
 	Channel int

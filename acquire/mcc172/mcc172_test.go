@@ -45,7 +45,7 @@ func TestInputsStayApartAndCalibratedThroughAStall(t *testing.T) {
 }
 
 func TestEachRateRidesOutItsStallOnTheSlowestBus(t *testing.T) {
-	// These are the figures of docs/converters.md.
+	// These are the figures of docs/reference/converters.md.
 	stallsMS := map[int]time.Duration{2000: 7500, 5120: 4600, 6400: 3700, 10240: 2300, 12800: 1800, 25600: 900}
 	for _, rateHz := range Rates {
 		for _, extra := range []time.Duration{0, 300 * time.Millisecond} {

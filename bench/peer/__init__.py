@@ -1,4 +1,4 @@
-"""edged's work, as a Python user would write it. docs/health.md and docs/models.md explain the steps.
+"""edged's work, as a Python user would write it. docs/reference/models.md explains the steps.
 
 It leaves out speeds, sensor faults, gaps, mains hum, acknowledgements, hours, events,
 the explanations in words and the checks of its input. That only makes it faster.

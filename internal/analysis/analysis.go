@@ -1,5 +1,5 @@
 // Package analysis says what one recording shows of a bearing, with no baseline.
-// It uses the gateway's own estimators and detector. docs/analyze.md describes its result.
+// It uses the gateway's own estimators and detector. docs/reference/recordings.md describes its result.
 package analysis
 
 import (

@@ -1,4 +1,4 @@
-// Package config reads the daemon's TOML file. docs/configuration.md describes
+// Package config reads the daemon's TOML file. docs/reference/config.md describes
 // each key.
 package config
 

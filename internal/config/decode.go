@@ -30,7 +30,7 @@ func decode(r io.Reader, f *file) error {
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		line, _ := unknown.Errors[0].Position()
 		key := strings.Join(unknown.Errors[0].Key(), ".")
-		return fmt.Errorf("line %d: %w %q; docs/configuration.md lists the keys", line, errUnknownKey, key)
+		return fmt.Errorf("line %d: %w %q; docs/reference/config.md lists the keys", line, errUnknownKey, key)
 	}
 	if bad, ok := errors.AsType[*toml.DecodeError](err); ok {
 		// Only the key is shown, since the value may hold a password.
@@ -42,7 +42,7 @@ func decode(r io.Reader, f *file) error {
 		}
 		if rest, wrongType := strings.CutPrefix(reason, "cannot decode TOML "); wrongType {
 			found, _, _ := strings.Cut(rest, " into ")
-			reason = "it takes no " + found + "; docs/configuration.md shows how to write it"
+			reason = "it takes no " + found + "; docs/reference/config.md shows how to write it"
 		}
 		return fmt.Errorf("line %d: bad value for %s: %s", line, strings.TrimSpace(key), reason)
 	}

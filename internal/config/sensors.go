@@ -40,7 +40,7 @@ type channel struct {
 }
 
 // defaultSensors describes a PCB 626B02, whose bias is 8 to 12 V, behind the front
-// end of docs/commissioning.md.
+// end of docs/guides/commission.md.
 func defaultSensors() sensors {
 	return sensors{calibration: calibration{MVPerG: new(500.0)}, Settle: "15s", BiasGain: 0.04, BiasMinV: 6,
 		BiasMaxV: 16}

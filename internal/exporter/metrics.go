@@ -1,5 +1,5 @@
 // Package exporter serves a daemon's status to monitoring systems: Prometheus
-// metrics and a health check. docs/dashboards.md describes both.
+// metrics and a health check. docs/reference/plant.md describes both.
 package exporter
 
 import (

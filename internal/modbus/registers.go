@@ -13,7 +13,7 @@ import (
 // BlockSize is the distance between two bearings' registers. The gateway's own come first.
 const BlockSize = 100
 
-// docs/plant.md has the map. A PLC's program depends on it: add at the end of a list, and move nothing.
+// docs/reference/plant.md has the map. A PLC's program depends on it: add at the end of a list, and move nothing.
 const (
 	mapVersion = 1
 	// unknown is -1 as a signed word. Two of them are a NaN.

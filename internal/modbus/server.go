@@ -71,7 +71,7 @@ func (s Setup) start(view *plant.View, log *slog.Logger) (*modbus.ModbusServer, 
 	}
 	err = server.Start()
 	if errors.Is(err, syscall.EACCES) {
-		err = fmt.Errorf("%w; a port under 1024 needs the capability that docs/plant.md names", err)
+		err = fmt.Errorf("%w; a port under 1024 needs the capability that docs/guides/connect.md names", err)
 	}
 	return server, err
 }

@@ -18,7 +18,7 @@ import (
 )
 
 // These tests run each driver on its emulator, from a config as the daemon does.
-// `make figures` prints the figures of docs/converters.md.
+// `make figures` prints the figures of docs/evidence/reliability.md.
 
 var kinds = []string{"ads131m02", "ads131m04", "mcc172", "mcp3208", "mcp3008"}
 

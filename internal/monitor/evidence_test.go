@@ -16,7 +16,7 @@ import (
 	"edged/internal/testkit"
 )
 
-// These tests give the HI's figures in docs/health.md; `make figures` prints them.
+// These tests give the HI's figures in docs/evidence/verdict.md; `make figures` prints them.
 
 func realLife(t *testing.T, path string, channels ...int) []*Features {
 	t.Helper()

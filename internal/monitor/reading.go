@@ -18,7 +18,7 @@ const BudgetMS = 11
 // timeLayout is RFC 3339 at a fixed width, so that times sort as text.
 const timeLayout = "2006-01-02T15:04:05.000Z07:00"
 
-// Header opens both readings and events. docs/messages.md describes each key.
+// Header opens both readings and events. docs/reference/messages.md describes each key.
 type Header struct {
 	Schema        int     `json:"schema"`
 	Gateway       string  `json:"gateway"`

@@ -21,7 +21,7 @@ import (
 	"edged/internal/training/metrics"
 )
 
-// These tests give the figures of docs/alarms.md that need altered recordings.
+// These tests give the figures of docs/evidence/verdict.md that need altered recordings.
 
 var nineLives = []string{
 	"pronostia/Learning_set/Bearing1_1", "pronostia/Learning_set/Bearing1_2", "pronostia/Full_Test_Set/Bearing1_3",

@@ -1,4 +1,4 @@
-// Package page serves the read-only status page, which docs/page.md describes.
+// Package page serves the read-only status page, which docs/reference/service.md describes.
 package page
 
 import (

@@ -27,7 +27,7 @@ const (
 	maxIDLength     = 64
 )
 
-// command is a payload. docs/plant.md describes each key.
+// command is a payload. docs/reference/plant.md describes each key.
 type command struct {
 	ID string `json:"id"`
 	// Stream and Seq are those of a reading that the sender has seen.

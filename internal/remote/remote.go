@@ -51,7 +51,7 @@ type Gateway interface {
 	Reply(payload []byte)
 }
 
-// reply answers one command. docs/plant.md describes each key.
+// reply answers one command. docs/reference/plant.md describes each key.
 type reply struct {
 	Schema  int     `json:"schema"`
 	Gateway string  `json:"gateway"`

@@ -6,7 +6,7 @@ import (
 )
 
 // migrations[n] takes a store from format n to n+1. Once released, an entry never
-// changes. None may rewrite the bulkTables. docs/storage.md describes the tables.
+// changes. None may rewrite the bulkTables. docs/reference/storage.md describes the tables.
 var migrations = [...]func(*sql.Tx) error{createTables, toFormat2}
 
 // bulkTables hold messages as they were published. They are too large to rewrite

@@ -29,7 +29,7 @@ func Data(t testing.TB, path string) string {
 	t.Helper()
 	dir := os.Getenv("EDGED_DATA")
 	if dir == "" {
-		t.Skip("EDGED_DATA is not set: this test needs the real recordings (see docs/development.md)")
+		t.Skip("EDGED_DATA is not set: this test needs the real recordings (see docs/reference/development.md)")
 	}
 	return filepath.Join(dir, path)
 }

@@ -1,4 +1,4 @@
-// The report of one recording. docs/analyze.md describes the result's keys.
+// The report of one recording. docs/reference/recordings.md describes the result's keys.
 
 /** @import {Point} from './web/points.js' */
 /** @import {Child, Tone} from './web/dom.js' */

@@ -59,7 +59,7 @@ func Run(ctx context.Context, opts Opts, library string, progress life.Progress,
 	}
 	if len(l.trials) == 0 {
 		return fmt.Errorf(
-			"%v hold too few of the papers' bearings for any of these experiments; docs/results.md lists them",
+			"%v hold too few of the papers' bearings for any of these experiments; docs/evidence/models.md lists them",
 			opts.Data)
 	}
 	if err := l.runAll(ctx, progress); err != nil {

@@ -1,4 +1,4 @@
-// The daemon's answers. docs/messages.md describes readings and events.
+// The daemon's answers. docs/reference/messages.md describes readings and events.
 
 /**
  * @typedef {object} Header
