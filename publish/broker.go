@@ -2,6 +2,7 @@ package publish
 
 import (
 	"cmp"
+	"context"
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
@@ -12,6 +13,8 @@ import (
 	"os"
 	"strconv"
 	"strings"
+
+	"golang.org/x/net/proxy"
 )
 
 const (
@@ -44,6 +47,8 @@ type Broker struct {
 	access Access
 	// homeAssistant is nil without discovery.
 	homeAssistant *HomeAssistant
+	// dialer is the network, which a test on a virtual clock replaces.
+	dialer func(ctx context.Context, network, address string) (net.Conn, error)
 }
 
 // ParseBroker reads a URL such as tcp://host:1883. Its errors do not repeat the
@@ -66,7 +71,7 @@ func ParseBroker(text string, access Access) (Broker, error) {
 	if port, err := strconv.ParseUint(u.Port(), 10, 16); err != nil || port == 0 {
 		return Broker{}, errors.New("its port is not from 1 to 65535")
 	}
-	b := Broker{url: u, access: access}
+	b := Broker{url: u, access: access, dialer: proxy.Dial}
 	return b, b.check()
 }
 

@@ -11,8 +11,6 @@ import (
 	"net"
 	"strings"
 	"time"
-
-	"golang.org/x/net/proxy"
 )
 
 const (
@@ -71,7 +69,7 @@ func (b Broker) open(ctx context.Context) (net.Conn, error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
-	conn, err := proxy.Dial(ctx, "tcp", b.url.Host)
+	conn, err := b.dialer(ctx, "tcp", b.url.Host)
 	if err != nil || defaultPorts[b.url.Scheme] != tlsPort {
 		return conn, err
 	}

@@ -1,13 +1,18 @@
 package publish
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 	"time"
+
+	"edged/internal/testkit"
 )
 
 // An hour's backlog, on a virtual clock, through brokers that discard what is over their limit.
 func TestThePaceStaysNearABrokersLimit(t *testing.T) {
 	const seconds = 3600
+	var limits, rates []string
 	for _, limit := range []int{5, 20, 100, 300, 1000} {
 		var p pace
 		now, taken, all := time.Unix(0, 0), map[int64]int{}, 0
@@ -23,9 +28,11 @@ func TestThePaceStaysNearABrokersLimit(t *testing.T) {
 			now = p.next
 		}
 		share := float64(all) / seconds / float64(min(limit, fastestRate))
-		t.Logf("a limit of %d: %.0f a second", limit, float64(all)/seconds)
+		limits = append(limits, fmt.Sprint(limit))
+		rates = append(rates, fmt.Sprintf("%.0f", float64(all)/seconds))
 		if share < 0.7 || share > 1.001 {
 			t.Errorf("%.0f%% of a limit of %d", 100*share, limit)
 		}
 	}
+	testkit.Table(t, "pace", "Broker's limit | "+strings.Join(limits, " | "), "Delivered | "+strings.Join(rates, " | "))
 }

@@ -74,8 +74,6 @@ type Publisher struct {
 	clientID string
 	// The two are rate-limited apart, so that a link that keeps breaking cannot hide the cause.
 	linkLog, deliveryLog *slog.Logger
-	// These are limitRecheck and oldWillsSent, except in tests.
-	recheckAfter, repeatOnlineAfter time.Duration
 
 	wake                 chan struct{}
 	replies              chan []byte
@@ -104,7 +102,6 @@ func New(opts Opts, outbox Outbox) *Publisher {
 		opts: opts, outbox: outbox, clientID: newClientID(),
 		wake: make(chan struct{}, 1), replies: make(chan []byte, mostReplies),
 		linkLog: opts.Log.With(systemd.Subject("broker")), deliveryLog: opts.Log.With(systemd.Subject("delivery")),
-		recheckAfter: limitRecheck, repeatOnlineAfter: oldWillsSent,
 		standing: newStanding(opts), refusals: refusals{}, suspects: map[suspect]int{},
 	}
 }
@@ -133,7 +130,7 @@ func (p *Publisher) Connected() bool { return p.connected.Load() }
 // until ctx is done.
 func (p *Publisher) Run(ctx context.Context, finish <-chan struct{}) error {
 	// An account that may not read its own status cannot hear such a will.
-	defer time.AfterFunc(p.repeatOnlineAfter, func() {
+	defer time.AfterFunc(oldWillsSent, func() {
 		p.calledOffline.Store(true)
 		p.Wake()
 	}).Stop()
@@ -222,7 +219,7 @@ func (p *Publisher) drain(ctx context.Context, finish <-chan struct{}, outboxFro
 		}
 		p.retry = 0
 		overLimit := p.refusals.any(func(f *refusal) bool { return f.reason == overPacketLimit })
-		if overLimit && time.Since(began) > p.recheckAfter {
+		if overLimit && time.Since(began) > limitRecheck {
 			return errRecheck
 		}
 		if busy {

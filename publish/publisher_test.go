@@ -9,6 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/eclipse/paho.golang/packets"
@@ -52,9 +53,8 @@ type scripted struct {
 	delay time.Duration
 	// packetLimit, if it is not nil, is announced to the next connection alone.
 	packetLimit atomic.Pointer[uint32]
-	// publisher is deliver's, and adjust may change it before it runs.
+	// publisher is deliver's.
 	publisher *Publisher
-	adjust    func(*Publisher)
 
 	mu       sync.Mutex // guards the rest
 	times    map[string]int
@@ -105,34 +105,29 @@ func (s *scripted) take(p *packets.Publish) (why reason) {
 	return why
 }
 
-// deliver runs a publisher until the outbox is empty, and returns the readings that were accepted.
+// dial gives a connection in memory, which unlike a socket lets a virtual clock run.
+func (s *scripted) dial(context.Context, string, string) (net.Conn, error) {
+	near, far := net.Pipe()
+	go s.serve(far)
+	return near, nil
+}
+
+// deliver runs a publisher on a virtual clock until the outbox is empty, and returns the readings that were accepted.
 func (s *scripted) deliver(t *testing.T, opts Opts, outbox *memoryOutbox) (payloads []string) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	testkit.Check(t, err)
-	defer listener.Close()
 	s.times = map[string]int{}
-	go func() {
-		for {
-			conn, err := listener.Accept()
-			if err != nil {
-				return
-			}
-			go s.serve(conn)
-		}
-	}()
-	broker, err := ParseBroker("tcp://"+listener.Addr().String(), Access{})
+	broker, err := ParseBroker("tcp://scripted", Access{})
 	testkit.Check(t, err)
+	broker.dialer = s.dial
 	opts.Broker = broker.WithHomeAssistant(opts.Broker.homeAssistant)
 	opts.Gateway, opts.Log = "g", slog.New(slog.DiscardHandler)
-	finish := make(chan struct{})
-	close(finish)
-	ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
-	defer cancel()
-	s.publisher = New(opts, outbox)
-	if s.adjust != nil {
-		s.adjust(s.publisher)
-	}
-	testkit.Check(t, s.publisher.Run(ctx, finish))
+	synctest.Test(t, func(t *testing.T) {
+		finish := make(chan struct{})
+		close(finish)
+		ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
+		defer cancel()
+		s.publisher = New(opts, outbox)
+		testkit.Check(t, s.publisher.Run(ctx, finish))
+	})
 	if len(outbox.messages) > 0 {
 		t.Errorf("%d messages are left", len(outbox.messages))
 	}
@@ -147,10 +142,8 @@ func (s *scripted) deliver(t *testing.T, opts Opts, outbox *memoryOutbox) (paylo
 }
 
 func TestAMessageThatWasNotAcceptedIsSentAgain(t *testing.T) {
-	t.Parallel()
 	for _, why := range []reason{hungUp, ignored, overQuota, notAuthorized} {
 		t.Run(why.Error(), func(t *testing.T) {
-			t.Parallel()
 			broker := &scripted{judge: func(payload string, times int) reason {
 				if payload != "one" && times == 1 {
 					return why
@@ -170,8 +163,7 @@ func TestAMessageThatWasNotAcceptedIsSentAgain(t *testing.T) {
 }
 
 func TestARaisedPacketLimitIsFoundWithoutGoingOffline(t *testing.T) {
-	t.Parallel()
-	broker := &scripted{adjust: func(p *Publisher) { p.recheckAfter = time.Second }}
+	broker := new(scripted)
 	broker.packetLimit.Store(new(uint32(100)))
 	large := strings.Repeat("x", 100)
 	got := broker.deliver(t, Opts{}, readings(large, "small"))
@@ -182,8 +174,7 @@ func TestARaisedPacketLimitIsFoundWithoutGoingOffline(t *testing.T) {
 
 // The broker sends the will of a gateway that lost its power only after the new process has connected.
 func TestOnlineIsRepeatedOnceAnOldWillMustHaveGone(t *testing.T) {
-	t.Parallel()
-	broker := &scripted{adjust: func(p *Publisher) { p.repeatOnlineAfter = time.Second }}
+	broker := new(scripted)
 	broker.judge = func(string, int) reason {
 		if broker.times[online] < 2 {
 			return notAuthorized
@@ -196,7 +187,6 @@ func TestOnlineIsRepeatedOnceAnOldWillMustHaveGone(t *testing.T) {
 }
 
 func TestALimitThatIsRaisedInStepsLetsThroughWhatFits(t *testing.T) {
-	t.Parallel()
 	limit := len("small")
 	broker := &scripted{judge: func(payload string, _ int) reason {
 		if len(payload) > limit {
@@ -212,7 +202,6 @@ func TestALimitThatIsRaisedInStepsLetsThroughWhatFits(t *testing.T) {
 }
 
 func TestABrokerThatAnswersLateIsWaitedFor(t *testing.T) {
-	t.Parallel()
 	broker := &scripted{delay: 3 * firstAnswerTimeout}
 	if got := broker.deliver(t, Opts{}, readings("one")); !slices.Contains(got, "one") || len(got) > 3 {
 		t.Errorf("it accepted %q", got)
@@ -220,7 +209,6 @@ func TestABrokerThatAnswersLateIsWaitedFor(t *testing.T) {
 }
 
 func TestARemovedBearingIsClearedAndItsOutboxStillGoes(t *testing.T) {
-	t.Parallel()
 	broker := new(scripted)
 	opts := Opts{Removed: []string{"b"}, Broker: Broker{homeAssistant: &HomeAssistant{Prefix: "ha"}}}
 	got := broker.deliver(t, opts, readings("one"))

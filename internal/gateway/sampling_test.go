@@ -81,11 +81,7 @@ func TestSamplingGoesOnThroughAReloadOf20Seconds(t *testing.T) {
 					return testkit.Models(), nil
 				})
 			}()
-		case from + 1, from + 2, from + 3:
-			select { // a reload begins with a block
-			case <-begun:
-			case <-time.After(100 * time.Millisecond):
-			}
+			<-begun
 		case to:
 			close(over)
 		}

@@ -1,6 +1,7 @@
 package testkit
 
 import (
+	"flag"
 	"strings"
 	"testing"
 	"time"
@@ -25,13 +26,23 @@ func WantText(t testing.TB, text string, parts ...string) {
 	}
 }
 
-// Eventually waits for something that another process or goroutine does. Its
-// limit only ends a hung test, and measures nothing.
+// WaitLimit only ends a hung test, and measures nothing. It is a quarter of `go test -timeout`.
+func WaitLimit() time.Duration {
+	const least = 90 * time.Second
+	timeout := flag.Lookup("test.timeout").Value.(flag.Getter).Get().(time.Duration)
+	return max(timeout/4, least)
+}
+
+// Eventually waits for something that another process or goroutine does. That must be a state
+// which lasts or keeps coming back: one that passes can fall between two looks.
 func Eventually(t testing.TB, what string, done func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(90 * time.Second); !done(); time.Sleep(20 * time.Millisecond) {
-		if time.Now().After(deadline) {
+	const shortestPause, longestPause = 2 * time.Millisecond, 200 * time.Millisecond
+	for began := time.Now(); !done(); {
+		waited := time.Since(began)
+		if waited > WaitLimit() {
 			t.Fatalf("gave up waiting for %s", what)
 		}
+		time.Sleep(min(shortestPause+waited/8, longestPause))
 	}
 }
