@@ -3,9 +3,11 @@ package monitor_test
 import (
 	"context"
 	"fmt"
+	"maps"
 	"math"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -18,11 +20,11 @@ import (
 )
 
 // These tests run each driver on its emulator, from a config as the daemon does.
-// `make figures` prints the figures of docs/evidence/reliability.md.
+// `make converters` writes their figures to docs/evidence/reliability.md.
 
 var kinds = []string{"ads131m02", "ads131m04", "mcc172", "mcp3208", "mcp3008"}
 
-func forEachKind(t *testing.T, test func(t *testing.T, kind string)) {
+func forEach(t *testing.T, kinds []string, test func(t *testing.T, kind string)) {
 	for _, kind := range kinds {
 		t.Run(kind, func(t *testing.T) {
 			t.Parallel()
@@ -73,8 +75,9 @@ func watch(t testing.TB, c *config.Config, snapshots int) (features []*monitor.F
 	return features, outcomes
 }
 
-func TestFigureTones(t *testing.T) {
-	forEachKind(t, func(t *testing.T, kind string) {
+func TestConverterTones(t *testing.T) {
+	const header = "Chip | Level within | Frequency within"
+	testkit.Tabulate(t, "converter-tones", header, kinds, func(t *testing.T, kind string) string {
 		worstLevel, worstHz := 0.0, 0.0
 		for _, hz := range []float64{5, 14.7, 50, 236, 400, 555.5, 700} {
 			features, _ := watch(t, emulated(t, kind, "20s", "1h", fmt.Sprintf("source.emulator.tone_hz = %g", hz)), 1)
@@ -88,10 +91,10 @@ func TestFigureTones(t *testing.T) {
 				worstHz = max(worstHz, math.Abs(moment/power-hz))
 			}
 		}
-		t.Logf("a 1 g tone from 5 to 700 Hz: level within %.2f%%, frequency within %.4f Hz", 100*worstLevel, worstHz)
 		if !(worstLevel < 0.01 && worstHz < 0.02) {
-			t.Error("want 1% and 0.02 Hz")
+			t.Errorf("the level is off by %.2f%% and the frequency by %.4f Hz", 100*worstLevel, worstHz)
 		}
+		return fmt.Sprintf("%.2f%% | %.4f Hz", 100*worstLevel, worstHz)
 	})
 }
 
@@ -116,8 +119,8 @@ func wantStory(t *testing.T, kind, pattern, cause string, config ...string) (tot
 	var causes string
 	for _, out := range outcomes {
 		r := out.Reading
-		total.MissedSamples, total.LongestGapMS = total.MissedSamples+r.MissedSamples,
-			max(total.LongestGapMS, r.LongestGapMS)
+		total.MissedSamples += r.MissedSamples
+		total.LongestGapMS = max(total.LongestGapMS, r.LongestGapMS)
 		total.CRCErrors, total.ADCResets = total.CRCErrors+r.CRCErrors, total.ADCResets+r.ADCResets
 		if r.Cause != nil {
 			causes += *r.Cause + "\n"
@@ -140,56 +143,69 @@ const (
 	unmoved = "r+"
 )
 
-func TestEachConverterReportsAndSurvivesItsFaults(t *testing.T) {
-	forEachKind(t, func(t *testing.T, kind string) {
-		wantStory(t, kind, outage, "channel 2 is silent", faults(midway+`kind = "unplug"`))
-		wantStory(t, kind, "rr1{6,7}r+", "channel 2 was clipping without a break",
-			faults(midway+`kind = "short", channel = 2`))
-		wantStory(t, kind, outage, "channel 1 is clipping on", faults(midway+`kind = "shake", amount = 500`))
-		wantStory(t, kind, "rrF{2,3}r+", "stalled", faults(`kind = "stall", at = "40s", for = "20s"`))
+// quietTone is as loud as the simulated rig, and far cheaper to emulate.
+const quietTone = "source.emulator.tone_hz = 17\nsource.emulator.tone_g = 0.03"
 
-		// Only the MCC 172 has a buffer for this.
-		want := map[bool]float64{false: 200, true: 0}[kind == "mcc172"]
-		s := wantStory(t, kind, unmoved, "", faults(`kind = "stall", at = "40s", for = "200ms"`))
-		if math.Abs(s.LongestGapMS-want) > 2 {
-			t.Errorf("a 200 ms stall gave %+v", s)
-		}
-		if strings.HasPrefix(kind, "mcp") {
-			wantStory(t, kind, outage, "clipping", faults(midway+`kind = "dead"`))
-			wantStory(t, kind, outage, "% of the samples were missed", faults(midway+`kind = "preempt", amount = 0.1`))
-			return
-		}
-		wantStory(t, kind, outage, " answers", faults(midway+`kind = "dead"`))
-		wantStory(t, kind, "F{6}r+", " answers", faults(`kind = "dead", for = "40s"`))
-		wantStory(t, kind, outage, "spi_hz", faults(midway+`kind = "corrupt", amount = 1`))
-		for _, factor := range []string{"0.5", "0.9766", "2"} {
-			wantStory(t, kind, "F{4,6}r+", "wrong rate", faults(`kind = "clock", for = "40s", amount = `+factor))
-		}
-		wantStory(t, kind, "r+F{4,6}r+", "wrong rate", faults(midway+`kind = "clock", amount = 0.9766`))
-		if s := wantStory(t, kind, unmoved, "", faults(`kind = "clock", amount = 1.0002`)); s.MissedSamples > 0 {
-			t.Errorf("a clock 200 ppm fast gave %+v", s)
-		}
-		// The MCC 172's sensors lose power with it, and must settle again.
-		after := map[bool]string{false: unmoved, true: "rrFFr+"}[kind == "mcc172"]
-		if s := wantStory(t, kind, after, "", faults(`kind = "reset", at = "40s"`)); s.ADCResets != 1 ||
-			s.MissedSamples == 0 {
-			t.Errorf("a reset gave %+v", s)
-		}
-		if s := wantStory(t, kind, unmoved, "", faults(midway+`kind = "corrupt", amount = 0.005`)); s.CRCErrors == 0 {
-			t.Errorf("a noisy bus gave %+v", s)
-		}
+func TestEachDriverReportsAndSurvivesItsFaults(t *testing.T) {
+	forEach(t, []string{"ads131m02", "mcc172", "mcp3208"}, func(t *testing.T, kind string) {
+		wantFaultsSurvived(t, kind, quietTone)
 	})
+}
+
+func TestSweepEachChipSurvivesItsFaultsOnTheRig(t *testing.T) {
+	forEach(t, kinds, func(t *testing.T, kind string) { wantFaultsSurvived(t, kind, "") })
+}
+
+func wantFaultsSurvived(t *testing.T, kind, signal string) {
+	want := func(pattern, cause, faults string) monitor.Sampling {
+		t.Helper()
+		return wantStory(t, kind, pattern, cause, faults, signal)
+	}
+	want(outage, "channel 2 is silent", faults(midway+`kind = "unplug"`))
+	want("rr1{6,7}r+", "channel 2 was clipping without a break", faults(midway+`kind = "short", channel = 2`))
+	want(outage, "channel 1 is clipping on", faults(midway+`kind = "shake", amount = 1000`))
+	want("rrF{2,3}r+", "stalled", faults(`kind = "stall", at = "40s", for = "20s"`))
+
+	// Only the MCC 172 has a buffer for this.
+	gapMS := map[bool]float64{false: 200, true: 0}[kind == "mcc172"]
+	s := want(unmoved, "", faults(`kind = "stall", at = "40s", for = "200ms"`))
+	if math.Abs(s.LongestGapMS-gapMS) > 2 {
+		t.Errorf("a 200 ms stall gave %+v", s)
+	}
+	if strings.HasPrefix(kind, "mcp") {
+		want(outage, "clipping", faults(midway+`kind = "dead"`))
+		want(outage, "% of the samples were missed", faults(midway+`kind = "preempt", amount = 0.1`))
+		return
+	}
+	want(outage, " answers", faults(midway+`kind = "dead"`))
+	want("F{6}r+", " answers", faults(`kind = "dead", for = "40s"`))
+	want(outage, "spi_hz", faults(midway+`kind = "corrupt", amount = 1`))
+	for _, factor := range []string{"0.5", "0.9766", "2"} {
+		want("F{4,6}r+", "wrong rate", faults(`kind = "clock", for = "40s", amount = `+factor))
+	}
+	want("r+F{4,6}r+", "wrong rate", faults(midway+`kind = "clock", amount = 0.9766`))
+	if s := want(unmoved, "", faults(`kind = "clock", amount = 1.0002`)); s.MissedSamples > 0 {
+		t.Errorf("a clock 200 ppm fast gave %+v", s)
+	}
+	// The MCC 172's sensors lose power with it, and must settle again.
+	after := map[bool]string{false: unmoved, true: "rrFFr+"}[kind == "mcc172"]
+	if s := want(after, "", faults(`kind = "reset", at = "40s"`)); s.ADCResets != 1 || s.MissedSamples == 0 {
+		t.Errorf("a reset gave %+v", s)
+	}
+	if s := want(unmoved, "", faults(midway+`kind = "corrupt", amount = 0.005`)); s.CRCErrors == 0 {
+		t.Errorf("a noisy bus gave %+v", s)
+	}
 }
 
 func TestBiasNamesTheFault(t *testing.T) {
 	const wiring = "channel = [{ number = 1, bias_channel = 3 }, { number = 2, bias_channel = 4 }]"
 	for _, kind := range []string{"ads131m04", "mcp3208"} {
-		wantStory(t, kind, "1{6}r+", "channel 1 had a bias over 16 V: its cable is open", wiring,
+		wantStory(t, kind, "1{6}r+", "channel 1 had a bias over 16 V: its cable is open", wiring, quietTone,
 			faults(`kind = "unplug", for = "55s", channel = 1`))
-		wantStory(t, kind, "F{6}r+", "channel 2 had a bias under 6 V: its cable is shorted", wiring,
+		wantStory(t, kind, "F{6}r+", "channel 2 had a bias under 6 V: its cable is shorted", wiring, quietTone,
 			faults(`kind = "short", for = "55s"`))
-		_, outcomes := watch(t,
-			emulated(t, kind, "1s", "1h", wiring, "source.emulator = { tone_hz = 14.7, tone_g = 10 }"), 1)
+		shaken := emulated(t, kind, "1s", "1h", wiring, "source.emulator = { tone_hz = 14.7, tone_g = 10 }")
+		_, outcomes := watch(t, shaken, 1)
 		if c := outcomes[0].Channels[1]; c.Fault != nil || math.Abs(*c.BiasV-10) > 0.5 {
 			t.Errorf("%s, shaken at 10 g: %s", kind, c.Summary())
 		}
@@ -208,30 +224,33 @@ func TestALooseCableNeverFailsABearing(t *testing.T) {
 	}
 }
 
-func TestFigureMissedSamples(t *testing.T) {
+func TestSweepConverterMissesSamples(t *testing.T) {
 	const learned, total = 260, 700
-	for name, c := range map[string]struct{ kind, fault string }{
-		"ADS131M02, late wake-ups": {"ads131m02", `kind = "preempt", amount = 0.0014`},
-		"ADS131M04, CRC errors":    {"ads131m04", `kind = "corrupt", amount = 0.0055`},
-		"MCP3208, late wake-ups":   {"mcp3208", `kind = "preempt", amount = 0.0016`},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			// The loss begins after learning, so that it is not part of the baseline.
-			_, outcomes := watch(t,
-				emulated(t, c.kind, "1s", "100h", faults(fmt.Sprintf(`at = "%ds", %s`, learned, c.fault))), total)
-			missed, rateHz := 0, 0.0
-			for _, out := range outcomes[learned:] {
-				missed, rateHz = missed+out.Reading.MissedSamples, rateHz+*out.Reading.SampleRateHz/(total-learned)
-			}
-			share, last := float64(missed)/2000/(total-learned), outcomes[total-1].Reading
-			t.Logf("%.2f%% missed, %.0f Hz reported: %s", 100*share, rateHz, last.Summary())
-			if share < 0.005 || math.Abs(rateHz-2000*(1-share)) > 0.1 || last.Stage != "healthy" ||
-				strings.Trim(story(outcomes), "r") != "" {
-				t.Errorf("want at least 0.5%% missed, reported and harmless: %s", story(outcomes))
-			}
-		})
+	losses := map[string]string{
+		"ads131m02, late wake-ups": `kind = "preempt", amount = 0.0014`,
+		"ads131m04, CRC errors":    `kind = "corrupt", amount = 0.0055`,
+		"mcp3208, late wake-ups":   `kind = "preempt", amount = 0.0016`,
 	}
+	const header = "Loss | Missed | Stage"
+	names := slices.Sorted(maps.Keys(losses))
+	testkit.Tabulate(t, "converter-losses", header, names, func(t *testing.T, name string) string {
+		kind, _, _ := strings.Cut(name, ",")
+		// The loss begins after learning, so that it is not part of the baseline.
+		loss := faults(fmt.Sprintf(`at = "%ds", %s`, learned, losses[name]))
+		_, outcomes := watch(t, emulated(t, kind, "1s", "100h", loss), total)
+		missed, rateHz := 0, 0.0
+		for _, out := range outcomes[learned:] {
+			missed += out.Reading.MissedSamples
+			rateHz += *out.Reading.SampleRateHz / (total - learned)
+		}
+		share, last := float64(missed)/2000/(total-learned), outcomes[total-1].Reading
+		if share < 0.005 || math.Abs(rateHz-2000*(1-share)) > 0.1 || last.Stage != "healthy" ||
+			strings.Trim(story(outcomes), "r") != "" {
+			t.Errorf("want at least 0.5%% missed, reported and harmless, and got %.2f%% at %.1f Hz: %s\n%s",
+				100*share, rateHz, last.Summary(), story(outcomes))
+		}
+		return fmt.Sprintf("%.2f%% | %s", 100*share, last.Stage)
+	})
 }
 
 func TestSamplingDoesNotAllocate(t *testing.T) {
@@ -255,9 +274,8 @@ func TestSamplingDoesNotAllocate(t *testing.T) {
 // blockWatcher returns a function that takes the next block as far as the spectra,
 // and returns its frames.
 func blockWatcher(t testing.TB, c *config.Config) func() int {
-	extractor, block := monitor.NewExtractor(c.Source.Format(), func(*monitor.Features) error {
-		return nil
-	}), new(acquire.Block)
+	extractor := monitor.NewExtractor(c.Source.Format(), func(*monitor.Features) error { return nil })
+	block := new(acquire.Block)
 	return func() int {
 		testkit.Check(t, c.Source.Read(context.Background(), block))
 		testkit.Check(t, extractor.Add(block))

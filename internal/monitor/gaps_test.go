@@ -4,8 +4,10 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"maps"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"edged/acquire"
@@ -60,34 +62,36 @@ func lastWithLoss(t *testing.T, src acquire.Source, share float64, gap int) (las
 	return last
 }
 
-func TestFigureBridgedGapsLeaveTheHIAlone(t *testing.T) {
-	for name, open := range map[string]func(*testing.T) acquire.Source{
-		"simulated resonance": func(*testing.T) acquire.Source {
+func TestSweepConverterGapsLeaveTheHIAlone(t *testing.T) {
+	sources := map[string]func(*testing.T) acquire.Source{
+		"Simulated resonance": func(*testing.T) acquire.Source {
 			return &resonant{noise: noise{acquire.Format{RateHz: 2000, Channels: []int{1}, SnapshotFrames: 20_000},
 				rand.New(rand.NewPCG(1, 1))}}
 		},
-		"IMS column 1": func(t *testing.T) acquire.Source {
+		"IMS column 1, real": func(t *testing.T) acquire.Source {
 			rec, err := recording.Open(testkit.Data(t, "ims/2nd_test"), recording.Opts{Channels: []int{1}})
 			testkit.Check(t, err)
 			return rec
 		},
-	} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			whole := lastWithLoss(t, open(t), 0, 0)
-			text := fmt.Sprintf("HI %.4f without loss, threshold %.4f", *whole.HI, *whole.HIThreshold)
-			for _, share := range []float64{0.005, 0.04} {
-				for _, gap := range []int{1, 8, 32} {
-					r := lastWithLoss(t, open(t), share, gap)
-					if r.Stage != "healthy" || r.MissedSamples == 0 {
-						t.Errorf("%g missed in gaps of %d: %s", share, gap, r.Summary())
-					}
-					if r.HI != nil {
-						text += fmt.Sprintf("; %.4f with %g%% in gaps of %d", *r.HI, 100*share, gap)
-					}
+	}
+	const header = "Signal | None missed | 0.5% | 4% | Threshold"
+	names := slices.Sorted(maps.Keys(sources))
+	testkit.Tabulate(t, "bridged-gaps", header, names, func(t *testing.T, name string) string {
+		whole := lastWithLoss(t, sources[name](t), 0, 0)
+		row := fmt.Sprintf("%.4f", *whole.HI)
+		for _, share := range []float64{0.005, 0.04} {
+			highest := 0.0
+			for _, gap := range []int{1, 8, 32} {
+				r := lastWithLoss(t, sources[name](t), share, gap)
+				if r.Stage != "healthy" || r.MissedSamples == 0 {
+					t.Errorf("%g missed in gaps of %d: %s", share, gap, r.Summary())
+				}
+				if r.HI != nil {
+					highest = max(highest, *r.HI)
 				}
 			}
-			t.Log(text)
-		})
-	}
+			row += fmt.Sprintf(" | %.4f", highest)
+		}
+		return fmt.Sprintf("%s | %.4f", row, *whole.HIThreshold)
+	})
 }

@@ -9,6 +9,7 @@ import (
 
 	"edged/dsp"
 	"edged/internal/monitor"
+	"edged/internal/testkit"
 )
 
 // meanBands returns the power in 32 bands, over snapshots and their channels.
@@ -23,7 +24,7 @@ func meanBands(features []*monitor.Features) []float64 {
 	return sum
 }
 
-func TestFigureTheSpectrumAfterAFaultMatchesTheOneBefore(t *testing.T) {
+func TestSweepConverterSpectrumAfterAFaultMatchesTheOneBefore(t *testing.T) {
 	// Snapshots take a second, and the first begins once the sensors have settled.
 	const settle, every, compared = 8, 22, 8
 	// Chance gives a band 0.25 dB RMS.
@@ -43,7 +44,7 @@ func TestFigureTheSpectrumAfterAFaultMatchesTheOneBefore(t *testing.T) {
 	for i, fault := range kindsOfFault {
 		tables = append(tables, fmt.Sprintf(`at = "%ds", %s`, settle+(i+1)*every+1, fault))
 	}
-	forEachKind(t, func(t *testing.T, kind string) {
+	testkit.Tabulate(t, "converter-recovery", "Chip | Worst band", kinds, func(t *testing.T, kind string) string {
 		c := emulated(t, kind, "1s", "720h", fmt.Sprintf(`sensors.settle = "%ds"`, settle), faults(tables...))
 		features, _ := watch(t, c, (len(tables)+1)*every)
 		before, worstDB := meanBands(features[:every]), 0.0
@@ -57,6 +58,6 @@ func TestFigureTheSpectrumAfterAFaultMatchesTheOneBefore(t *testing.T) {
 				}
 			}
 		}
-		t.Logf("after each kind of fault, every band is within %.1f dB", worstDB)
+		return fmt.Sprintf("%.1f dB", worstDB)
 	})
 }
