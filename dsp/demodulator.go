@@ -50,7 +50,6 @@ type Demodulator struct {
 	fft       *FFT
 	ramp      []float64
 	pending   []float64
-	tapered   []float64
 	spectrum  []complex128
 	quietRMS  float64
 	block     int
@@ -71,7 +70,7 @@ func NewDemodulator(o DemodulatorOpts) *Demodulator {
 	topHz := min(o.TopHz, o.RateHz/envelopeOversampling)
 	d := &Demodulator{
 		whitener: newWhitener(block/2, binHz), fft: NewFFT(block), block: block, quietRMS: o.QuietRMS,
-		pending: make([]float64, 0, block), tapered: make([]float64, block), spectrum: make([]complex128, block/2),
+		pending: make([]float64, 0, block), spectrum: make([]complex128, block/2),
 	}
 	fewest, most := block, 0
 	for _, band := range o.Bands {
@@ -138,23 +137,34 @@ func (d *Demodulator) demodulate() {
 	if count <= 0 || d.spectra != nil {
 		return
 	}
-	clear(d.tapered[copy(d.tapered, d.pending):])
-	samples := d.tapered[:len(d.pending)]
-	floats.AddConst(-floats.Sum(samples)/float64(len(samples)), samples)
-	if floats.Dot(samples, samples) < d.quietRMS*d.quietRMS*float64(len(samples)) {
+	if !d.transform() {
 		return
 	}
-	for i, weight := range d.ramp {
-		samples[i] *= weight
-		samples[len(samples)-1-i] *= weight
-	}
-	d.fft.Real(d.spectrum, d.tapered)
-	d.whitener.add(d.spectrum, len(samples)-edge*5/4) // a ramp passes 3/8 of the power
+	d.whitener.add(d.spectrum, len(d.pending)-edge*5/4) // a ramp passes 3/8 of the power
 	d.addToBands(first-d.taken, count)
 	d.taken = first + count
 	if d.taken == d.wanted {
 		d.finish()
 	}
+}
+
+// transform renews the spectrum from the pending samples, and reports false if they are too quiet for that.
+func (d *Demodulator) transform() bool {
+	s := borrowScratch(d.block / 2)
+	defer s.release()
+	padded := s.samples()
+	samples := padded[:copy(padded, d.pending)]
+	clear(padded[len(samples):])
+	floats.AddConst(-floats.Sum(samples)/float64(len(samples)), samples)
+	if floats.Dot(samples, samples) < d.quietRMS*d.quietRMS*float64(len(samples)) {
+		return false
+	}
+	for i, weight := range d.ramp {
+		samples[i] *= weight
+		samples[len(samples)-1-i] *= weight
+	}
+	d.fft.bins(d.spectrum, s)
+	return true
 }
 
 // addToBands gives each band a gap of so many steps, and then those of the block.

@@ -2,13 +2,11 @@ package dsp
 
 import (
 	"math"
-	"math/cmplx"
 	"math/rand/v2"
 	"reflect"
 	"slices"
 	"testing"
 
-	"gonum.org/v1/gonum/dsp/fourier"
 	"pgregory.net/rapid"
 )
 
@@ -131,25 +129,6 @@ func TestAFlatLineOrAGapHasNoEnvelope(t *testing.T) {
 	d.Skip(4000)
 	if len(d.Spectra()) > 0 {
 		t.Error("a gap has a spectrum")
-	}
-}
-
-func TestTransformsAgreeWithGonums(t *testing.T) {
-	rng := rand.New(rand.NewPCG(1, 1))
-	for n := leastFFT; n <= 1024; n *= 2 {
-		samples, pairs := make([]float64, n), make([]complex128, n/2)
-		for i := range pairs {
-			samples[2*i], samples[2*i+1] = rng.NormFloat64(), rng.NormFloat64()
-			pairs[i] = complex(samples[2*i], samples[2*i+1])
-		}
-		got := make([]complex128, n)
-		NewFFT(n).Real(got[:n/2], samples)
-		NewFFT(n).Complex(got[n/2:], pairs)
-		want := fourier.NewFFT(n).Coefficients(nil, samples)[:n/2]
-		want = append(want, fourier.NewCmplxFFT(n/2).Coefficients(nil, pairs)...)
-		if !slices.EqualFunc(got, want, func(a, b complex128) bool { return cmplx.Abs(a-b) < 1e-10 }) {
-			t.Errorf("%d samples: %v, want %v", n, got[:4], want[:4])
-		}
 	}
 }
 

@@ -1,6 +1,11 @@
 package dsp
 
-import "math"
+import (
+	"math"
+	"math/cmplx"
+
+	"gonum.org/v1/gonum/floats"
+)
 
 // The longest segment bounds the memory and the work of one band.
 const shortestEnvelopeSegment, longestEnvelopeSegment = 64, 8192
@@ -20,10 +25,10 @@ type bandEnvelope struct {
 	topHz, valueHz float64
 	perStep        int // values in each of the Demodulator's steps
 	fft            *FFT
-	// shifted holds the band from 0 Hz, with room for the envelope to be free of aliases.
-	shifted, analytic []complex128
-	values            []float64
-	welch             *Welch
+	// size is the length of the analytic signal, with room for the envelope to be free of aliases.
+	size   int
+	values []float64
+	welch  *Welch
 	// total and count are of the values that were measured, and not filled in.
 	total, count float64
 	// unfilled counts the values of a gap before any was measured.
@@ -39,8 +44,8 @@ func newBandEnvelope(band Passband, block int, binHz, topHz float64) *bandEnvelo
 	b.topHz = min(topHz, 0.85*(band.ToHz-band.FromHz))
 	values := min(max(powerOfTwoFrom(envelopeOversampling*b.topHz/binHz), 2*edgeParts), block)
 	b.values, b.valueHz = make([]float64, values), float64(values)*binHz
-	size := max(powerOfTwoFrom(float64(b.to-b.from)+b.topHz/binHz), values)
-	b.fft, b.shifted, b.analytic = NewFFT(2*size), make([]complex128, size), make([]complex128, size)
+	b.size = max(powerOfTwoFrom(float64(b.to-b.from)+b.topHz/binHz), values)
+	b.fft = NewFFT(2 * b.size)
 	return b
 }
 
@@ -54,28 +59,30 @@ func (b *bandEnvelope) setSteps(block, segment int) {
 
 // add takes a block's transform, and keeps so many steps from its first edge on.
 func (b *bandEnvelope) add(spectrum []complex128, gains []float64, steps int) {
-	// Conjugated, the forward transform gives the inverse's magnitudes.
-	for i, c := range spectrum[b.from:b.to] {
-		gain := 1.0
-		if b.Whitened {
-			gain = gains[b.from+i]
-		}
-		b.shifted[i] = complex(gain*real(c), -gain*imag(c))
-	}
-	b.fft.Complex(b.analytic, b.shifted)
-
-	// Each value is the sum under a triangle that reaches to its neighbours.
-	step, values := len(b.analytic)/len(b.values), b.values[:steps*b.perStep]
-	at := len(b.analytic) / edgeParts
-	rising, _ := triangleHalves(b.analytic[at-step : at])
-	for i := range values {
-		next, falling := triangleHalves(b.analytic[at : at+step])
-		values[i], rising, at = rising+falling, next, at+step
-		b.total += values[i]
-	}
+	values := b.values[:steps*b.perStep]
+	b.measure(values, spectrum[b.from:b.to], gains[b.from:b.to])
+	b.total += floats.Sum(values)
 	b.count += float64(len(values))
 	b.fill(0)
 	b.keep(values)
+}
+
+// measure writes the squared envelope of the band's bins to values.
+func (b *bandEnvelope) measure(values []float64, bins []complex128, gains []float64) {
+	s := borrowScratch(b.size)
+	defer s.release()
+	// Shifted to 0 Hz and conjugated, the forward transform gives the inverse's magnitudes.
+	shifted := s.in[:len(bins)]
+	for i, c := range bins {
+		if b.Whitened {
+			c = scaled(c, gains[i])
+		}
+		shifted[i] = cmplx.Conj(c)
+	}
+	clear(s.in[len(bins):])
+	b.fft.Complex(s.out, s.in)
+	step := b.size / len(b.values)
+	decimate(values, s.out[b.size/edgeParts-step:], step)
 }
 
 func (b *bandEnvelope) keep(values []float64) {
@@ -85,14 +92,26 @@ func (b *bandEnvelope) keep(values []float64) {
 	}
 }
 
-// triangleHalves returns the sums of the squared magnitudes under a rising ramp and a falling one.
-func triangleHalves(analytic []complex128) (rising, falling float64) {
-	sum := 0.0
-	for _, c := range analytic {
-		sum += real(c)*real(c) + imag(c)*imag(c)
+// decimate sums the squared magnitudes under triangles that lie a step apart, and reach to their neighbours.
+// The first has its top a step into the signal.
+func decimate(values []float64, analytic []complex128, step int) {
+	// Summing twice over a step weighs it by a falling ramp.
+	var sum, falling, rising float64
+	left, i := step, -1
+	for _, c := range analytic[:(len(values)+1)*step] {
+		sum += squared(c)
 		falling += sum
+		left--
+		if left > 0 {
+			continue
+		}
+		if i >= 0 {
+			values[i] = rising + falling
+		}
+		rising = float64(step)*sum - falling
+		sum, falling, left = 0, 0, step
+		i++
 	}
-	return float64(len(analytic))*sum - falling, falling
 }
 
 // fill stands in for a gap with the mean, once there is one.
@@ -126,11 +145,12 @@ func (b *bandEnvelope) spectrumOf(welch *Welch, rateHz, mean, meanSquare float64
 	s.Power = power[:min(int(b.topHz/s.BinHz)+2, len(power))]
 	const hannBandwidth = 1.5
 	scale := 2 * hannBandwidth * s.ResolutionHz / (mean * mean)
-	step := float64(len(b.analytic) / len(b.values))
-	for i := 1; i < len(s.Power); i++ {
+	step := float64(b.size / len(b.values))
+	radiansPerBin, width := math.Pi*s.BinHz/b.valueHz, 1-1/(step*step)
+	for i := range s.Power {
 		// The triangle's response, to a few parts in a hundred.
-		x := math.Pi * float64(i) * s.BinHz / b.valueHz
-		droop := 1 + (1-1/(step*step))*x*x*(1.0/3+x*x/12)
+		x := float64(i) * radiansPerBin
+		droop := 1 + width*x*x*(1.0/3+x*x*(1.0/12))
 		s.Power[i] *= scale * droop * droop
 	}
 	s.Power[0] = 0

@@ -2,7 +2,6 @@ package dsp
 
 import (
 	"math"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mathext"
@@ -39,17 +38,17 @@ type EnvelopeSpectrum struct {
 func (s *EnvelopeSpectrum) findFloor(segments int) {
 	s.floorBins = min(int(floorSteps*s.ResolutionHz/s.BinHz), len(s.Power))
 	stride := max(int(s.ResolutionHz/s.BinHz+0.5), 1) // nearer bins repeat each other
-	var sorted []float64
+	var powers []float64
 	spread := 0.0
 	for from := 0; from < len(s.Power); from += s.floorBins {
-		sorted = sorted[:0]
-		for i := min(from+s.floorBins, len(s.Power)) - 1; i > 0 && len(sorted)*stride < s.floorBins; i -= stride {
-			sorted = append(sorted, s.Power[i])
+		powers = powers[:0]
+		for i := min(from+s.floorBins, len(s.Power)) - 1; i > 0 && len(powers)*stride < s.floorBins; i -= stride {
+			powers = append(powers, s.Power[i])
 		}
-		slices.Sort(sorted)
-		median := sorted[len(sorted)/2]
+		median := selectRank(powers, len(powers)/2)
+		low := selectRank(powers[:len(powers)/2+1], len(powers)/6)
 		s.floors = append(s.floors, median)
-		spread += 1 - math.Cbrt(sorted[len(sorted)/6]/median)
+		spread += 1 - math.Cbrt(low/median)
 	}
 	// Where a few knocks carry the average, it scatters as much as that of fewer segments.
 	// The cube root of a gamma variable is about normal, with a deviation of 1/(3√shape).

@@ -27,15 +27,14 @@ func Lines(psd []float64, most int) []Line { return AppendLines(nil, psd, most, 
 
 // AppendLines is Lines for those over a multiple of the floor. It reuses the memory of an empty slice.
 func AppendLines(lines []Line, psd []float64, most int, multiple float64) []Line {
-	var sorted [floorBins]float64
+	var room [floorBins]float64
 	for from := 0; from < len(psd); from += floorBins {
 		to := min(from+floorBins, len(psd))
-		block := sorted[:copy(sorted[:], psd[max(to-floorBins, 0):to])]
+		block := room[:copy(room[:], psd[max(to-floorBins, 0):to])]
 		if !standsOut(block, multiple) {
 			continue
 		}
-		slices.Sort(block)
-		floor := block[len(block)/2]
+		floor := selectRank(block, len(block)/2)
 		for i := max(from, 1); i < min(to, len(psd)-1); i++ {
 			if psd[i] > multiple*floor && psd[i] > psd[i-1] && psd[i] >= psd[i+1] &&
 				min(psd[i-1], psd[i+1], floor) > 0 {

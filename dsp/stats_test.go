@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"gonum.org/v1/gonum/stat/combin"
+	"pgregory.net/rapid"
 )
 
 func TestMedianOfFiveInEveryOrderAndWithTies(t *testing.T) {
@@ -17,4 +18,18 @@ func TestMedianOfFiveInEveryOrderAndWithTies(t *testing.T) {
 			t.Fatalf("%v: got %g, want %g", x, got, want)
 		}
 	}
+}
+
+func TestSelectRankAgreesWithSorting(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		tied := rapid.SampledFrom([]float64{0, 1, 2})
+		x := rapid.SliceOfN(rapid.OneOf(rapid.Float64(), tied), 1, 80).Draw(t, "values")
+		k := rapid.IntRange(0, len(x)-1).Draw(t, "rank")
+		want := slices.Sorted(slices.Values(x))
+		got := selectRank(x, k)
+		slices.Sort(x[:k])
+		if got != want[k] || !slices.Equal(x[:k+1], want[:k+1]) {
+			t.Fatalf("got %g after %v, want %v", got, x[:k], want[:k+1])
+		}
+	})
 }

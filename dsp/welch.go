@@ -31,18 +31,16 @@ type Welch struct {
 	// a density, and the number of samples that the present Add has not yet read.
 	EachSegment func(power []float64, scale float64, unread int)
 
-	fft *FFT
-	// window is padded with zeros from length to the transform's.
+	fft        *FFT
 	window     []float64
 	length     int
 	scale      float64
 	pending    []float64 // the segment being filled
 	power, own []float64
-	work       []complex128
 	segments   int
 }
 
-// windows holds a window by its length and that of its transform, for all estimators to share.
+// windows holds a window by its length, for all estimators to share.
 var windows sync.Map
 
 // NewWelch returns an estimator whose segment length is a power of two, from 8 on.
@@ -50,17 +48,15 @@ func NewWelch(segment int, rateHz float64) *Welch { return newPaddedWelch(segmen
 
 // newPaddedWelch takes segments of any even length, and pads them to a power of two.
 func newPaddedWelch(segment, padded int, rateHz float64) *Welch {
-	key := [2]int{segment, padded}
-	shared, known := windows.Load(key)
+	shared, known := windows.Load(segment)
 	if !known {
 		// gonum's window is symmetric; one point longer and cut, it is periodic.
-		hann := make([]float64, padded)
-		copy(hann, window.NewValues(window.Hann, segment+1)[:segment])
-		shared, _ = windows.LoadOrStore(key, hann)
+		hann := []float64(window.NewValues(window.Hann, segment+1)[:segment])
+		shared, _ = windows.LoadOrStore(segment, hann)
 	}
 	w := &Welch{
 		fft: NewFFT(padded), window: shared.([]float64), length: segment,
-		pending: make([]float64, 0, padded), power: make([]float64, padded/2+1), work: make([]complex128, padded/2),
+		pending: make([]float64, 0, segment), power: make([]float64, padded/2+1),
 	}
 	w.scale = 2 / (rateHz * floats.Dot(w.window, w.window))
 	return w
@@ -71,7 +67,8 @@ func newPaddedWelch(segment, padded int, rateHz float64) *Welch {
 func (w *Welch) Add(samples []float64) {
 	for len(samples) > 0 {
 		n := min(len(samples), w.length-len(w.pending))
-		w.pending, samples = append(w.pending, samples[:n]...), samples[n:]
+		w.pending = append(w.pending, samples[:n]...)
+		samples = samples[n:]
 		if len(w.pending) == w.length {
 			w.addSegment(len(samples))
 			w.pending = w.pending[:copy(w.pending, w.pending[w.length/2:])]
@@ -81,13 +78,20 @@ func (w *Welch) Add(samples []float64) {
 
 func (w *Welch) addSegment(unread int) {
 	w.segments++
-	segment, mean := w.pending[:len(w.window)], floats.Sum(w.pending)/float64(w.length)
+	mean := floats.Sum(w.pending) / float64(len(w.pending))
+	s := borrowScratch(len(w.power) - 1)
+	defer s.release()
+	window, samples := w.window[:len(w.pending)], s.samples()
+	for i, x := range w.pending {
+		samples[i] = (x - mean) * window[i]
+	}
+	clear(samples[len(window):])
 	if w.EachSegment == nil {
-		w.fft.add(w.power, segment, w.window, mean, w.work)
+		w.fft.addPower(w.power, s)
 		return
 	}
 	w.own = append(w.own[:0], make([]float64, len(w.power))...)
-	w.fft.add(w.own, segment, w.window, mean, w.work)
+	w.fft.addPower(w.own, s)
 	floats.Add(w.power, w.own)
 	w.EachSegment(w.own, w.scale, unread)
 }

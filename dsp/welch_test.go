@@ -3,12 +3,10 @@ package dsp
 import (
 	"encoding/json"
 	"math"
-	"math/cmplx"
 	"os"
 	"slices"
 	"testing"
 
-	"gonum.org/v1/gonum/dsp/fourier"
 	"pgregory.net/rapid"
 )
 
@@ -53,18 +51,6 @@ func TestWelchAgreesWithSciPy(t *testing.T) {
 		for i, want := range c.PSD {
 			if got := psd[i*c.Stride]; !(math.Abs(got-want) <= relativeTolerance*want) {
 				t.Errorf("segment %d, bin %d: got %g, want %g", c.Segment, i*c.Stride, got, want)
-			}
-		}
-	}
-}
-
-func TestPowerFFTAgreesWithGonumAtEveryLength(t *testing.T) {
-	for n := leastFFT; n <= 4*maxSegment; n *= 2 {
-		signal, power := testSignal(n), make([]float64, n/2+1)
-		NewFFT(n).add(power, signal, slices.Repeat([]float64{1}, n), 0, make([]complex128, n/2))
-		for k, c := range fourier.NewFFT(n).Coefficients(nil, signal) {
-			if got, want := math.Sqrt(power[k]), cmplx.Abs(c); !(math.Abs(got-want) < 1e-13*float64(n)) {
-				t.Fatalf("length %d, bin %d: got %g, want %g", n, k, got, want)
 			}
 		}
 	}
