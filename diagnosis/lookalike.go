@@ -39,16 +39,17 @@ func (m Mechanics) isDrive(d Detection, rpm float64) bool {
 	})
 }
 
-// isSideband reports whether it flanks a stronger series, as when impacts move through
-// the load with the ring or with the cage. On a slewing bearing, the inner race's
+// isSideband reports whether it is one of a pair that flank a stronger series, as when impacts move
+// through the load with the ring or with the cage. On a slewing bearing, the inner race's
 // second sideband is within 1% of the outer race's line.
 func (d Detection) isSideband(f Frequencies) bool {
-	const sidebands, stronger = 3, 1.4
-	s := d.Found.Spectrum
+	const sidebands, stronger, alike = 3, 1.4, 0.5
 	for _, spacing := range [...]float64{f.Rotation, f.Cage} {
+		weightAt := func(steps int) float64 {
+			return seriesNear(d.Found.Spectrum, d.Found.Hz+float64(steps)*spacing, slip*spacing).weight()
+		}
 		for n := -sidebands; n <= sidebands && d.Found.Hz > 2*sidebands*spacing; n++ {
-			hz := d.Found.Hz + float64(n)*spacing
-			if n != 0 && seriesNear(s, hz, slip*spacing).weight() > stronger*d.Found.weight() {
+			if n != 0 && weightAt(n) > stronger*d.Found.weight() && weightAt(2*n) > alike*d.Found.weight() {
 				return true
 			}
 		}

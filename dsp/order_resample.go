@@ -45,13 +45,17 @@ func ResampleByAngle(samples []float32, marks []Mark, reach int) []float32 {
 	return resampled
 }
 
-// smoothed adds the moving average of what a moving average left out, which keeps a parabola as it is.
-// It overwrites values.
+// smoothed is a low-pass filter with a flat top: each round adds the triangular average of what is still
+// left out (Tukey's twicing), so that a fast swing of the speed passes whole. It overwrites values.
 func smoothed(values []float64, reach int) []float64 {
-	rough := movingAverage(values, reach)
-	floats.Sub(values, rough)
-	floats.Add(rough, movingAverage(values, reach))
-	return rough
+	const rounds = 3
+	kept := make([]float64, len(values))
+	for range rounds {
+		part := movingAverage(movingAverage(values, reach/2), reach/2)
+		floats.Add(kept, part)
+		floats.Sub(values, part)
+	}
+	return kept
 }
 
 // movingAverage stays centred at the ends, where it is shorter.
