@@ -99,7 +99,7 @@ func (a analysed) against(u usual) departure {
 func (a *analysed) smear(bins []float64, binHz float64, u usual) {
 	const reach = 1.5
 	if len(bins) > 0 {
-		a.crowded = min(int(reach*slices.Max(bins)*binHz/a.bandHz)+1, floorBands/2)
+		a.crowded = max(a.crowded, min(int(reach*slices.Max(bins)*binHz/a.bandHz)+1, floorBands/2))
 	}
 	if u.inRange {
 		copy(a.measures[firstLine:], u.measures[firstLine:])
@@ -107,17 +107,29 @@ func (a *analysed) smear(bins []float64, binHz float64, u usual) {
 	}
 }
 
-// measureLines takes the places of the drive's strongest lines.
+// measureLines takes the places of the drive's strongest lines. In a short spectrum they run into one
+// hump, whose power tells the load wherever they lie.
 func (a *analysed) measureLines(psd, bins []float64) {
-	a.hasLines = len(bins) > 0
+	merged := a.crowded > 1
+	a.hasLines = len(bins) > 0 || merged
 	for i := range loadLines {
-		a.measures[firstLine+i] = a.measures[wholeBand]
-		if a.hasLines {
+		switch {
+		case merged:
+			a.measures[firstLine+i] = math.Log(floats.Sum(psd[:crowdedBins])) / 2
+		case a.hasLines:
 			peak := peakNear(psd, bins[min(i, len(bins)-1)])
 			a.measures[firstLine+i] = max(math.Log(peak)/2, slices.Min(a.measures.floors()))
+		default:
+			a.measures[firstLine+i] = a.measures[wholeBand]
 		}
 	}
 }
+
+// crowdedBins from 0 Hz leave no room for a floor between a drive's lines.
+const crowdedBins = 16
+
+// linesMerge reports whether those are more than a PSD's lowest band.
+func linesMerge(psd []float64) bool { return len(psd) < crowdedBins*floorBands }
 
 // mostLines of a spectrum are followed. More are the harmonics of impacts.
 const mostLines = 32
@@ -126,7 +138,8 @@ func analyse(s Snapshot, c Channel, bandTopHz float64) analysed {
 	a := analysed{bandHz: s.BinHz * float64(len(c.PSD)) / floorBands}
 	a.watched = int(min(math.Ceil(bandTopHz/a.bandHz), floorBands))
 	if s.resolvesLines() {
-		a.lines, a.crowded = dsp.Lines(c.PSD, mostLines), 1
+		a.lines = dsp.Lines(c.PSD, mostLines)
+		a.crowded = max(crowdedBins*floorBands/len(c.PSD), 1)
 	}
 	for a.strong < len(a.lines) && isStrong(a.lines[a.strong]) {
 		a.strong++

@@ -48,6 +48,9 @@ type filter struct {
 func newReference(b average, maskLines bool) reference {
 	var r reference
 	if maskLines {
+		if linesMerge(b.Mean) {
+			r.Masked = []dsp.Range{{To: crowdedBins}}
+		}
 		for _, line := range dsp.Lines(b.Mean, maskedLines) {
 			r.Masked = append(r.Masked, dsp.RangeAround(line.Bin, skirtBins+parameters.speedTolerance*line.Bin))
 		}
