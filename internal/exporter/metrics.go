@@ -6,6 +6,9 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
 	"edged/internal/control"
 )
 
@@ -14,18 +17,25 @@ const answerTimeout = 5 * time.Second
 
 // Metrics serves the status in Prometheus's format. A scrape fails if status does.
 func Metrics(status func() (control.Status, error)) http.Handler {
-	return http.TimeoutHandler(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		now, err := status()
-		if err != nil {
-			http.Error(w, err.Error(), http.StatusInternalServerError)
-			return
-		}
-		out := exposition{}
-		scope{out: out, prefix: "edged_"}.daemon(now)
-		for _, b := range now.Bearings {
-			scope{out: out, prefix: "edged_bearing_"}.with("bearing", b.Name).bearing(b)
-		}
-		w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
-		_, _ = w.Write(out.text()) // fails only if the client has gone
-	}), answerTimeout, "the daemon gave no status in "+answerTimeout.String())
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(collector(status))
+	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{Timeout: answerTimeout, DisableCompression: true})
+}
+
+// collector makes the series of one status.
+type collector func() (control.Status, error)
+
+// Describe leaves the collector unchecked, since its series come and go with what is known.
+func (collector) Describe(chan<- *prometheus.Desc) {}
+
+func (status collector) Collect(out chan<- prometheus.Metric) {
+	now, err := status()
+	if err != nil {
+		out <- prometheus.NewInvalidMetric(prometheus.NewInvalidDesc(err), err)
+		return
+	}
+	scope{out: out, prefix: "edged_"}.daemon(now)
+	for _, b := range now.Bearings {
+		scope{out: out, prefix: "edged_bearing_"}.with("bearing", b.Name).bearing(b)
+	}
 }

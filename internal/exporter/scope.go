@@ -1,54 +1,41 @@
 package exporter
 
 import (
-	"bytes"
-	"fmt"
 	"maps"
-	"slices"
-	"strings"
+
+	"github.com/prometheus/client_golang/prometheus"
 )
 
-// exposition holds each metric's lines in Prometheus's text format, by its name. It is
-// written here because client_golang would take 4.6 MB of the daemon's memory.
-type exposition map[string]*bytes.Buffer
-
-func (e exposition) text() (text []byte) {
-	for _, name := range slices.Sorted(maps.Keys(e)) {
-		text = append(text, e[name].Bytes()...)
-	}
-	return text
-}
-
-// scope writes the series that share a prefix and labels.
+// scope collects the series that share a prefix and labels.
 type scope struct {
-	out            exposition
-	prefix, labels string
+	out    chan<- prometheus.Metric
+	prefix string
+	labels prometheus.Labels
 }
-
-var labelEscaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
 
 func (s scope) with(label, value string) scope {
-	s.labels += fmt.Sprintf(`,%s="%s"`, label, labelEscaper.Replace(value))
+	labels := prometheus.Labels{label: value}
+	maps.Copy(labels, s.labels)
+	s.labels = labels
 	return s
 }
 
-func (s scope) write(kind, name, help string, value float64) {
-	name = s.prefix + name
-	if s.out[name] == nil {
-		s.out[name] = bytes.NewBufferString(fmt.Sprintf("# HELP %s %s\n# TYPE %[1]s %[3]s\n", name, help, kind))
+func (s scope) collect(kind prometheus.ValueType, name, help string, value float64) {
+	desc := prometheus.NewDesc(s.prefix+name, help, nil, s.labels)
+	metric, err := prometheus.NewConstMetric(desc, kind, value)
+	if err != nil {
+		metric = prometheus.NewInvalidMetric(desc, err)
 	}
-	labels := s.labels
-	if labels != "" {
-		labels = "{" + labels[1:] + "}"
-	}
-	fmt.Fprintf(s.out[name], "%s%s %g\n", name, labels, value)
+	s.out <- metric
 }
 
 func (s scope) counter(name, help string, value int64) {
-	s.write("counter", name, help, float64(value))
+	s.collect(prometheus.CounterValue, name, help, float64(value))
 }
 
-func (s scope) gauge(name, help string, value float64) { s.write("gauge", name, help, value) }
+func (s scope) gauge(name, help string, value float64) {
+	s.collect(prometheus.GaugeValue, name, help, value)
+}
 
 // ifKnown leaves the series out for nil. The unit is the value's own, in base units.
 func (s scope) ifKnown(name, help string, value *float64, unit float64) {
