@@ -7,9 +7,13 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"syscall"
 )
+
+// routineEntry matches the log but for its errors. The subscriber tells the same story.
+var routineEntry = regexp.MustCompile(`^[\d:]{8} (info|notice|WARNING|CRITICAL) `)
 
 // daemon is `edged run`, followed by its log.
 type daemon struct {
@@ -21,7 +25,7 @@ type daemon struct {
 	address string
 }
 
-func startDaemon(ctx context.Context, config string) (*daemon, error) {
+func startDaemon(ctx context.Context, config string, wholeLog bool) (*daemon, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err
@@ -37,11 +41,11 @@ func startDaemon(ctx context.Context, config string) (*daemon, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the daemon: %w", err)
 	}
-	go d.follow(bufio.NewScanner(log))
+	go d.follow(bufio.NewScanner(log), wholeLog)
 	return d, nil
 }
 
-func (d *daemon) follow(log *bufio.Scanner) {
+func (d *daemon) follow(log *bufio.Scanner, wholeLog bool) {
 	defer close(d.exited)
 	for log.Scan() {
 		if _, address, found := strings.Cut(log.Text(), "The status page is at "); found {
@@ -49,7 +53,9 @@ func (d *daemon) follow(log *bufio.Scanner) {
 			fmt.Printf("\n    Watch it in a browser: %s\n\n", address)
 			continue
 		}
-		fmt.Fprintln(os.Stderr, log.Text())
+		if wholeLog || !routineEntry.MatchString(log.Text()) {
+			fmt.Fprintln(os.Stderr, log.Text())
+		}
 		if strings.Contains(log.Text(), "The source has ended") {
 			close(d.ended)
 		}

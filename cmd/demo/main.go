@@ -18,8 +18,15 @@ import (
 type demo struct {
 	Life    time.Duration `default:"72h" help:"Life of the simulated bearing."`
 	Speedup float64       `default:"3600" help:"Simulated seconds for each real one."`
+	Log     bool          `help:"Also show the daemon's whole log, and not only its errors."`
 	Stay    *bool         `negatable:"" help:"Leave the status page up after the life, until Ctrl-C (default: only in a terminal)."`
 }
+
+const (
+	snapshot = 50 * time.Second
+	// shownReadings are spread evenly over the life.
+	shownReadings = 12
+)
 
 func main() {
 	var commands struct {
@@ -66,15 +73,14 @@ func (d *demo) Run(ctx context.Context) error {
 
 	fmt.Printf("SIMULATED: a slewing bearing's %g-hour life at %g times real speed, through the real daemon.\n",
 		d.Life.Hours(), d.Speedup)
-	fmt.Printf("A subscriber to edged/# at %s receives the following.\n", url)
-	fmt.Printf("Of the readings, one in %d is shown. Lines that start with a time are the daemon's log.\n\n",
-		shownEvery)
-	sub, err := subscribe(url)
+	shownEvery := max(int(d.Life/snapshot)/shownReadings, 1)
+	fmt.Printf("A subscriber to edged/# at %s shows the main events, and one reading in %d.\n", url, shownEvery)
+	sub, err := subscribe(url, shownEvery)
 	if err != nil {
 		return err
 	}
 	defer sub.close()
-	daemon, err := startDaemon(ctx, config)
+	daemon, err := startDaemon(ctx, config, d.Log)
 	if err != nil {
 		return err
 	}
@@ -84,8 +90,12 @@ func (d *demo) Run(ctx context.Context) error {
 	case <-daemon.exited:
 		return cmp.Or(ctx.Err(), daemon.failure())
 	}
-	if err := sub.conclude(); err != nil || !*cmp.Or(d.Stay, new(term.IsTerminal(int(os.Stdout.Fd())))) {
+	if err := sub.conclude(); err != nil {
 		return err
+	}
+	inTerminal := term.IsTerminal(int(os.Stdout.Fd()))
+	if !*cmp.Or(d.Stay, &inTerminal) {
+		return nil
 	}
 	fmt.Printf("\nThe status page stays up at %s until you press Ctrl-C.\n", daemon.address)
 	<-daemon.exited
