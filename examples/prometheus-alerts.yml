@@ -36,6 +36,11 @@ groups:
         for: 5m
         labels: {severity: warning}
         annotations: {summary: "{{ $labels.instance }} has messages refused, or shares its name: see edged status."}
+      - alert: RelaysNotFollowing
+        expr: edged_relays_up == 0
+        for: 1m
+        labels: {severity: critical}
+        annotations: {summary: "The relays of {{ $labels.instance }} do not follow its verdict: see edged status."}
       - alert: StoreNotWritten
         expr: edged_store_up == 0
         for: 5m

@@ -71,7 +71,7 @@ func (c *runCommand) Run(ctx context.Context) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, g.Close()) }()
-	d := daemon{g, c.Config}
+	d := daemon{g, link, c.Config}
 	go d.reloadOn(ctx, hangups)
 	defer link.start(ctx, g, log)()
 	defer control.KeepServing(cfg.StateDir, d, log)()
@@ -81,7 +81,7 @@ func (c *runCommand) Run(ctx context.Context) (err error) {
 	if !cfg.Broker.IsSet() {
 		log.Info("The config has no mqtt.broker, so readings are stored and not published.")
 	}
-	site = page.New(page.Opts{Gateway: g, Bearings: cfg.Bearings, StateDir: cfg.StateDir,
+	site = page.New(page.Opts{Gateway: d, Bearings: cfg.Bearings, StateDir: cfg.StateDir,
 		Snapshot: format.SnapshotLength(), RateHz: format.RateHz})
 	if cfg.Listen != "" {
 		defer site.KeepServing(cfg.Listen, log)()
@@ -104,10 +104,17 @@ func (c *runCommand) Run(ctx context.Context) (err error) {
 	return nil
 }
 
-// daemon is a gateway that can read its config again.
+// daemon is a gateway with its link to the plant, which can read its config again.
 type daemon struct {
 	*gateway.Gateway
+	link   *plantLink
 	config string
+}
+
+func (d daemon) Status() (control.Status, error) {
+	status, err := d.Gateway.Status()
+	d.link.describe(&status)
+	return status, err
 }
 
 func (d daemon) Reload(ctx context.Context) error {

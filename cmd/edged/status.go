@@ -39,6 +39,11 @@ func (c *statusCommand) Run() error {
 	if status.StoreTrouble != nil {
 		fmt.Printf("Store    not being written: %s\n", *status.StoreTrouble)
 	}
+	if status.RelayTrouble != nil {
+		fmt.Printf("Relays   not following the verdict: %s\n", *status.RelayTrouble)
+	} else if status.Relays > 0 {
+		fmt.Printf("Relays   %d, following the verdict\n", status.Relays)
+	}
 	fmt.Println()
 	for _, b := range status.Bearings {
 		if b.Latest == nil {
@@ -61,15 +66,14 @@ func details(b control.Bearing) (lines []string) {
 		lines = append(lines, "the clock was not synchronised, so that time may be wrong")
 	}
 	if b.Latest != nil && b.Latest.ModelAdapted != nil {
-		lines = append(lines, map[bool]string{
-			true: "the model was adapted to this machine", false: "the model was not adapted to this machine",
-		}[*b.Latest.ModelAdapted])
+		adapted := "was not"
+		if *b.Latest.ModelAdapted {
+			adapted = "was"
+		}
+		lines = append(lines, "the model "+adapted+" adapted to this machine")
 	}
 	if a := b.LastAction; a != nil {
 		lines = append(lines, a.Summary())
-		if b.Latest != nil && a.Seq == b.Latest.Seq {
-			lines = append(lines, fmt.Sprintf("that came after the reading above, and left the stage %s", a.Stage))
-		}
 	}
 	return lines
 }

@@ -36,6 +36,9 @@ type Status struct {
 	BudgetOverruns int64 `json:"budget_overruns"`
 	// SilenceS is the time since the newest of them by the monotonic clock, and nil before the first.
 	SilenceS *float64 `json:"silence_s"`
+	// Relays counts the config's. RelayTrouble says why they do not follow the verdict, and is nil while they do.
+	Relays       int     `json:"relays"`
+	RelayTrouble *string `json:"relay_trouble"`
 	// Broker is empty when nothing is published.
 	Broker    string `json:"broker"`
 	Connected bool   `json:"connected"`
@@ -45,9 +48,10 @@ type Status struct {
 	Bearings         []Bearing `json:"bearings"`
 }
 
-// Bearing holds a bearing's newest reading, or nil before its first.
+// Bearing is one bearing's part of a Status.
 type Bearing struct {
-	Name   string           `json:"name"`
+	Name string `json:"name"`
+	// Latest is the newest reading as any ack or reset since has left it, or nil before the first.
 	Latest *monitor.Reading `json:"latest"`
 	// Channels is nil until this run has sampled a snapshot, and while it cannot.
 	Channels []monitor.Channel `json:"channels"`

@@ -68,6 +68,9 @@ func (v *verdict) judgeDaemon(status control.Status) {
 	if status.StoreTrouble != nil {
 		v.Warnings = append(v.Warnings, "the disk is not being written: "+*status.StoreTrouble)
 	}
+	if status.RelayTrouble != nil {
+		v.Warnings = append(v.Warnings, "the relays do not follow the verdict: "+*status.RelayTrouble)
+	}
 	if status.Broker != "" && !status.Connected {
 		v.Warnings = append(v.Warnings,
 			fmt.Sprintf("the MQTT broker is unreachable, and %d messages wait", status.Backlog))

@@ -50,9 +50,10 @@ func TestHealthIsAboutTheWatchAndNotTheBearing(t *testing.T) {
 		`"warnings":[]`: {200, func(s *status) {
 			s.Broker, s.Connected, s.Bearings[0].Latest.ConditionCode = "", false, 1
 		}},
-		"9 messages wait": {200, func(s *status) { s.Connected, s.Backlog = false, 9 }},
-		"written: full":   {200, func(s *status) { s.StoreTrouble = new("full") }},
-		"no model":        {200, func(s *status) { s.Model = "" }},
+		"9 messages wait":  {200, func(s *status) { s.Connected, s.Backlog = false, 9 }},
+		"written: full":    {200, func(s *status) { s.StoreTrouble = new("full") }},
+		"verdict: no line": {200, func(s *status) { s.Relays, s.RelayTrouble = 1, new("no line") }},
+		"no model":         {200, func(s *status) { s.Model = "" }},
 		"one is flat": {200, func(s *status) {
 			r := s.Bearings[0].Latest
 			r.FaultyChannels, r.Cause = 1, new("one is flat")

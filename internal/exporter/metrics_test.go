@@ -15,6 +15,7 @@ import (
 func worn() control.Status {
 	s := sound()
 	s.Backlog, s.Connected, s.StoreTrouble = 12, false, new("full")
+	s.Relays, s.RelayTrouble = 2, new("no line")
 	s.Bearings[0].Channels = []monitor.Channel{{Number: 1, BiasV: new(11.5)}, {Number: 4, Fault: new("flat")}}
 	r := s.Bearings[0].Latest
 	r.StageCode, r.RunningHours, r.LatencyMS = 2, 10, 250
@@ -35,7 +36,7 @@ func worn() control.Status {
 func TestMetricsAreInBaseUnitsAndPassTheLinter(t *testing.T) {
 	text := wantAnswer(t, Metrics(fixed(worn())), 200,
 		"edged_readings_total 7\n", "edged_budget_overruns_total 2\n", "edged_backlog_messages 12\n",
-		"edged_broker_up 0\n", "edged_store_up 0\n", "edged_source_up 1\n",
+		"edged_broker_up 0\n", "edged_store_up 0\n", "edged_source_up 1\n", "edged_relays_up 0\n",
 		`edged_bearing_reading_timestamp_seconds{bearing="süd"} 1.0000000005e+09`,
 		`edged_bearing_stage{bearing="süd",stage="degrading"} 1`,
 		`edged_bearing_stage{bearing="süd",stage="critical"} 0`,
@@ -62,7 +63,7 @@ func TestWhatIsUnknownHasNoSeries(t *testing.T) {
 	text := wantAnswer(t, Metrics(fixed(s)), 200, `edged_bearing_stage{bearing="süd",stage="learning"} 1`)
 	for _, part := range []string{
 		`"new"`, "_hi", "_rul", "_onset", "_rms", "_kurtosis", "_level", "_speed_ratio", "_clock", "_hertz",
-		"_broker", "_backlog", "_fault{", "_defect", "_zone", "edged_channel",
+		"_relays", "_broker", "_backlog", "_fault{", "_defect", "_zone", "edged_channel",
 	} {
 		if strings.Contains(text, part) {
 			t.Errorf("there is a series with %s", part)

@@ -18,14 +18,17 @@ const (
 )
 
 func (s scope) daemon(status control.Status) {
-	s.with("gateway", status.Gateway).with("version", status.Version).with("model", status.Model).gauge("info",
-		"Always 1; the labels name what is running.", 1)
+	running := s.with("gateway", status.Gateway).with("version", status.Version).with("model", status.Model)
+	running.gauge("info", "Always 1; the labels name what is running.", 1)
 	s.counter("readings_total", "Readings since the start, of all bearings.", status.Readings)
 	s.counter("budget_overruns_total", "Readings that took longer than their budget.", status.BudgetOverruns)
 	s.flag("source_up", "Whether samples are coming.", status.Outage == nil)
 	s.flag("store_up", "Whether the disk is being written.", status.StoreTrouble == nil)
 	s.flag("model_loaded", "Whether a model bundle is loaded.", status.Model != "")
 	s.gauge("goroutines", "Goroutines of the daemon.", float64(status.Goroutines))
+	if status.Relays > 0 {
+		s.flag("relays_up", "Whether the relays follow the verdict.", status.RelayTrouble == nil)
+	}
 	if status.Broker != "" {
 		s.flag("broker_up", "Whether the MQTT broker is connected.", status.Connected)
 		s.gauge("delivery_troubles", "Troubles with a connected broker, such as messages that it refuses.",

@@ -34,22 +34,29 @@ func (g *Gateway) Status() (status control.Status, err error) {
 		status.StoreTrouble = new(trouble.Error())
 	}
 	for _, b := range g.bearings {
-		bearing := control.Bearing{Name: b.Settings.Name}
-		if latest := b.latest.Load(); latest != nil {
-			bearing.Channels = latest.Channels
-		}
-		if reading := g.store.Latest(bearing.Name); reading != nil {
-			err = json.Unmarshal(reading, &bearing.Latest)
-		}
-		if err == nil {
-			bearing.LastAction, err = g.store.LastAction(bearing.Name)
-		}
+		bearing, err := g.statusOf(b)
 		if err != nil {
 			return status, err
 		}
 		status.Bearings = append(status.Bearings, bearing)
 	}
 	status.Backlog, err = g.store.Backlog()
+	return status, err
+}
+
+func (g *Gateway) statusOf(b *watched) (status control.Bearing, err error) {
+	status.Name = b.Settings.Name
+	if latest := b.latest.Load(); latest != nil {
+		status.Channels = latest.Channels
+	}
+	if stored := g.store.Latest(status.Name); stored != nil {
+		var reading monitor.Reading
+		if err := json.Unmarshal(stored, &reading); err != nil {
+			return status, err
+		}
+		status.Latest = new(b.present.Load().Update(reading))
+	}
+	status.LastAction, err = g.store.LastAction(status.Name)
 	return status, err
 }
 

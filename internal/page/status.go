@@ -20,7 +20,7 @@ type overview struct {
 	Ended     bool       `json:"ended"`
 }
 
-// standing is a bearing whose newest reading takes in the actions since.
+// standing is a bearing with what to do about it.
 type standing struct {
 	control.Bearing
 	ChannelNumbers []int    `json:"channel_numbers"`
@@ -34,7 +34,6 @@ func (p *Page) standingOf(b control.Bearing) standing {
 	now := p.opts.Gateway.Present(b.Name)
 	s := standing{Bearing: b, ChannelNumbers: p.bearings[b.Name].Channels, Life: now.Life, Resting: now.Resting}
 	if b.Latest != nil {
-		s.Latest = new(now.Update(*b.Latest))
 		s.Advice, s.Notices = advice.Action(now, *s.Latest), advice.Notices(now)
 	}
 	return s

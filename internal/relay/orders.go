@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"sync/atomic"
 	"time"
 
 	"edged/internal/control"
@@ -52,56 +53,76 @@ func (s Setup) order(sender string, v plant.Verdict) order {
 	return o
 }
 
-// KeepOrdering has the driver follow a view until its result is called. If that says that
-// the daemon may be coming back, the OK relays wait for it. Otherwise they drop at once.
-func (s Setup) KeepOrdering(sender string, view *plant.View, log *slog.Logger) (stop func(mayReturn bool)) {
-	quit, done := make(chan bool), make(chan struct{})
-	feed := feed{socket: s.Socket, log: log.With(systemd.Subject("relays"))}
-	go func() {
-		defer close(done)
-		for {
-			feed.send(s.order(sender, view.Now()))
-			select {
-			case <-view.Changed():
-			case <-time.After(orderEvery):
-			case mayReturn := <-quit:
-				last := s.order(sender, view.Now())
-				last.Last, last.Lease = true, 0
-				if mayReturn {
-					last.Lease = restartLease
-				}
-				feed.send(last)
-				return
+// Feed keeps the driver in step with a view.
+type Feed struct {
+	setup  Setup
+	sender string
+	view   *plant.View
+	log    *slog.Logger
+
+	trouble atomic.Pointer[string]
+	quit    chan bool
+	done    chan struct{}
+}
+
+// KeepOrdering has the driver follow a view until the Feed is stopped.
+func (s Setup) KeepOrdering(sender string, view *plant.View, log *slog.Logger) *Feed {
+	f := &Feed{
+		setup: s, sender: sender, view: view, log: log.With(systemd.Subject("relays")),
+		quit: make(chan bool), done: make(chan struct{}),
+	}
+	go f.run()
+	return f
+}
+
+// Trouble says why the relays do not follow the verdict, and is nil while they do.
+func (f *Feed) Trouble() *string { return f.trouble.Load() }
+
+// Stop sends the last order. If the daemon may be coming back, the OK relays wait for it.
+// Otherwise they drop at once.
+func (f *Feed) Stop(mayReturn bool) {
+	f.quit <- mayReturn
+	<-f.done
+}
+
+func (f *Feed) run() {
+	defer close(f.done)
+	for {
+		f.send(f.setup.order(f.sender, f.view.Now()))
+		select {
+		case <-f.view.Changed():
+		case <-time.After(orderEvery):
+		case mayReturn := <-f.quit:
+			last := f.setup.order(f.sender, f.view.Now())
+			last.Last, last.Lease = true, 0
+			if mayReturn {
+				last.Lease = restartLease
 			}
+			f.send(last)
+			return
 		}
-	}()
-	return func(mayReturn bool) {
-		quit <- mayReturn
-		<-done
 	}
 }
 
-// feed sends orders, and tells the log when they begin to fail and when that ends.
-type feed struct {
-	socket  string
-	log     *slog.Logger
-	failing bool
-}
-
-func (f *feed) send(o order) {
+// send tells the log when orders begin to fail, and when that ends.
+func (f *Feed) send(o order) {
 	ctx, cancel := context.WithTimeout(context.Background(), orderTimeout)
 	defer cancel()
-	states, err := ask[[]State](ctx, f.socket, "POST /order", o)
+	states, err := ask[[]State](ctx, f.setup.Socket, "POST /order", o)
 	for _, state := range states {
 		err = cmp.Or(err, state.Err())
 	}
+	var trouble *string
+	if err != nil {
+		trouble = new(err.Error())
+	}
+	wasFailing := f.trouble.Swap(trouble) != nil
 	switch {
-	case err != nil && !f.failing:
+	case err != nil && !wasFailing:
 		f.log.Error(fmt.Sprintf("The relays do not follow the verdict: %v.", err))
-	case err == nil && f.failing:
+	case err == nil && wasFailing:
 		f.log.Log(ctx, systemd.LevelNotice, "The relays follow the verdict again.")
 	}
-	f.failing = err != nil
 }
 
 // States asks the driver how the relays stand.

@@ -1,4 +1,4 @@
-// Lists the health of the sensors, the converter, the broker, the disk and the model.
+// Lists the health of the sensors, the converter, the broker, the relays, the disk and the model.
 
 /** @import {Bearing, Channel, Reading, Status} from './web/types.js' */
 /** @import {Tone} from './web/dom.js' */
@@ -48,6 +48,11 @@ const broker = ({ broker: address, connected, backlog, ended, delivery_troubles:
 	return connected ? ['healthy', 'MQTT: connected', note] : ['warning', 'MQTT: unreachable', note];
 };
 
+/** @type {(status: Status) => Check} */
+const relays = ({ relay_trouble: trouble }) => (trouble
+	? ['fault', 'Relays: not following the verdict', capital(trouble)]
+	: ['healthy', 'Relays: following the verdict', '']);
+
 /** @type {Check} */
 const unsynchronised = ['warning', 'Clock: not synchronised', 'Dates and times may be wrong'];
 
@@ -61,6 +66,7 @@ const daemon = ({ version, readings, budget_overruns: late, budget_ms: budget })
 const links = (status, r) => [
 	sampling(status, r),
 	broker(status),
+	...(status.relays > 0 ? [relays(status)] : []),
 	status.store_trouble
 		? ['warning', 'Disk: not being written', capital(status.store_trouble)]
 		: ['healthy', 'Disk: being written', ''],

@@ -46,7 +46,7 @@
  * @typedef {{
  *   gateway: string, version: string, source: string, model: string, outage: string | null,
  *   store_trouble: string | null, broker: string, connected: boolean, backlog: number, delivery_troubles: string[],
- *   readings: number, budget_overruns: number, budget_ms: number,
+ *   readings: number, budget_overruns: number, budget_ms: number, relays: number, relay_trouble: string | null,
  *   bearings: Bearing[], silence_s: number | null, snapshot_s: number, ended: boolean,
  * }} Status
  */
