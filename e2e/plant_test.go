@@ -5,6 +5,7 @@ import (
 	"io"
 	"math"
 	"net"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -228,6 +229,9 @@ emulator.fault = [{ kind = "shake", channel = 1, amount = 9 }, { kind = "unplug"
 	c.relay.stop(t, syscall.SIGTERM)
 	wantLevels("10 101 01010")
 	c.daemon.stderr.waitFor(t, "The relays do not follow the verdict")
+	testkit.WantText(t, c.says("status"), "Relays   not following the verdict")
+	_, _, health := siteIn(t, &c.daemon.stderr).ask(t, http.MethodGet, "health", "")
+	testkit.WantText(t, health, "the relays do not follow the verdict")
 }
 
 func TestTheModbusServerOnlyReadsAndKeepsItsLimits(t *testing.T) {
