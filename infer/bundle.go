@@ -1,14 +1,10 @@
 package infer
 
 import (
-	"encoding/json"
 	"fmt"
 	"math"
-	"sync"
 
 	"edged/infer/modelinput"
-	"edged/internal/hours"
-	"edged/models"
 )
 
 // EncodingWidth is the length of HIWSAN's representation of a step.
@@ -84,46 +80,6 @@ func (b *Bundle) ASH(input modelinput.ASHInput) (float32, error) {
 	copy(b.ash.values["context"], input.Context)
 	return b.ash.run()
 }
-
-// ID names the bundle in readings. It is empty for a nil bundle.
-func (b *Bundle) ID() string {
-	if b == nil {
-		return ""
-	}
-	var checksums string
-	if b.Manifest.HIWSAN != nil {
-		checksums = b.Manifest.HIWSAN.SHA256 + b.Manifest.HIWSAN.Recall.SHA256
-	}
-	if b.Manifest.ASH != nil {
-		checksums += b.Manifest.ASH.SHA256
-	}
-	if model := b.Manifest.RemainingLife; model != nil {
-		checksums += fmt.Sprint(*model)
-	}
-	return Checksum([]byte(checksums))[:12]
-}
-
-// RemainingLife returns the model that gives the bundle's hours, or nil if it gives none.
-func (b *Bundle) RemainingLife() *hours.Model {
-	if b.Manifest.RemainingLife == nil && len(b.Manifest.ReleasedHours) > 0 {
-		return DefaultRemainingLife()
-	}
-	return b.Manifest.RemainingLife
-}
-
-// WithoutNetworks returns a bundle that gives only the hours, and needs no closing.
-func (b *Bundle) WithoutNetworks() *Bundle {
-	return &Bundle{Manifest: Manifest{RemainingLife: b.RemainingLife()}}
-}
-
-// DefaultRemainingLife returns the default bundle's model, which no caller may change.
-var DefaultRemainingLife = sync.OnceValue(func() *hours.Model {
-	var manifest Manifest
-	if err := json.Unmarshal(models.DefaultManifest, &manifest); err != nil {
-		panic(err) // it is built in
-	}
-	return manifest.RemainingLife
-})
 
 // Close frees the library's memory.
 func (b *Bundle) Close() {

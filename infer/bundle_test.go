@@ -41,7 +41,6 @@ func TestBadBundlesAreRefusedByName(t *testing.T) {
 		"other ASH":      {edited(ash.SHA256, good.SHA256), model, "ash.onnx is damaged"},
 		"ASH's probe":    {edited(fmt.Sprint(`"probe": `, ash.Probe), `"probe": 2`), model, "ash.onnx does not match"},
 		"more evidence":  {edited(`"evidence": 9`, `"evidence": 90`), model, "90 values of evidence"},
-		"falling hazard": {edited(`"shape": `, `"shape": -`), model, "remaining life has impossible values"},
 		"neither model":  {`{"format": 1, "recipe": "` + Recipe + `"}`, model, "names no model"},
 		"not ONNX":       {edited(good.SHA256, Checksum([]byte("text"))), "text", "cannot load hiwsan.onnx"},
 	} {

@@ -2,14 +2,11 @@ package infer
 
 import (
 	"encoding/json"
-	"math"
 	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
 
-	"edged/health"
-	"edged/internal/hours"
 	"edged/internal/testkit"
 )
 
@@ -30,6 +27,9 @@ func FuzzManifest(f *testing.F) {
 			testkit.WriteFile(t, filepath.Join(dir, ManifestFile), text)
 			m, err := readManifest(dir)
 			m.Training, m.ReleasedHours = nil, nil // they are kept as written
+			if m.RemainingLife != nil {
+				m.RemainingLife = new(json.RawMessage("{}")) // and so is this
+			}
 			return m, err
 		}
 		m, err := read(text)
@@ -48,12 +48,6 @@ func FuzzManifest(f *testing.F) {
 				if len(stream.slot(i, 1000)) != l.Width || len(stream.rings[i]) > 2*maxDilation*maxLayerWidth {
 					t.Fatalf("layer %+v keeps %d values", l, len(stream.rings[i]))
 				}
-			}
-		}
-		for stage := health.Healthy; m.RemainingLife != nil && stage <= health.Critical; stage++ {
-			i := m.RemainingLife.Estimate(hours.Evidence{Age: 10, Stage: stage, ExpectedLife: 100})
-			if !(0 < i.Low && i.Low <= i.Hours && i.Hours <= i.High) || math.IsInf(i.High, 0) {
-				t.Fatalf("%+v gives %+v", m.RemainingLife, i)
 			}
 		}
 		written, err := json.Marshal(m)

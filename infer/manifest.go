@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 
 	"edged/infer/modelinput"
-	"edged/internal/hours"
 )
 
 const (
@@ -36,8 +35,8 @@ type Manifest struct {
 	Recipe string  `json:"recipe"`
 	HIWSAN *HIWSAN `json:"hiwsan"`
 	ASH    *Model  `json:"ash"`
-	// RemainingLife is nil if the bundle has no model of its own.
-	RemainingLife *hours.Model `json:"remaining_life"`
+	// RemainingLife is no network, and is kept as it was written. It is nil if the bundle has none of its own.
+	RemainingLife *json.RawMessage `json:"remaining_life"`
 	// ReleasedHours is the first release's rule for hours. The default bundle's model stands in for it.
 	ReleasedHours map[string]any `json:"hours,omitempty"`
 	// AdaptedTo names the machines whose own history it has learned from.
@@ -115,11 +114,6 @@ func readManifest(dir string) (Manifest, error) {
 }
 
 func (m Manifest) validate() error {
-	if m.RemainingLife != nil {
-		if err := m.RemainingLife.Check(); err != nil {
-			return err
-		}
-	}
 	switch {
 	case m.HIWSAN == nil && m.ASH == nil && m.RemainingLife == nil:
 		return errors.New("it names no model")

@@ -6,8 +6,8 @@ import (
 	"errors"
 	"fmt"
 
-	"edged/infer"
 	"edged/internal/install"
+	"edged/internal/modelbundle"
 	"edged/internal/training/eval"
 	"edged/internal/training/learn"
 	"edged/internal/training/life"
@@ -45,7 +45,7 @@ func (c *adaptCommand) Run(ctx context.Context) error {
 		return err
 	}
 	job.Base = cmp.Or(c.Models, install.Models())
-	base, err := infer.Open(job.Base)
+	base, err := modelbundle.Open(job.Base)
 	if err != nil {
 		return err
 	}
@@ -58,7 +58,7 @@ func (c *adaptCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	job.Approve = func(adapted *infer.Bundle) error {
+	job.Approve = func(adapted *modelbundle.Bundle) error {
 		changes, err := eval.Compare(ctx, base, adapted, job.Labelled)
 		for _, change := range changes {
 			fmt.Printf("On the source lives, the %s was %.3f and is now %.3f.\n",

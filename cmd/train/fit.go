@@ -11,6 +11,7 @@ import (
 	"edged/internal/cli"
 	"edged/internal/hours"
 	"edged/internal/install"
+	"edged/internal/modelbundle"
 	"edged/internal/training/learn"
 	"edged/internal/training/life"
 )
@@ -94,13 +95,13 @@ func (c *fitCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	job.SpareHours, job.SpareNetworks = infer.DefaultRemainingLife(), install.Models()
-	job.Approve = func(b *infer.Bundle) error {
+	job.SpareHours, job.SpareNetworks = modelbundle.DefaultRemainingLife(), install.Models()
+	job.Approve = func(b *modelbundle.Bundle) error {
 		record, err := learn.RecordOf(b)
 		if err != nil {
 			return err
 		}
-		describeHours(b.Manifest.RemainingLife, record.Ablation)
+		describeHours(b.RemainingLife(), record.Ablation)
 		if len(life.WithSpectra(job.Labelled)) == 0 && b.Manifest.HIWSAN != nil {
 			fmt.Println("Trend tables have no spectra, so the bundle has the default one's networks.")
 		}

@@ -1,11 +1,6 @@
 package modelinput
 
-import (
-	"math"
-
-	"edged/health"
-	"edged/internal/hours"
-)
+import "math"
 
 // The places in Evidence.
 const (
@@ -29,24 +24,6 @@ const (
 // Evidence is what the networks' last layers are told of the verdict and the expected life.
 // It bypasses the encoders, so the closed steps do not hold it, and a bundle may take none of it.
 type Evidence [EvidenceWidth]float32
-
-// NewEvidence takes an expected life in hours, or 0.
-func NewEvidence(g *hours.Growth, expectedLife float64) Evidence {
-	e := Evidence{
-		CriticalShareAt: float32(g.CriticalShare()),
-		PeakAt:          float32(g.Level.Peak / 2),
-		SurgeAt:         float32(g.Surge()),
-		KurtosisAt:      float32(math.Log1p(g.Kurtosis.Peak)),
-	}
-	if g.Damaged() && g.Age > 0 {
-		e[DamagedAt], e[AlarmedShareAt] = 1, float32(g.Alarmed/g.Age)
-	}
-	if g.Stage == health.Critical {
-		e[CriticalAt] = 1
-	}
-	e.SetExpectedLife(g.Age, expectedLife)
-	return e
-}
 
 // SetExpectedLife takes both in one unit, and 0 for no expected life.
 func (e *Evidence) SetExpectedLife(age, expectedLife float64) {

@@ -14,6 +14,7 @@ import (
 	"edged/internal/config"
 	"edged/internal/control"
 	"edged/internal/gateway"
+	"edged/internal/modelbundle"
 )
 
 // report prints a line for each finding as it is made.
@@ -83,7 +84,7 @@ func (r *report) models(ctx context.Context, library string, cfg *config.Config)
 		return
 	}
 	r.ok("library", "%s", library)
-	bundle, err := infer.Open(cfg.Models)
+	bundle, err := modelbundle.Open(cfg.Models)
 	if err != nil {
 		r.fail("models", "%v. Correct the models key, or leave it out for the default bundle", err)
 		return

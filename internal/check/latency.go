@@ -9,8 +9,8 @@ import (
 
 	"edged/acquire"
 	"edged/acquire/simrig"
-	"edged/infer"
 	"edged/internal/config"
+	"edged/internal/modelbundle"
 	"edged/internal/monitor"
 )
 
@@ -25,7 +25,7 @@ const (
 )
 
 // latency measures what the daemon would take on this machine, once every model runs.
-func (r *report) latency(ctx context.Context, cfg *config.Config, bundle *infer.Bundle) {
+func (r *report) latency(ctx context.Context, cfg *config.Config, bundle *modelbundle.Bundle) {
 	all := rehearse(ctx, cfg, bundle)
 	if len(all) < timedSnapshots {
 		r.warn("latency", "not measured")
@@ -45,7 +45,7 @@ func (r *report) latency(ctx context.Context, cfg *config.Config, bundle *infer.
 }
 
 // rehearse plays the simulated rig to the config's bearings, and returns the last one's latencies.
-func rehearse(ctx context.Context, cfg *config.Config, bundle *infer.Bundle) (latenciesMS []float64) {
+func rehearse(ctx context.Context, cfg *config.Config, bundle *modelbundle.Bundle) (latenciesMS []float64) {
 	snapshot := min(cfg.Source.Format().SnapshotLength().Round(time.Second), longestRehearsed)
 	rig := simrig.New(simrig.Opts{Life: 1000 * mostRehearsed * snapshot, Snapshot: snapshot, Tacho: true})
 	format := rig.Format()

@@ -14,8 +14,8 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"edged/acquire"
-	"edged/infer"
 	"edged/internal/eventlog"
+	"edged/internal/modelbundle"
 	"edged/internal/monitor"
 	"edged/internal/naming"
 	"edged/internal/plant"
@@ -68,7 +68,7 @@ type Opts struct {
 type Gateway struct {
 	opts   Opts
 	format acquire.Format
-	bundle atomic.Pointer[infer.Bundle]
+	bundle atomic.Pointer[modelbundle.Bundle]
 	// busy is held while a block or a command is worked on. Unlike a mutex, a wait for it can be given up.
 	busy *semaphore.Weighted
 	// acted tells Stay that a command has left events to send.

@@ -6,6 +6,7 @@ import (
 
 	"edged/infer"
 	"edged/internal/eventlog"
+	"edged/internal/modelbundle"
 	"edged/internal/monitor"
 )
 
@@ -14,7 +15,7 @@ func (g *Gateway) useModels(dir string) error {
 	if err := infer.LoadRuntime(g.opts.Library); err != nil {
 		return err
 	}
-	bundle, err := infer.Open(dir)
+	bundle, err := modelbundle.Open(dir)
 	if err != nil {
 		return err
 	}
@@ -35,7 +36,7 @@ func (g *Gateway) useModels(dir string) error {
 	return nil
 }
 
-func (g *Gateway) forecasterFor(b *monitor.Bearing, bundle *infer.Bundle) (_ *monitor.Forecaster, err error) {
+func (g *Gateway) forecasterFor(b *monitor.Bearing, bundle *modelbundle.Bundle) (_ *monitor.Forecaster, err error) {
 	var steps [][]float32
 	if g.store != nil {
 		steps, err = g.store.Steps(b.Settings.Name, b.State.Life)

@@ -10,8 +10,8 @@ import (
 	"edged/diagnosis"
 	"edged/dsp"
 	"edged/health"
-	"edged/infer"
 	"edged/infer/modelinput"
+	"edged/internal/modelbundle"
 )
 
 // Identity says where readings come from.
@@ -99,7 +99,7 @@ type Bearing struct {
 
 // NewBearing returns the monitor of a new bearing. With a nil bundle, as when
 // the trainer collects its inputs, readings have no RUL.
-func NewBearing(identity Identity, settings Settings, bundle *infer.Bundle) *Bearing {
+func NewBearing(identity Identity, settings Settings, bundle *modelbundle.Bundle) *Bearing {
 	b := &Bearing{Settings: settings, State: State{Life: 1, Lives: 1}, identity: identity}
 	b.Forecaster, _ = NewForecaster(bundle, settings.ExpectedLife, &b.State.Memory, nil) // with no past, nothing runs
 	return b

@@ -10,6 +10,7 @@ import (
 	"edged/acquire"
 	"edged/acquire/simrig"
 	"edged/infer"
+	"edged/internal/modelbundle"
 	"edged/internal/testkit"
 )
 
@@ -27,7 +28,7 @@ func features(t testing.TB, src acquire.Source) (all []*Features) {
 	return all
 }
 
-func bearingFor(f *Features, bundle *infer.Bundle) *Bearing {
+func bearingFor(f *Features, bundle *modelbundle.Bundle) *Bearing {
 	var settings Settings
 	for _, c := range f.Channels {
 		settings.Channels = append(settings.Channels, c.Number)
@@ -35,7 +36,7 @@ func bearingFor(f *Features, bundle *infer.Bundle) *Bearing {
 	return NewBearing(Identity{}, settings, bundle)
 }
 
-func readings(all []*Features, bundle *infer.Bundle) (out []Reading) {
+func readings(all []*Features, bundle *modelbundle.Bundle) (out []Reading) {
 	b := bearingFor(all[0], bundle)
 	for _, f := range all {
 		out = append(out, b.Assess(f).Reading)
@@ -43,10 +44,10 @@ func readings(all []*Features, bundle *infer.Bundle) (out []Reading) {
 	return out
 }
 
-func defaultBundle(t testing.TB) *infer.Bundle {
+func defaultBundle(t testing.TB) *modelbundle.Bundle {
 	t.Helper()
 	testkit.Check(t, infer.LoadRuntime(testkit.Library()))
-	bundle, err := infer.Open(testkit.Models())
+	bundle, err := modelbundle.Open(testkit.Models())
 	testkit.Check(t, err)
 	t.Cleanup(bundle.Close)
 	return bundle

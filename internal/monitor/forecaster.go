@@ -11,6 +11,7 @@ import (
 	"edged/infer"
 	"edged/infer/modelinput"
 	"edged/internal/hours"
+	"edged/internal/modelbundle"
 )
 
 // Memory is what the models' inputs are made from, apart from the closed steps.
@@ -102,7 +103,7 @@ func CheckExpectedLife(life time.Duration) error {
 type Forecaster struct {
 	// Latest holds the networks' answers until the next observation, as while the machine is stopped.
 	Latest Forecast
-	bundle *infer.Bundle
+	bundle *modelbundle.Bundle
 	model  string
 	stream *infer.Stream
 	// remainingLife is nil if the bundle gives no hours.
@@ -114,7 +115,7 @@ type Forecaster struct {
 // NewForecaster returns one that goes on from a memory and its closed steps. The expected
 // life may be 0. With a nil bundle it only keeps the memory.
 func NewForecaster(
-	bundle *infer.Bundle, expectedLife time.Duration, m *Memory, steps [][]float32,
+	bundle *modelbundle.Bundle, expectedLife time.Duration, m *Memory, steps [][]float32,
 ) (*Forecaster, error) {
 	f := &Forecaster{bundle: bundle, model: bundle.ID(), expectedLife: expectedLife.Hours()}
 	if bundle == nil {
@@ -176,7 +177,7 @@ func (f *Forecaster) Prepare() {
 
 func (f *Forecaster) runNetworks(m *Memory, input []float32, closes bool) {
 	var now Forecast
-	evidence := modelinput.NewEvidence(&m.Observed, f.medianLife)
+	evidence := m.Observed.NetworkInput(f.medianLife)
 	if f.stream != nil {
 		var step infer.Output
 		step, now.Err = f.stream.Step(slices.Concat(input, evidence[:]), closes)

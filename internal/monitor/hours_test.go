@@ -12,13 +12,13 @@ import (
 	"edged/acquire"
 	"edged/acquire/simrig"
 	"edged/health"
-	"edged/infer"
 	"edged/internal/hours"
+	"edged/internal/modelbundle"
 	"edged/internal/testkit"
 	"edged/internal/training/metrics"
 )
 
-func expecting(life time.Duration, bundle *infer.Bundle) *Bearing {
+func expecting(life time.Duration, bundle *modelbundle.Bundle) *Bearing {
 	return NewBearing(Identity{}, Settings{Channels: []int{1, 2}, ExpectedLife: life}, bundle)
 }
 

@@ -29,7 +29,7 @@ func TestAStepOfTheRecipeThatChangesGetsANewName(t *testing.T) {
 		if i%every != every-1 {
 			continue
 		}
-		pooled, evidence := modelinput.Convert[float64](m.Pool.Input()), modelinput.NewEvidence(&m.Growth, 1)
+		pooled, evidence := modelinput.Convert[float64](m.Pool.Input()), m.Growth.NetworkInput(1)
 		terms, logLasted := hours.Damage{FailureLevel: 2, FailureSpread: 1}.Terms(hours.Evidence{Growth: m.Growth})
 		var onset, spread []float64
 		if b.State.OnsetHours != nil {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"math"
 
-	"edged/infer"
+	"edged/internal/modelbundle"
 	"edged/internal/training/life"
 )
 
@@ -24,9 +24,9 @@ type Change struct {
 
 // Compare scores two bundles on lives that failed, and returns an error if the
 // second is clearly worse.
-func Compare(ctx context.Context, before, after *infer.Bundle, lives []*life.Life) (changes []Change, err error) {
+func Compare(ctx context.Context, before, after *modelbundle.Bundle, lives []*life.Life) (changes []Change, err error) {
 	var scores [2][]Score
-	for i, bundle := range []*infer.Bundle{before, after} {
+	for i, bundle := range []*modelbundle.Bundle{before, after} {
 		scores[i], err = Run(ctx, bundle, lives...)
 		if err != nil {
 			return nil, err

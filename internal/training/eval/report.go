@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"edged/infer"
+	"edged/internal/modelbundle"
 	"edged/internal/training/learn"
 	"edged/internal/training/life"
 	"edged/internal/training/metrics"
@@ -62,7 +62,7 @@ func OfBundle(ctx context.Context, dir string, lives []*life.Life, progress life
 }
 
 func ofBundle(ctx context.Context, dir string, lives []*life.Life) (*Report, error) {
-	bundle, err := infer.Open(dir)
+	bundle, err := modelbundle.Open(dir)
 	if err != nil {
 		return nil, err
 	}

@@ -9,7 +9,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"edged/infer"
+	"edged/internal/modelbundle"
 	"edged/internal/monitor"
 	"edged/internal/training/learn"
 	"edged/internal/training/life"
@@ -76,7 +76,7 @@ type Pair struct {
 }
 
 // Run scores each life through the daemon's forecaster and a bundle's ONNX files.
-func Run(ctx context.Context, bundle *infer.Bundle, lives ...*life.Life) (scores []Score, err error) {
+func Run(ctx context.Context, bundle *modelbundle.Bundle, lives ...*life.Life) (scores []Score, err error) {
 	record, err := learn.RecordOf(bundle)
 	if err != nil {
 		return nil, err

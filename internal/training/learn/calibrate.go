@@ -11,13 +11,13 @@ import (
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat"
 
-	"edged/infer"
 	"edged/internal/hours"
+	"edged/internal/modelbundle"
 	"edged/internal/training/life"
 )
 
 // observe returns the lives as a bundle's networks see them, each also at 2 kHz.
-func observe(ctx context.Context, bundle *infer.Bundle, lives []*life.Life) (all []history, err error) {
+func observe(ctx context.Context, bundle *modelbundle.Bundle, lives []*life.Life) (all []history, err error) {
 	lives = life.WithSlow(lives)
 	forecasts, err := life.ForecastEach(ctx, bundle, lives, nil)
 	if err != nil {
@@ -55,7 +55,7 @@ func (job Job) histories(ctx context.Context, dir string) (all []history, err er
 				return job.Progress(fmt.Sprintf("calibrating, fold %d of %d", i+1, len(folds)), total)
 			}
 		}
-		without.Approve = func(b *infer.Bundle) error {
+		without.Approve = func(b *modelbundle.Bundle) error {
 			seen, err := observe(ctx, b, fold)
 			all = append(all, seen...)
 			return err
@@ -92,8 +92,8 @@ func (job Job) calibrate(ctx context.Context, dir string) (*hours.Model, *Ablati
 // recalibrate carries a base's model over to the networks adapted from it. Both have
 // seen the labelled lives, so only the change between them counts: its mean is
 // taken out of the estimate, and its spread widens the interval.
-func (job Job) recalibrate(ctx context.Context, adapted *infer.Bundle) (*hours.Model, error) {
-	base, err := infer.Open(job.Base)
+func (job Job) recalibrate(ctx context.Context, adapted *modelbundle.Bundle) (*hours.Model, error) {
+	base, err := modelbundle.Open(job.Base)
 	if err != nil {
 		return nil, err
 	}

@@ -15,6 +15,7 @@ import (
 	"edged/infer"
 	"edged/infer/modelinput"
 	"edged/internal/hours"
+	"edged/internal/modelbundle"
 	"edged/internal/training/life"
 )
 
@@ -33,7 +34,7 @@ type Job struct {
 	// Progress may be nil.
 	Progress life.Progress
 	// Approve, if set, can refuse the finished bundle.
-	Approve func(*infer.Bundle) error
+	Approve func(*modelbundle.Bundle) error
 }
 
 // CheckOut returns an error if a bundle written to dir would replace anything.
@@ -65,20 +66,16 @@ func Fit(ctx context.Context, job Job, out string) error {
 	if err := job.write(ctx, draft); err != nil {
 		return err
 	}
-	bundle, err := infer.Open(draft) // as a gateway would
+	if job.Base != "" {
+		if err := job.rewriteHours(ctx, draft); err != nil {
+			return err
+		}
+	}
+	bundle, err := modelbundle.Open(draft) // as a gateway would
 	if err != nil {
 		return err
 	}
 	defer bundle.Close()
-	if job.Base != "" {
-		bundle.Manifest.RemainingLife, err = job.recalibrate(ctx, bundle)
-		if err != nil {
-			return err
-		}
-		if err := writeManifest(draft, bundle.Manifest); err != nil {
-			return err
-		}
-	}
 	if job.Approve != nil {
 		if err := job.Approve(bundle); err != nil {
 			return err
@@ -86,6 +83,20 @@ func Fit(ctx context.Context, job Job, out string) error {
 	}
 	_ = os.Remove(out) // an empty folder; Rename reports anything else
 	return os.Rename(draft, out)
+}
+
+// rewriteHours gives the bundle in dir its base's model of remaining life, recalibrated.
+func (job Job) rewriteHours(ctx context.Context, dir string) error {
+	bundle, err := modelbundle.Open(dir)
+	if err != nil {
+		return err
+	}
+	defer bundle.Close()
+	remainingLife, err := job.recalibrate(ctx, bundle)
+	if err != nil {
+		return err
+	}
+	return writeManifest(dir, bundle.Manifest, remainingLife)
 }
 
 // run is one Job under way.
@@ -128,8 +139,9 @@ func (job Job) write(ctx context.Context, dir string) error {
 	record.Labelled, record.Unlabelled = merged(record.Labelled, job.Labelled),
 		merged(record.Unlabelled, job.Unlabelled)
 	record.Ablation = nil
+	var remainingLife *hours.Model
 	if job.Base == "" {
-		r.manifest.RemainingLife, record.Ablation, err = job.calibrate(ctx, dir)
+		remainingLife, record.Ablation, err = job.calibrate(ctx, dir)
 		if err != nil {
 			return err
 		}
@@ -143,7 +155,7 @@ func (job Job) write(ctx context.Context, dir string) error {
 		return err
 	}
 	r.manifest.AdaptedTo = r.machines()
-	return writeManifest(dir, r.manifest)
+	return writeManifest(dir, r.manifest, remainingLife)
 }
 
 // plan leaves the run with the lives that the networks can take, and with the steps that those allow.
@@ -179,7 +191,11 @@ func (r *run) machines() []string {
 	return slices.Compact(names)
 }
 
-func writeManifest(dir string, manifest infer.Manifest) error {
+func writeManifest(dir string, manifest infer.Manifest, remainingLife *hours.Model) (err error) {
+	manifest.RemainingLife, err = modelbundle.Encode(remainingLife)
+	if err != nil {
+		return err
+	}
 	data, err := json.MarshalIndent(manifest, "", "  ")
 	if err != nil {
 		return err
@@ -191,7 +207,7 @@ func (r *run) openBase() (Record, error) {
 	if r.Base == "" {
 		return Record{}, nil
 	}
-	bundle, err := infer.Open(r.Base)
+	bundle, err := modelbundle.Open(r.Base)
 	if err != nil {
 		return Record{}, err
 	}

@@ -80,7 +80,7 @@ func newCourse(l *life.Life) *course {
 func observedEvidence(l *life.Life) (all []modelinput.Evidence) {
 	for i, growth := range l.Growths() {
 		if l.Points[i].Observation != nil {
-			all = append(all, modelinput.NewEvidence(&growth, 0))
+			all = append(all, growth.NetworkInput(0))
 		}
 	}
 	return all

@@ -81,8 +81,8 @@ func TestTrendTablesTrainTheHoursAndBorrowTheNetworks(t *testing.T) {
 	job := Job{Settings: Defaults(), Labelled: lives, SpareNetworks: testkit.Models()}
 	_, bundle := fit(t, job)
 	typical, _ := life.TypicalLife(life.OwnRig, life.Infos(lives))
-	if m := bundle.Manifest; m.RemainingLife.MedianHours != typical || m.HIWSAN == nil || m.ASH == nil {
-		t.Errorf("%+v, want a median life of %g and both networks", m.RemainingLife, typical)
+	if m := bundle.Manifest; bundle.RemainingLife().MedianHours != typical || m.HIWSAN == nil || m.ASH == nil {
+		t.Errorf("%+v, want a median life of %g and both networks", bundle.RemainingLife(), typical)
 	}
 	job.Labelled, job.Library = lives[:2], testkit.Library()
 	testkit.WantError(t, Fit(t.Context(), job, t.TempDir()), "3 lives that show damage")

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"edged/infer"
+	"edged/internal/modelbundle"
 	"edged/internal/training/life"
 )
 
@@ -23,7 +23,7 @@ type Record struct {
 }
 
 // RecordOf returns a bundle's record, which is empty if it has none.
-func RecordOf(bundle *infer.Bundle) (r Record, err error) {
+func RecordOf(bundle *modelbundle.Bundle) (r Record, err error) {
 	if data := bundle.Manifest.Training; data != nil {
 		if err = json.Unmarshal(data, &r); err != nil {
 			err = fmt.Errorf("the training record of model %s is damaged: %w", bundle.ID(), err)

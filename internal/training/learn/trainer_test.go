@@ -15,6 +15,7 @@ import (
 
 	"edged/infer"
 	"edged/infer/modelinput"
+	"edged/internal/modelbundle"
 	"edged/internal/monitor"
 	"edged/internal/testkit"
 	"edged/internal/training/life"
@@ -37,11 +38,11 @@ func testTrainer(t *testing.T, settings Settings) *trainer {
 	return trainer
 }
 
-func fit(t *testing.T, job Job) (dir string, bundle *infer.Bundle) {
+func fit(t *testing.T, job Job) (dir string, bundle *modelbundle.Bundle) {
 	t.Helper()
 	dir, job.Library = filepath.Join(t.TempDir(), "bundle"), testkit.Library()
 	testkit.Check(t, Fit(t.Context(), job, dir))
-	bundle, err := infer.Open(dir)
+	bundle, err := modelbundle.Open(dir)
 	testkit.Check(t, err)
 	t.Cleanup(bundle.Close)
 	return dir, bundle
@@ -50,7 +51,7 @@ func fit(t *testing.T, job Job) (dir string, bundle *infer.Bundle) {
 func TestStreamingEqualsTheWholeSequence(t *testing.T) {
 	const tolerance = 1e-4
 	testkit.Check(t, infer.LoadRuntime(testkit.Library()))
-	bundle, err := infer.Open(testkit.Models())
+	bundle, err := modelbundle.Open(testkit.Models())
 	testkit.Check(t, err)
 	defer bundle.Close()
 	n := newHIWSAN(testTrainer(t, quick), modelinput.AgeAt, modelinput.EvidenceWidth)
@@ -225,7 +226,7 @@ func TestAnInterruptedOrRefusedFitLeavesNothing(t *testing.T) {
 	dir, refusal := t.TempDir(), errors.New("refused")
 	job := Job{Settings: Settings{Variants: 2, PredictorSteps: 2}, Library: testkit.Library(),
 		Labelled: []*life.Life{simulatedLife(t, 1, 300)}}
-	job.Approve = func(*infer.Bundle) error { return refusal }
+	job.Approve = func(*modelbundle.Bundle) error { return refusal }
 	refused := Fit(ctx, job, filepath.Join(dir, "bundle"))
 	job.Progress = func(string, int) func(int) { return func(int) { cancel() } }
 	interrupted := Fit(ctx, job, filepath.Join(dir, "bundle"))

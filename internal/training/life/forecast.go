@@ -9,12 +9,12 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"edged/infer"
+	"edged/internal/modelbundle"
 	"edged/internal/monitor"
 )
 
 // Forecasts returns what the daemon's forecaster says at each point, given an expected life in hours or 0.
-func (l *Life) Forecasts(ctx context.Context, bundle *infer.Bundle, expectedLife float64) ([]monitor.Forecast, error) {
+func (l *Life) Forecasts(ctx context.Context, bundle *modelbundle.Bundle, expectedLife float64) ([]monitor.Forecast, error) {
 	var memory monitor.Memory
 	if l.Trend {
 		bundle = bundle.WithoutNetworks()
@@ -39,7 +39,7 @@ func (l *Life) Forecasts(ctx context.Context, bundle *infer.Bundle, expectedLife
 
 // ForecastEach returns the Forecasts of each life, made on every core. expectedLives holds one for each, or is nil.
 func ForecastEach(
-	ctx context.Context, bundle *infer.Bundle, lives []*Life, expectedLives []float64,
+	ctx context.Context, bundle *modelbundle.Bundle, lives []*Life, expectedLives []float64,
 ) ([][]monitor.Forecast, error) {
 	if expectedLives == nil {
 		expectedLives = make([]float64, len(lives))

@@ -12,8 +12,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"edged/infer"
 	"edged/internal/install"
+	"edged/internal/modelbundle"
 	"edged/internal/monitor"
 	"edged/internal/training/eval"
 	"edged/internal/training/learn"
@@ -172,7 +172,7 @@ func (t *trial) runAsAGateway(ctx context.Context, job learn.Job, tests []*life.
 	if err := learn.Fit(ctx, job, t.bundlePath()); err != nil {
 		return err
 	}
-	bundle, err := infer.Open(t.bundlePath())
+	bundle, err := modelbundle.Open(t.bundlePath())
 	if err != nil {
 		return err
 	}
