@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"runtime"
 	"sync/atomic"
 	"time"
 )
@@ -19,49 +20,81 @@ const (
 
 const overflowOutage = "edged fell behind its samples: look for a stalled disk or an overloaded CPU"
 
-// Stream reads src on a goroutine of its own and calls take with each block,
-// in order, until the source ends, either of them fails or ctx is done. The
-// block is valid only during the call. At the end it closes src, if it can.
+// Stream calls take with each block of src, in order, until the source ends, either of
+// them fails or ctx is done. The block is valid only during the call. At the end it
+// closes src, if it can.
 //
 // A live source never waits for take: what does not fit in the queue is
 // reported as missed frames. Any other source waits and loses nothing.
 func Stream(ctx context.Context, src Source, take func(*Block) error) error {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	give := func(b *Block) {
+		if err := take(b); err != nil {
+			cancel(err)
+		}
+	}
+	read := readAhead
+	if !src.Format().Live && runtime.GOMAXPROCS(0) == 1 {
+		read = readInTurn
+	}
+	err := read(ctx, src, give)
+	if ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
+}
+
+// readInTurn is for a single core. A reader of its own would gain nothing there, and while it
+// waited in a system call, it would keep the core from a block for up to 10 ms.
+func readInTurn(ctx context.Context, src Source, give func(*Block)) error {
+	defer closeSource(src)
+	block := new(Block)
+	for ctx.Err() == nil {
+		if err := src.Read(ctx, block); err != nil {
+			return err
+		}
+		block.Arrived = time.Now()
+		give(block)
+	}
+	return ctx.Err()
+}
+
+// readAhead reads on a goroutine of its own.
+func readAhead(ctx context.Context, src Source, give func(*Block)) (err error) {
 	format, depth := src.Format(), otherDepth
 	if format.Live {
 		depth = liveDepth
 	}
-	q := &queue{free: make(chan *Block, depth), full: make(chan *Block, depth), live: format.Live,
-		mostFrames: int64(liveSeconds * format.RateHz)}
-
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	var readErr error
+	q := &queue{
+		free: make(chan *Block, depth), full: make(chan *Block, depth),
+		live: format.Live, mostFrames: int64(liveSeconds * format.RateHz),
+	}
 	go func() {
 		defer close(q.full)
-		if device, ok := src.(io.Closer); ok {
-			defer device.Close()
-		}
-		readErr = q.fill(ctx, src)
+		defer closeSource(src)
+		err = q.fill(ctx, src)
 	}()
 	for block := range q.full {
+		if !q.live {
+			block.Arrived = time.Now()
+		}
 		if ctx.Err() == nil {
-			if !q.live {
-				block.Arrived = time.Now()
-			}
-			if err := take(block); err != nil {
-				cancel(err)
-			}
+			give(block)
 		}
 		q.frames.Add(-int64(block.Frames()))
 		q.free <- block
 	}
-	if ctx.Err() != nil {
-		return context.Cause(ctx)
+	return err
+}
+
+func closeSource(src Source) {
+	if device, ok := src.(io.Closer); ok {
+		_ = device.Close() // it was only read
 	}
-	if errors.Is(readErr, io.EOF) {
-		return nil
-	}
-	return readErr
 }
 
 type queue struct {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"runtime"
 	"testing"
 )
 
@@ -32,7 +33,16 @@ func (c *counter) Read(_ context.Context, b *Block) error {
 	return nil
 }
 
-func TestBlocksBeforeAFailureAreDelivered(t *testing.T) {
+func TestBlocksBeforeAFailureAreDelivered(t *testing.T) { onOneCoreAndTwo(t, deliverUntilFailure) }
+
+func onOneCoreAndTwo(t *testing.T, test func(*testing.T)) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	t.Run("one core", test)
+	runtime.GOMAXPROCS(2)
+	t.Run("two cores", test)
+}
+
+func deliverUntilFailure(t *testing.T) {
 	broken, taken := errors.New("broken"), 0
 	err := Stream(t.Context(), &counter{total: 100, end: broken}, func(b *Block) error {
 		if b.Samples[0][0] != float64(taken) || b.Missed != 0 || b.Arrived.IsZero() {
@@ -46,7 +56,9 @@ func TestBlocksBeforeAFailureAreDelivered(t *testing.T) {
 	}
 }
 
-func TestAFailingConsumerStopsTheSource(t *testing.T) {
+func TestAFailingConsumerStopsTheSource(t *testing.T) { onOneCoreAndTwo(t, failToTake) }
+
+func failToTake(t *testing.T) {
 	full := errors.New("full")
 	if err := Stream(t.Context(), &counter{total: -1}, func(*Block) error { return full }); !errors.Is(err, full) {
 		t.Errorf("ended with %v", err)
