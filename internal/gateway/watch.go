@@ -118,5 +118,8 @@ func (g *Gateway) handOn(readings []monitor.Reading, f *monitor.Features) error 
 	for _, b := range g.bearings {
 		b.Forecaster.Prepare()
 	}
+	if g.store != nil {
+		g.store.Maintain()
+	}
 	return nil
 }

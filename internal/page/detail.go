@@ -106,7 +106,7 @@ func (p *Page) readHistory(d *detail, v store.View, b *bearing, c choice, presen
 	if err != nil {
 		return err
 	}
-	spans[len(spans)-1].Number = present.Life // a store that was rebuilt from its spare has lost the resets
+	spans[len(spans)-1].Number = present.Life // a store that was rebuilt from its state backup has lost the resets
 	for _, s := range spans {
 		d.Lives = append(d.Lives, life{s.Number, s.End})
 	}

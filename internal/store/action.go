@@ -32,7 +32,7 @@ func (s *Store) CommitAction(a monitor.Action, before Saved, e Entry, send bool)
 		c.err = s.write(c)
 	}
 	if c.err == nil {
-		s.writeSpare()
+		s.backUpState()
 	}
 	return s.fail(c.err)
 }

@@ -37,7 +37,7 @@ type change struct {
 	messages         []publish.Message
 	latest           map[string][]byte
 	snapshots        int64
-	// notable is true if the spare should not be without it.
+	// notable is true if the state backup should not be without it.
 	notable bool
 	err     error
 }
@@ -55,7 +55,7 @@ type step struct {
 }
 
 // Commit stores a snapshot whole or not at all, and gives the entries its stream.
-// With send, their readings and events also join the outbox.
+// With send, their readings and events also join the outbox. Maintain should follow.
 func (s *Store) Commit(entries []Entry, send bool) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -63,9 +63,10 @@ func (s *Store) Commit(entries []Entry, send bool) error {
 	if c.err != nil {
 		return s.fail(c.err)
 	}
-	if err := s.write(c); err != nil && !s.opts.BufferOnError {
-		return s.fail(err)
-	} else if err != nil {
+	if err := s.write(c); err != nil {
+		if !s.opts.BufferOnError {
+			return s.fail(err)
+		}
 		if s.trouble == nil {
 			s.startHolding(err)
 			c = s.describe(entries, send) // under the new stream
@@ -75,8 +76,8 @@ func (s *Store) Commit(entries []Entry, send bool) error {
 	}
 	s.snapshots++
 	maps.Copy(s.latest, c.latest)
-	if s.trouble == nil && (c.notable || s.snapshots >= s.spareDue) {
-		s.writeSpare()
+	if c.notable {
+		s.stateBackupDue = 0
 	}
 	return nil
 }

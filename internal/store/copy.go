@@ -139,7 +139,7 @@ func Restore(path, dir string) (lives []Life, aside string, err error) {
 			err = verify(copied.db)
 		}
 		if err == nil { // only now, when the copy is known to be good
-			aside, err = setAside(dir, "replaced", append([]string{spareName}, storeFiles...)...)
+			aside, err = setAside(dir, "replaced", append([]string{stateBackupName}, storeFiles...)...)
 		}
 		return copied.fail(err)
 	})

@@ -85,7 +85,7 @@ func (s *Store) Enrol(c Changes) error {
 	}
 	err := transact(s.db, c.write)
 	if err == nil {
-		s.writeSpare()
+		s.backUpState()
 		err = s.finishRenames()
 	}
 	return s.fail(err)

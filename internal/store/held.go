@@ -71,7 +71,7 @@ func (s *Store) stopHolding() {
 			fmt.Sprintf("%s is being written again, with the %d readings that were held in memory.",
 				s.name, s.held.readings),
 			systemd.Subject("disk"))
-		s.spareDue = 0
+		s.stateBackupDue = 0
 	}
 	s.trouble, s.held = nil, held{}
 }
@@ -105,7 +105,7 @@ func (s *Store) reconnect() (err error) {
 // readableSources are the ways to read a store that cannot be written. SQLite may be
 // unable to read its log then, and the file alone is some snapshots older.
 func (s *Store) readableSources() []string {
-	return []string{address(s.name, forReading), address(s.name, withoutLog), address(s.sparePath(), withoutLog)}
+	return []string{address(s.name, forReading), address(s.name, withoutLog), address(s.stateBackupPath(), withoutLog)}
 }
 
 // readOnly leaves s.db with as much of the store as can be read, if only its empty tables.

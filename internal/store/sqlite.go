@@ -34,7 +34,8 @@ func connect(source string) (*sql.DB, error) {
 	// Settings, attachments and a database in memory all belong to one connection.
 	db.SetMaxOpenConns(1)
 	// A commit writes each page that it touches whole, so small pages spare the card.
-	setup := `PRAGMA page_size = 1024; PRAGMA wal_autocheckpoint = 3000; PRAGMA journal_size_limit = 4000000`
+	// SQLite checkpoints within a commit, and so only if Maintain has not.
+	setup := `PRAGMA page_size = 1024; PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 4000000`
 	if strings.HasSuffix(source, forWriting) {
 		setup += `; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL`
 	}

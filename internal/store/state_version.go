@@ -15,7 +15,7 @@ const stateVersion = len(stateMigrations) + 1
 
 // stateMigrations[n] takes a state from version n+1 to n+2. Each works on plain JSON
 // with constants of its own, so that once released it never changes. A state is
-// migrated whenever it is read, so those of spares, backups and resets are too.
+// migrated whenever it is read, so those of backups and resets are too.
 var stateMigrations = [...]func(state object, setup string) error{toVersion2}
 
 // storedState is a state with its version. Version 1 did not have the key.

@@ -42,6 +42,8 @@ type Store struct {
 	opts Opts
 	name string
 	lock *os.File
+	// backingUp is held while the state backup is written.
+	backingUp sync.Mutex
 
 	mu sync.Mutex // guards the rest
 	db *sql.DB
@@ -54,11 +56,11 @@ type Store struct {
 	packer    packer
 	// trouble says why the disk is not being written, and is nil while it is.
 	trouble error
-	// spareDue is the snapshot at which the spare is written next.
-	spareDue int64
+	// stateBackupDue is the snapshot at which the state backup is written next.
+	stateBackupDue int64
 }
 
-// refusal is a sound store that must not be used.
+// refusal is an intact store that must not be used.
 type refusal struct{ error }
 
 func refuse(format string, args ...any) error { return refusal{fmt.Errorf(format, args...)} }
@@ -115,7 +117,7 @@ func (s *Store) open() (err error) {
 // openUnwritable reads the store from a disk that is full or read-only.
 func (s *Store) openUnwritable(cause error) error {
 	sources := s.readableSources()
-	if isEmpty(s.name) && isEmpty(s.sparePath()) {
+	if isEmpty(s.name) && isEmpty(s.stateBackupPath()) {
 		sources = []string{inMemory}
 	}
 	for _, source := range sources {

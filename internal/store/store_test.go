@@ -123,15 +123,17 @@ func TestRefusals(t *testing.T) {
 	testkit.WantError(t, err, "format 99")
 }
 
-func TestDamageWithoutASoundSpareIsSetAsideToo(t *testing.T) {
+func TestDamageWithoutAnIntactStateBackupIsSetAsideToo(t *testing.T) {
 	const junk = "this is not a database, and must not be overwritten"
 	dir := t.TempDir()
-	for _, name := range []string{FileName, spareName} {
+	for _, name := range []string{FileName, stateBackupName} {
 		testkit.WriteFile(t, filepath.Join(dir, name), junk)
 	}
-	testkit.Check(t, open(t, Opts{Dir: dir}).Commit([]Entry{entry("a", 1, nil)}, true))
+	s := open(t, Opts{Dir: dir})
+	testkit.Check(t, s.Commit([]Entry{entry("a", 1, nil)}, true))
+	s.Maintain()
 	if testkit.ReadFile(t, filepath.Join(dir, "damaged-1", FileName)) != junk ||
-		testkit.ReadFile(t, filepath.Join(dir, "damaged-2", spareName)) != junk {
+		testkit.ReadFile(t, filepath.Join(dir, "damaged-2", stateBackupName)) != junk {
 		t.Error("a damaged file was changed")
 	}
 }
@@ -139,8 +141,9 @@ func TestDamageWithoutASoundSpareIsSetAsideToo(t *testing.T) {
 func TestAFlippedBitInAStateIsNoticed(t *testing.T) {
 	opts := Opts{Dir: t.TempDir()}
 	s := open(t, opts)
-	for seq := range int64(spareEvery + 10) {
+	for seq := range int64(stateBackupEvery + 10) {
 		testkit.Check(t, s.Commit([]Entry{entry("a", seq+1, nil)}, true))
+		s.Maintain()
 	}
 	states, err := column[[]byte](s.db, `SELECT state FROM bearings`)
 	testkit.Check(t, err)
@@ -151,8 +154,8 @@ func TestAFlippedBitInAStateIsNoticed(t *testing.T) {
 	again := open(t, opts)
 	saved, err := again.Load("a")
 	testkit.Check(t, err)
-	if saved.State.Seq != spareEvery+1 || again.ID != s.ID || again.Stream() == s.Stream() ||
-		len(drain(t, again)) != spareEvery+10 {
+	if saved.State.Seq != stateBackupEvery+1 || again.ID != s.ID || again.Stream() == s.Stream() ||
+		len(drain(t, again)) != stateBackupEvery+10 {
 		t.Errorf("seq %d in stream %s", saved.State.Seq, again.Stream())
 	}
 }
@@ -166,6 +169,7 @@ func TestDamageWhileRunningLosesNoState(t *testing.T) {
 			testkit.Check(t, err)
 		}
 		testkit.Check(t, s.Commit([]Entry{entry("a", seq+1, nil)}, true))
+		s.Maintain()
 	}
 	sent := len(drain(t, s))
 	if s.Trouble() != nil || sent != 20 || isEmpty(filepath.Join(opts.Dir, "damaged-1", FileName)) {
@@ -223,5 +227,20 @@ func TestAThinnedHistoryKeepsItsPace(t *testing.T) {
 	}))
 	if count != readings {
 		t.Errorf("%g points", count)
+	}
+}
+
+func TestMaintainCheckpointsBeforeACommitHasTo(t *testing.T) {
+	s := open(t, Opts{Dir: t.TempDir()})
+	longest, pages := 0, 0
+	for seq := int64(1); pages >= longest; seq++ {
+		testkit.Check(t, s.Commit([]Entry{entry("a", seq, make([]float32, 20_000))}, false))
+		s.Maintain()
+		longest = pages
+		var busy, moved int
+		testkit.Check(t, s.db.QueryRow(`PRAGMA wal_checkpoint(NOOP)`).Scan(&busy, &pages, &moved))
+	}
+	if longest < checkpointPages || longest > checkpointPages+200 {
+		t.Errorf("the log grew to %d pages", longest)
 	}
 }

@@ -6,7 +6,7 @@ import (
 )
 
 const (
-	// reservedBytes of the budget are for the log, the spare and one snapshot's growth.
+	// reservedBytes of the budget are for the log, the state backup and one snapshot's growth.
 	reservedBytes = 8 << 20
 	// rowsAtOnce keeps a commit short. A budget that was lowered is reached over many.
 	rowsAtOnce = 256

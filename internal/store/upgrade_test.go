@@ -68,6 +68,7 @@ func withState(t *testing.T, text string, files ...string) Opts {
 	opts := Opts{Dir: t.TempDir(), Origin: "rig", BufferOnError: true}
 	s := open(t, opts)
 	testkit.Check(t, s.Commit([]Entry{entry("a", 1, nil)}, true))
+	s.Maintain()
 	testkit.Check(t, s.Close())
 	for _, name := range files {
 		execute(t, filepath.Join(opts.Dir, name), `UPDATE bearings SET state = ?`, s.packer.compress([]byte(text)))
@@ -101,9 +102,9 @@ func TestAStateThatIsNotUnderstoodIsRefusedAndNeverCalledDamage(t *testing.T) {
 	}
 }
 
-func TestASpareThatIsTooNewIsKept(t *testing.T) {
-	newState, newFormat := withState(t, `{"version": 99}`, spareName), withState(t, "")
-	execute(t, filepath.Join(newFormat.Dir, spareName), `PRAGMA user_version = 99`)
+func TestAStateBackupThatIsTooNewIsKept(t *testing.T) {
+	newState, newFormat := withState(t, `{"version": 99}`, stateBackupName), withState(t, "")
+	execute(t, filepath.Join(newFormat.Dir, stateBackupName), `PRAGMA user_version = 99`)
 	for _, opts := range []Opts{newState, newFormat} {
 		testkit.WriteFile(t, filepath.Join(opts.Dir, FileName), "a worn-out card")
 		for range 2 {

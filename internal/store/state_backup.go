@@ -11,12 +11,12 @@ import (
 )
 
 const (
-	spareName = "spare.db"
-	// spareEvery is an hour of 50 s snapshots.
-	spareEvery = 72
+	stateBackupName = "spare.db"
+	// stateBackupEvery is an hour of 50 s snapshots.
+	stateBackupEvery = 72
 )
 
-func (s *Store) sparePath() string { return filepath.Join(s.opts.Dir, spareName) }
+func (s *Store) stateBackupPath() string { return filepath.Join(s.opts.Dir, stateBackupName) }
 
 // essentials selects, of each table, what the bearings go on from.
 var essentials = map[string]string{
@@ -43,7 +43,7 @@ func copyEssentials(from, path string, finish func(*sql.DB) error) error {
 	})
 }
 
-// verify reads back each state, so that damage never replaces a good spare.
+// verify reads back each state, so that damage never replaces a good state backup.
 func verify(db *sql.DB) error {
 	copied := &Store{db: db}
 	_, err := copied.readHeader()
@@ -53,12 +53,22 @@ func verify(db *sql.DB) error {
 	return err
 }
 
-func (s *Store) writeSpare() {
-	s.spareDue = s.snapshots + spareEvery
+// backUpState is for a caller that holds s.mu.
+func (s *Store) backUpState() { s.noteStateBackup(s.writeStateBackup()) }
+
+// writeStateBackup reads through a connection of its own, and so needs no s.mu.
+func (s *Store) writeStateBackup() error {
 	if s.opts.Dir == "" {
-		return
+		return nil
 	}
-	switch err := copyEssentials(address(s.name, forReading), s.sparePath(), verify); {
+	s.backingUp.Lock()
+	defer s.backingUp.Unlock()
+	return copyEssentials(address(s.name, forReading), s.stateBackupPath(), verify)
+}
+
+func (s *Store) noteStateBackup(err error) {
+	s.stateBackupDue = s.snapshots + stateBackupEvery
+	switch {
 	case isDamage(err):
 		s.startHolding(err)
 	case err != nil:
@@ -69,13 +79,13 @@ func (s *Store) writeSpare() {
 
 // checkNotLost keeps a store that has vanished from passing for a new one.
 func (s *Store) checkNotLost() error {
-	if isEmpty(s.name) && !isEmpty(s.sparePath()) {
+	if isEmpty(s.name) && !isEmpty(s.stateBackupPath()) {
 		return fmt.Errorf("%w: the file is missing or empty", errDamaged)
 	}
 	return nil
 }
 
-// recoverFrom sets a damaged store aside, and puts the spare in its place.
+// recoverFrom sets a damaged store aside, and puts the state backup in its place.
 func (s *Store) recoverFrom(damage error) error {
 	aside, err := setAside(s.opts.Dir, "damaged", storeFiles...)
 	if err != nil {
@@ -83,8 +93,8 @@ func (s *Store) recoverFrom(damage error) error {
 	}
 	outcome := "Baselines, age and stage come back from the spare copy, and the history starts anew"
 	err = fmt.Errorf("%w: there is none", errDamaged)
-	if !isEmpty(s.sparePath()) {
-		err = copyEssentials(address(s.sparePath(), withoutLog), s.name, func(db *sql.DB) error {
+	if !isEmpty(s.stateBackupPath()) {
+		err = copyEssentials(address(s.stateBackupPath(), withoutLog), s.name, func(db *sql.DB) error {
 			if _, err := db.Exec(`UPDATE store SET stream = ?`, newName()); err != nil {
 				return err
 			}
@@ -97,7 +107,7 @@ func (s *Store) recoverFrom(damage error) error {
 	if isDamage(err) {
 		outcome = "No sound spare copy exists, so unless this process still knows them, " +
 			"the bearings are learned anew: to go back to a backup, use `edged restore`"
-		_, err = setAside(s.opts.Dir, "damaged", spareName)
+		_, err = setAside(s.opts.Dir, "damaged", stateBackupName)
 	}
 	if aside != "" {
 		outcome = fmt.Sprintf("It was moved to %s. %s", aside, outcome)
