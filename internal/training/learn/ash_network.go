@@ -108,7 +108,7 @@ func (n *ash) left(_ *model.Scope, hi, system, context *graph.Node) *graph.Node 
 }
 
 // withHoles is left for one example, in the form that fillLSTMs takes.
-func (n *ash) withHoles(_ *model.Scope, inputs []*graph.Node) []*graph.Node {
+func (n *ash) withHoles(inputs []*graph.Node) []*graph.Node {
 	var operands []*graph.Node
 	results := inputs[len(infer.ASHSignature.Inputs):]
 	hole := func(l lstm, x *graph.Node, _ int) (result *graph.Node) {
@@ -140,9 +140,11 @@ func (n *ash) export(dir string) (*infer.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	m, err := n.weights.export(dir, "ash.onnx", model.MustNewExec(n.backend, n.store, n.withHoles), fillLSTMs,
-		n.variables, infer.ASHSignature,
-		len(input.HI), len(input.System), len(input.Context), n.tokens*ashWidth, n.tokens*ashWidth)
+	hole := n.tokens * ashWidth
+	m, err := n.weights.export(dir, onnxGraph{
+		file: "ash.onnx", signature: infer.ASHSignature, build: n.withHoles, fill: fillLSTMs, variables: n.variables,
+		lengths: []int{len(input.HI), len(input.System), len(input.Context), hole, hole},
+	})
 	m.Probe, m.Evidence = probe[0][0], evidence
 	return &m, err
 }

@@ -2,12 +2,12 @@ package learn
 
 import (
 	"bytes"
-	"encoding/binary"
 	"fmt"
 	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/gomlx/compute"
 	protos "github.com/gomlx/compute-onnx/support/protos"
@@ -46,15 +46,18 @@ func (w *weights) newUniform(name string, rows, columns, fanIn int) *model.Varia
 	for i := range values {
 		values[i] = float32((2*w.seeder.Float64() - 1) / math.Sqrt(float64(fanIn)))
 	}
-	w.variables = append(w.variables, w.store.VariableWithValue("/"+name, tensor(values, rows, columns)))
-	return w.variables[len(w.variables)-1]
+	return w.newVariable(name, tensor(values, rows, columns))
 }
 
 // newConstant returns a row that is kept with the weights, and that training leaves alone.
 func (w *weights) newConstant(name string, length int) *model.Variable {
-	w.variables = append(w.variables,
-		w.store.VariableWithValue("/"+name, tensor(make([]float32, length), 1, length)).SetTrainable(false))
-	return w.variables[len(w.variables)-1]
+	return w.newVariable(name, tensor(make([]float32, length), 1, length)).SetTrainable(false)
+}
+
+func (w *weights) newVariable(name string, value *tensors.Tensor) *model.Variable {
+	v := w.store.VariableWithValue("/"+name, value)
+	w.variables = append(w.variables, v)
+	return v
 }
 
 // apply maps rows to rows.
@@ -62,46 +65,68 @@ func (d dense) apply(x *graph.Node) *graph.Node {
 	return graph.Add(graph.MatMul(x, d.weights.NodeValue(x)), d.bias.NodeValue(x))
 }
 
-// export writes a graph that uses these variables, and whose inputs are rows of the given lengths, to dir.
-// fill is nil if it has no holes.
-func (w *weights) export(
-	dir, file string, exec *model.Exec, fill filler, variables []*model.Variable, signature infer.Signature, lengths ...int,
-) (infer.Model, error) {
-	defer exec.Finalize()
-	var inputs []shapes.Shape
-	for _, length := range lengths {
-		inputs = append(inputs, shapes.Make(dtypes.Float32, 1, length))
-	}
-	data, err := w.marshal(exec, fill, inputs, signature)
-	if err != nil {
-		return infer.Model{}, fmt.Errorf("exporting %s: %w", file, err)
-	}
-	// GoMLX writes variables without their names, so each is found by its bytes.
-	m := infer.Model{File: file, SHA256: infer.Checksum(data), Weights: map[string]int{}}
-	for _, v := range variables {
-		raw, _ := binary.Append(nil, binary.LittleEndian,
-			tensors.MustCopyFlatData[float32](v.MustValue())) // fails only for other types
-		m.Weights[v.Path()] = bytes.Index(data, raw)
-		if m.Weights[v.Path()] < 0 {
-			return m, fmt.Errorf("exporting %s: %s is not in it", file, v.Path())
-		}
-	}
-	return m, os.WriteFile(filepath.Join(dir, file), data, 0o644)
+// onnxGraph is one file of a bundle.
+type onnxGraph struct {
+	file      string
+	signature infer.Signature
+	// build takes rows of the given lengths.
+	build   func(inputs []*graph.Node) []*graph.Node
+	lengths []int
+	// fill is nil if the graph has no holes.
+	fill filler
+	// variables are those that it uses.
+	variables []*model.Variable
 }
 
-func (w *weights) marshal(
-	exec *model.Exec, fill filler, inputs []shapes.Shape, signature infer.Signature,
-) ([]byte, error) {
+// export writes a graph to dir.
+func (w *weights) export(dir string, g onnxGraph) (infer.Model, error) {
+	data, err := w.marshal(g)
+	if err != nil {
+		return infer.Model{}, fmt.Errorf("exporting %s: %w", g.file, err)
+	}
+	initializers, err := readInitializers(data)
+	if err != nil {
+		return infer.Model{}, fmt.Errorf("exporting %s: %w", g.file, err)
+	}
+	m := infer.Model{File: g.file, SHA256: infer.Checksum(data), Weights: map[string]int{}}
+	for _, v := range g.variables {
+		// GoMLX keeps no variable's name. Of equal tensors, any will do.
+		want := tensors.MustCopyFlatData[float32](v.MustValue())
+		at := slices.IndexFunc(initializers, func(in initializer) bool {
+			values, fits := in.floats(v.Shape().Dimensions)
+			return fits && slices.Equal(values, want)
+		})
+		if at < 0 {
+			return m, fmt.Errorf("exporting %s: %s is not in it", g.file, v.Path())
+		}
+		m.Weights[v.Path()] = initializers[at].offset
+	}
+	return m, os.WriteFile(filepath.Join(dir, g.file), data, 0o644)
+}
+
+func (w *weights) marshal(g onnxGraph) ([]byte, error) {
+	exec, err := model.NewExec(w.backend, w.store, func(_ *model.Scope, inputs []*graph.Node) []*graph.Node {
+		return g.build(inputs)
+	})
+	if err != nil {
+		return nil, err
+	}
+	defer exec.Finalize()
+	var inputs []shapes.Shape
+	for _, length := range g.lengths {
+		inputs = append(inputs, shapes.Make(dtypes.Float32, 1, length))
+	}
 	var saved bytes.Buffer
-	if err := onnx.Save(w.backend, exec, &saved, inputs, signature.Inputs, signature.Outputs); err != nil {
+	if err := onnx.Save(w.backend, exec, &saved, inputs, g.signature.Inputs, g.signature.Outputs); err != nil {
 		return nil, err
 	}
 	var m protos.ModelProto
 	if err := proto.Unmarshal(saved.Bytes(), &m); err != nil {
 		return nil, err
 	}
-	if fill != nil {
-		fillHoles(m.Graph, signature, fill)
+	m.Graph.Name = g.file // GoMLX names it after a Go function, which must not sway the checksum
+	if g.fill != nil {
+		fillHoles(m.Graph, g.signature, g.fill)
 	}
 	return proto.Marshal(&m)
 }
@@ -116,14 +141,17 @@ func load(dir string, m infer.Model, variables []*model.Variable) error {
 	if err != nil {
 		return err
 	}
+	initializers, err := readInitializers(data)
+	if err != nil {
+		return fmt.Errorf("%s in %s is no ONNX file: %w", m.File, dir, err)
+	}
 	for _, v := range variables {
-		at, known := m.Weights[v.Path()]
-		values := make([]float32, v.Shape().Size())
-		if !known || at < 0 || at > len(data)-4*len(values) {
+		// No tensor lies at 0, which is the offset of a variable that the manifest lacks.
+		values, fits := initializerAt(initializers, m.Weights[v.Path()]).floats(v.Shape().Dimensions)
+		if !fits {
 			return fmt.Errorf("%s in %s is another network: its manifest does not say where %s lies",
 				m.File, dir, v.Path())
 		}
-		_, _ = binary.Decode(data[at:], binary.LittleEndian, values) // it fits
 		if err := v.SetValue(tensor(values, v.Shape().Dimensions...)); err != nil {
 			return err
 		}
