@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"reflect"
 	"testing"
-	"time"
 
 	"edged/acquire"
 	"edged/acquire/simrig"
@@ -136,15 +135,6 @@ func TestTheSimulatedLife(t *testing.T) {
 	}
 	if *last.RULHIWSAN > 0.25 || *at(0.1).RULHIWSAN < 0.6 {
 		t.Errorf("RUL goes from %g to %g", *at(0.1).RULHIWSAN, *last.RULHIWSAN)
-	}
-}
-
-// BenchmarkAssess is the work between a 50 s snapshot's spectra and its reading.
-func BenchmarkAssess(b *testing.B) {
-	all := features(b, simrig.New(simrig.Opts{Life: 2 * time.Hour, Snapshot: 50 * time.Second, Speedup: 1e9}))[:60]
-	bearing := bearingFor(all[0], defaultBundle(b))
-	for i := 0; b.Loop(); i++ {
-		bearing.Assess(all[i%len(all)])
 	}
 }
 
