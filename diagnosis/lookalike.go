@@ -7,7 +7,6 @@ import (
 
 // lookalike returns what else in the machine explains a series, or "".
 func (m Mechanics) lookalike(d Detection, rpm float64) string {
-	f := m.At(rpm)
 	switch {
 	case d.isHum():
 		return "magnetic hum"
@@ -15,7 +14,7 @@ func (m Mechanics) lookalike(d Detection, rpm float64) string {
 		return "the drive"
 	case (d.Name == FTF || d.Name == PinionTurn) && d.Found.Harmonics() < harmonics:
 		return "a load that varies" // which has few harmonics
-	case d.isSideband(f):
+	case m.isSideband(d, rpm):
 		return "a sideband of a stronger line"
 	case d.isHarmonic():
 		return "a harmonic of something slower"
@@ -39,17 +38,23 @@ func (m Mechanics) isDrive(d Detection, rpm float64) bool {
 	})
 }
 
-// isSideband reports whether it is one of a pair that flank a stronger series, as when impacts move
-// through the load with the ring or with the cage. On a slewing bearing, the inner race's
-// second sideband is within 1% of the outer race's line.
-func (d Detection) isSideband(f Frequencies) bool {
-	const sidebands, stronger, alike = 3, 1.4, 0.5
+// isSideband reports whether it flanks the stronger series of another part or of the drive, as when
+// impacts move through the load with the ring or with the cage. On a slewing bearing, the inner
+// race's second sideband is within 1% of the outer race's line.
+func (m Mechanics) isSideband(d Detection, rpm float64) bool {
+	const sidebands, stronger = 3, 1.4
+	f := m.At(rpm)
+	carriers := []float64{f.OuterRace, f.InnerRace, f.Roller, f.Mesh}
+	for _, hz := range m.DriveHz {
+		carriers = append(carriers, hz*rpm/m.RPM)
+	}
 	for _, spacing := range [...]float64{f.Rotation, f.Cage} {
-		weightAt := func(steps int) float64 {
-			return seriesNear(d.Found.Spectrum, d.Found.Hz+float64(steps)*spacing, slip*spacing).weight()
-		}
-		for n := -sidebands; n <= sidebands && d.Found.Hz > 2*sidebands*spacing; n++ {
-			if n != 0 && weightAt(n) > stronger*d.Found.weight() && weightAt(2*n) > alike*d.Found.weight() {
+		for _, carrier := range carriers {
+			steps := math.Round((carrier - d.Found.Hz) / spacing)
+			hz := d.Found.Hz + steps*spacing
+			flanks := steps != 0 && math.Abs(steps) <= sidebands && d.Found.Hz > 2*sidebands*spacing
+			if flanks && carrier != d.Hz && math.Abs(hz/carrier-1) <= slip &&
+				seriesNear(d.Found.Spectrum, hz, slip*spacing).weight() > stronger*d.Found.weight() {
 				return true
 			}
 		}
