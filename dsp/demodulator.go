@@ -85,7 +85,6 @@ func NewDemodulator(o DemodulatorOpts) *Demodulator {
 
 	usable, hop := o.Frames-2*edge, block-2*edge
 	if usable >= plentyOfBlocks*hop {
-		// The work then ends before the snapshot does, and adds nothing to a reading's latency.
 		usable = (usable - 1) / hop * hop
 	}
 	stepHz := o.RateHz / float64(d.step)

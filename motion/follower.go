@@ -184,6 +184,14 @@ func (f *Follower) saysStill(t track, seconds float64) bool {
 // Take returns the snapshot's motion, and starts the next. Call it before the channels are reset.
 // working says which of them can be trusted, and reports is nil unless the machine publishes its speed.
 func (f *Follower) Take(working []bool, reports []Report) *Motion {
+	m := f.Peek(working, reports)
+	f.heard = f.heard[:0]
+	return m
+}
+
+// Peek returns the motion as the samples so far show it.
+func (f *Follower) Peek(working []bool, reports []Report) *Motion {
+	finished := len(f.heard)
 	f.listen(f.count)
 	rms, broadband := f.levels(working)
 	slews := f.slews(rms, broadband)
@@ -210,6 +218,6 @@ func (f *Follower) Take(working []bool, reports []Report) *Motion {
 	m.measured = slices.DeleteFunc(m.measured, func(k int) bool { return math.IsNaN(broadband[k]) })
 	m.Brief = m.RestShare > 0 && len(slews) > 0 && len(m.measured) < fewestMeasured
 	m.countTurns(slews, f.Tachometer)
-	f.heard = f.heard[:0]
+	f.heard = f.heard[:finished]
 	return m
 }

@@ -14,6 +14,9 @@ import (
 	"edged/motion"
 )
 
+// A long snapshot can spare its last moment for the work on its envelopes. That is longer than a source's block.
+const longSnapshot, leadSeconds = 10 * time.Second, 0.25
+
 // Features is what a snapshot showed on every channel of a source.
 type Features struct {
 	health.Snapshot
@@ -79,12 +82,17 @@ type Extractor struct {
 	Tap Tap
 	// Reports returns what each speed topic has reported since the last call. It may be nil.
 	Reports func(now time.Time) map[string][]motion.Report
+	// NearEnd is called just before a long snapshot ends. It may be nil.
+	NearEnd func()
 
 	format    acquire.Format
 	take      func(*Features) error
 	channels  []channel
 	followers []follower
 	segments  int // in a snapshot without gaps
+	// cutoff is the frame at which the envelopes are made. In a long snapshot, that is before a reading waits.
+	cutoff  int
+	reports map[string][]motion.Report
 	// unbroken is true while the newest frames are samples, and not a long gap.
 	unbroken bool
 	heard    [][]float64
@@ -116,7 +124,10 @@ type channel struct {
 func NewExtractor(format acquire.Format, take func(*Features) error, bearings ...Settings) *Extractor {
 	segment := dsp.SegmentLength(format.SnapshotFrames)
 	e := &Extractor{format: format, take: take, segments: 2*format.SnapshotFrames/segment - 1,
-		heard: make([][]float64, len(format.Channels))}
+		heard: make([][]float64, len(format.Channels)), cutoff: format.SnapshotFrames}
+	if format.SnapshotLength() >= longSnapshot {
+		e.cutoff -= int(leadSeconds * format.RateHz)
+	}
 	for _, number := range format.Channels {
 		c := channel{gap: make([]float64, dsp.MaxBridged)}
 		if slices.Contains(format.Tachos, number) {
@@ -193,10 +204,17 @@ func (e *Extractor) tap(samples [][]float64, frames int, measured bool) {
 // advance moves on by frames, calling add for the part of them in each snapshot.
 func (e *Extractor) advance(b *acquire.Block, frames int, add func(from, to int)) error {
 	for from := 0; from < frames; {
-		n := min(frames-from, e.format.SnapshotFrames-e.frames)
+		next := e.format.SnapshotFrames
+		if e.frames < e.cutoff {
+			next = e.cutoff
+		}
+		n := min(frames-from, next-e.frames)
 		add(from, from+n)
 		from += n
 		e.frames += n
+		if e.frames == e.cutoff {
+			e.cutOff(b.Arrived)
+		}
 		if e.frames == e.format.SnapshotFrames {
 			if err := e.take(e.finish(b)); err != nil {
 				return err
@@ -267,10 +285,7 @@ func (e *Extractor) finish(b *acquire.Block) *Features {
 		}
 		f.Coverage = min(sampled, float64(c.sensor.Welch.Segments())/float64(e.segments))
 		whole := c.sensor.Whole()
-		f.Channels = append(f.Channels, withFigures(health.Channel{
-			Number: number, Clipped: c.check.Clipped / float64(max(e.sampled, 1)),
-			Fault: c.check.Fault, SilentBelowG: e.format.Sensors[number].SilentBelowG,
-		}, whole))
+		f.Channels = append(f.Channels, withFigures(e.checked(i), whole))
 		f.PeakG[number] = whole.Peak
 		if c.check.HasBias {
 			f.BiasV[number] = c.check.BiasV
@@ -279,6 +294,15 @@ func (e *Extractor) finish(b *acquire.Block) *Features {
 	e.addMotions(f)
 	e.reset()
 	return f
+}
+
+// checked returns enough of a sensor's channel to tell whether it works.
+func (e *Extractor) checked(i int) health.Channel {
+	c, number := &e.channels[i], e.format.Channels[i]
+	return health.Channel{
+		Number: number, RMS: c.sensor.Level.RMS(), Clipped: c.check.Clipped / float64(max(e.sampled, 1)),
+		Fault: c.check.Fault, SilentBelowG: e.format.Sensors[number].SilentBelowG,
+	}
 }
 
 func withFigures(c health.Channel, f motion.Figures) health.Channel {

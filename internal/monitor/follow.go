@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"reflect"
 	"slices"
+	"time"
 
 	"edged/dsp"
 	"edged/health"
@@ -16,6 +17,9 @@ type follower struct {
 	settings Settings
 	// demodulators has one for each of its channels, or none without a geometry.
 	demodulators []*dsp.Demodulator
+	// envelopes has their spectra from the cutoff on, and envelopeRPM is as in Motion.
+	envelopes   [][]*dsp.EnvelopeSpectrum
+	envelopeRPM float64
 }
 
 func (e *Extractor) follow(b Settings) {
@@ -32,7 +36,7 @@ func (e *Extractor) follow(b Settings) {
 		}
 		opts.Channels, f.settings.Channels = append(opts.Channels, c.sensor), append(f.settings.Channels, number)
 		if b.Mechanics.Diagnosable() {
-			demodulation := b.Mechanics.Demodulation(e.format.RateHz, e.format.SnapshotFrames, b.SpeedTopic != "")
+			demodulation := b.Mechanics.Demodulation(e.format.RateHz, e.cutoff, b.SpeedTopic != "")
 			demodulation.QuietRMS = opts.StoppedBelowG / motion.RollingRatio
 			f.demodulators = append(f.demodulators, c.demodulator(demodulation))
 		}
@@ -57,31 +61,56 @@ type demodulator struct {
 	opts dsp.DemodulatorOpts
 }
 
+func (e *Extractor) working(f *follower) (works []bool) {
+	for _, number := range f.settings.Channels {
+		works = append(works, e.checked(slices.Index(e.format.Channels, number)).Trouble() == "")
+	}
+	return works
+}
+
+// cutOff does the costly part of a snapshot's work: each bearing's envelope spectra, by angle if it slewed.
+func (e *Extractor) cutOff(now time.Time) {
+	lead := 1 - float64(e.cutoff)/float64(e.format.SnapshotFrames)
+	if e.Reports != nil {
+		e.reports = e.Reports(now)
+	}
+	for _, reports := range e.reports {
+		for i := range reports {
+			reports[i].At -= lead // they date from the cutoff before
+		}
+	}
+	for i := range e.followers {
+		f := &e.followers[i]
+		if f.demodulators == nil {
+			continue
+		}
+		moved := f.Peek(e.working(f), e.reports[f.settings.SpeedTopic])
+		f.envelopes = f.envelopes[:0]
+		for _, d := range f.demodulators {
+			spectra, rpm := moved.Envelopes(d, f.settings.Mechanics)
+			f.envelopes, f.envelopeRPM = append(f.envelopes, spectra), rpm
+		}
+	}
+	if e.NearEnd != nil && lead > 0 {
+		e.NearEnd()
+	}
+}
+
 // addMotions gives features that have their channels each bearing's motion and envelopes.
 func (e *Extractor) addMotions(features *Features) {
-	var reports map[string][]motion.Report
-	if e.Reports != nil {
-		reports = e.Reports(features.Arrived)
-	}
 	features.Motions = make(map[string]Motion, len(e.followers))
 	for _, f := range e.followers {
-		whole := features.of(f.settings).Channels
-		working := make([]bool, len(whole))
-		for i, c := range whole {
-			working[i] = c.Trouble() == ""
-		}
-		moved := f.Take(working, reports[f.settings.SpeedTopic])
-		m := Motion{Summary: moved.Summary, Turns: moved.Turns}
+		moved := f.Take(e.working(&f), e.reports[f.settings.SpeedTopic])
+		m := Motion{Summary: moved.Summary, Turns: moved.Turns, EnvelopeRPM: f.envelopeRPM}
 		if moved.Partial() {
 			m.PeakG = map[int]float64{}
-			for i, c := range whole {
+			for i, c := range features.of(f.settings).Channels {
 				figures := f.Channels[i].Moving(moved)
 				m.Channels, m.PeakG[c.Number] = append(m.Channels, withFigures(c, figures)), figures.Peak
 			}
 		}
-		for i, d := range f.demodulators {
-			listener := Listener{f.settings.Name, whole[i].Number}
-			features.Envelopes[listener], m.EnvelopeRPM = moved.Envelopes(d, f.settings.Mechanics)
+		for i, spectra := range f.envelopes {
+			features.Envelopes[Listener{f.settings.Name, f.settings.Channels[i]}] = spectra
 		}
 		features.Motions[f.settings.Name] = m
 	}

@@ -175,6 +175,13 @@ func (f *Forecaster) Prepare() {
 	}
 }
 
+// Warm brings the bundle into the processor's caches, for an Add that is about to come.
+func (f *Forecaster) Warm() {
+	if f.bundle != nil {
+		f.bundle.Warm()
+	}
+}
+
 func (f *Forecaster) runNetworks(m *Memory, input []float32, closes bool) {
 	var now Forecast
 	evidence := m.Observed.NetworkInput(f.medianLife)

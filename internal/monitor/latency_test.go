@@ -19,21 +19,28 @@ func BenchmarkLatency(b *testing.B) {
 }
 
 func benchmarkLatency(b *testing.B, opts simrig.Opts, settings Settings) {
-	const learned, seconds = 300, 50
+	const learned, seconds, blockFrames = 300, 50, 200
 	opts.Life, opts.Snapshot = 72*time.Hour, seconds*time.Second
 	rig, bearing := simrig.New(opts), NewBearing(Identity{}, settings, defaultBundle(b))
 	extractor := NewExtractor(rig.Format(), func(f *Features) error {
 		bearing.Assess(f)
 		return nil
 	}, settings)
+	extractor.NearEnd = bearing.Forecaster.Warm
 	var block acquire.Block
+	piece := acquire.Block{Samples: make([][]float64, simrig.Channels), Checks: make([]acquire.Check, simrig.Channels)}
 	play := func(from int64) (latency time.Duration) {
 		for second := range int64(seconds) {
 			rig.Second(&block, from+second)
 			bearing.Forecaster.Prepare()
-			start := time.Now()
-			testkit.Check(b, extractor.Add(&block))
-			latency = time.Since(start)
+			for from := 0; from < simrig.RateHz; from += blockFrames {
+				for c := range piece.Samples {
+					piece.Samples[c] = block.Samples[c][from:][:blockFrames]
+				}
+				start := time.Now()
+				testkit.Check(b, extractor.Add(&piece))
+				latency = time.Since(start)
+			}
 		}
 		return latency
 	}

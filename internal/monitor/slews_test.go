@@ -41,7 +41,7 @@ func watchSlews(t *testing.T, opts simrig.Opts, from, length time.Duration, sour
 		}
 		return nil
 	}, bearings...)
-	start := from
+	start := from - time.Duration(leadSeconds*float64(time.Second))
 	extractor.Reports = func(time.Time) map[string][]motion.Report {
 		var reports []motion.Report
 		for at := time.Duration(0); at < opts.Snapshot; at += time.Second / 4 {
