@@ -129,6 +129,29 @@ func TestSidebandsTellARollerFromARaceAtTheSameFrequency(t *testing.T) {
 	}
 }
 
+func TestSidebandsTellTheRacesOfAThrustBearingApart(t *testing.T) {
+	thrust := Mechanics{RPM: 30, Rollers: 61, RollerMM: 12, PitchMM: 280, ContactAngleDeg: 90}
+	turned := thrust
+	turned.OuterRingTurns = true
+	f := thrust.At(30)
+	standing, moving := train{f.OuterRace, 8, 0}, train{f.OuterRace, 12, f.Rotation}
+	got := [...]Part{name(thrust, 1, standing), name(thrust, 1, moving), name(turned, 1, moving)}
+	if got != [...]Part{OuterRace, InnerRace, OuterRace} {
+		t.Errorf("named %q", got)
+	}
+}
+
+// On this bearing, the roller's third harmonic lies on the outer race's second.
+func TestADefectDoesNotRaiseTheTrendOfAnotherPart(t *testing.T) {
+	g := map[string]float64{}
+	for _, d := range slewing.Detect(hear(slewing, 1, train{slewing.At(30).OuterRace, 8, 0}), 30) {
+		g[d.Name] = d.G
+	}
+	if g[TwiceBSF] > g[BPFO]/10 {
+		t.Error(g)
+	}
+}
+
 func TestLookalikesAreNotNamed(t *testing.T) {
 	unaware, beside, hummed := slewing, slewing, motorEnd
 	unaware.DriveHz, beside.DriveHz, hummed.RPM = nil, []float64{14.9}, 1680
@@ -138,17 +161,18 @@ func TestLookalikesAreNotNamed(t *testing.T) {
 		trains []train
 		want   Part
 	}{
-		"noise":                             {slewing, nil, ""},
-		"the motor":                         {slewing, []train{{17, 20, 0}}, ""},
-		"a motor that was not configured":   {unaware, []train{{17, 20, 0}}, ""},
-		"the motor, loaded once a turn":     {slewing, []train{{17, 20, 0.5}}, ""},
-		"a drive line within the slip":      {beside, []train{{14.9, 20, 0}}, ""},
-		"half the outer race's rate":        {slewing, []train{{7.35, 20, 0}}, ""},
-		"a loose shaft":                     {ims, []train{{2000.0 / 60, 20, 0}}, ""},
-		"hum at twice the mains":            {hummed, []train{{100, 8, 0}}, ""},
-		"a roller that strikes one race":    {slewing, []train{{f.Roller / 2, 20, f.Cage}}, Roller},
-		"an inner race beside a loud motor": {slewing, []train{{17, 14, 0}, {f.InnerRace, 14, 0.5}}, InnerRace},
-		"a tooth of the pinion":             {slewing, []train{{f.Pinion, 20, 0}}, Gear},
+		"noise":                                  {slewing, nil, ""},
+		"the motor":                              {slewing, []train{{17, 20, 0}}, ""},
+		"a motor that was not configured":        {unaware, []train{{17, 20, 0}}, ""},
+		"the motor, loaded once a turn":          {slewing, []train{{17, 20, 0.5}}, ""},
+		"a drive line within the slip":           {beside, []train{{14.9, 20, 0}}, ""},
+		"half the outer race's rate":             {slewing, []train{{7.35, 20, 0}}, ""},
+		"a loose shaft":                          {ims, []train{{2000.0 / 60, 20, 0}}, ""},
+		"hum at twice the mains":                 {hummed, []train{{100, 8, 0}}, ""},
+		"a roller that strikes one race":         {slewing, []train{{f.Roller / 2, 20, f.Cage}}, Roller},
+		"an inner race beside a loud motor":      {slewing, []train{{17, 14, 0}, {f.InnerRace, 14, 0.5}}, InnerRace},
+		"an outer race a cage step from a knock": {motorEnd, []train{{107.4, 10, 0}, {119.3, 14, 0}}, OuterRace},
+		"a tooth of the pinion":                  {slewing, []train{{f.Pinion, 20, 0}}, Gear},
 	} {
 		if got := name(c.m, 7, c.trains...); got != c.want {
 			t.Errorf("%s: %q, want %q", what, got, c.want)

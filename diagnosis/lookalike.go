@@ -114,7 +114,7 @@ func (d Detection) explains(other Detection, f Frequencies) bool {
 }
 
 // fitsBetter reports whether a series that two parts have found is clearly this one's. Where their lines
-// are about equally near, only a roller can be told apart: the cage carries it through the load.
+// are about equally near, as a thrust bearing's races are, sidebands tell what moves through the load.
 func (d Detection) fitsBetter(other Detection, f Frequencies) bool {
 	const clearlyNearer = 0.01
 	nearer := other.deviation() - d.deviation()
@@ -123,6 +123,14 @@ func (d Detection) fitsBetter(other Detection, f Frequencies) bool {
 		return nearer > 0
 	case d.Part == Roller:
 		return d.Found.hasSidebands(f.Cage)
+	case other.Part == Roller:
+		return !other.Found.hasSidebands(f.Cage)
+	case d.Part.isRace() && other.Part.isRace():
+		// Both go by one series, so that exactly one of them has it.
+		if d.Part == f.turning {
+			return d.Found.hasSidebands(f.Rotation)
+		}
+		return !other.Found.hasSidebands(f.Rotation)
 	}
-	return other.Part == Roller && !other.Found.hasSidebands(f.Cage)
+	return false
 }

@@ -107,6 +107,8 @@ type Frequencies struct {
 	// Roller is twice a roller's spin: its defect meets both races in each turn.
 	Roller       float64
 	Mesh, Pinion float64
+	// turning is the race that moves through the load.
+	turning Part
 }
 
 // At returns the frequencies of a Diagnosable bearing at a speed.
@@ -117,9 +119,10 @@ func (m Mechanics) At(rpm float64) Frequencies {
 		Rotation: rotation, Cage: pastOuter,
 		OuterRace: float64(m.Rollers) * pastOuter, InnerRace: float64(m.Rollers) * pastInner,
 		Roller: rotation * m.PitchMM / m.RollerMM * (1 - ratio*ratio), Mesh: rotation * float64(m.GearTeeth),
+		turning: InnerRace,
 	}
 	if m.OuterRingTurns {
-		f.Cage = pastInner
+		f.Cage, f.turning = pastInner, OuterRace
 	}
 	if m.PinionTeeth > 0 {
 		f.Pinion = f.Mesh / float64(m.PinionTeeth)

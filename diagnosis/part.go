@@ -29,3 +29,5 @@ func (p Part) Describe() string {
 	}
 	return "the " + string(p)
 }
+
+func (p Part) isRace() bool { return p == OuterRace || p == InnerRace }

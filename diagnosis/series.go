@@ -90,7 +90,11 @@ func (s Series) amplitude() float64 {
 	if s.Spectrum.Whitened {
 		return 0
 	}
-	return s.Spectrum.Amplitude(s.Depth() * s.Depth())
+	depth := s.Depth()
+	if s.surprises[0] < visible {
+		depth = s.Depths[0] // harmonics without their fundamental are another part's
+	}
+	return s.Spectrum.Amplitude(depth * depth)
 }
 
 // Depth returns the modulation depth of all its harmonics together.

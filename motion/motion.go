@@ -57,10 +57,13 @@ func (m *Motion) follow(t track, cores []stretch) {
 	if rpm == 0 {
 		return
 	}
-	m.Speeds = append(m.Speeds, Speed{t.source, rpm})
 	if m.track.rpms != nil {
+		// It may know only some of the slews, so it is compared where it does.
+		shared := slices.DeleteFunc(slices.Clone(m.measured), func(k int) bool { return !known(t.rpms[k]) })
+		m.Speeds = append(m.Speeds, Speed{t.source, rpm * m.rpm / m.track.over(shared)})
 		return
 	}
+	m.Speeds = append(m.Speeds, Speed{t.source, rpm})
 	m.track, m.rpm = t, rpm
 	m.Varied = m.spread(m.measured) > variedSpread
 	// Reports are rounded and late. Following their small steps would only blur the envelope.

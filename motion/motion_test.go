@@ -94,6 +94,16 @@ func TestTheMotionDoesNotDependOnHowSamplesCome(t *testing.T) {
 	}
 }
 
+func TestASourceThatMissesASlewStillAgrees(t *testing.T) {
+	slow, fast, slews := slices.Repeat([]float64{2}, 5), slices.Repeat([]float64{6}, 5), []stretch{{0, 5}, {5, 10}}
+	var m Motion
+	m.follow(track{source: FromTachometer, rpms: slices.Concat(slow, fast)}, slews)
+	m.follow(track{source: FromLines, rpms: slices.Concat(unknownSpeeds(5), fast)}, slews)
+	if len(m.Speeds) != 2 || math.Abs(m.Speeds[1].RPM/m.Speeds[0].RPM-1) > 1e-9 {
+		t.Error(m.Speeds)
+	}
+}
+
 func TestSteadyRunningIsTakenWholeAndAKnockIsNoSlew(t *testing.T) {
 	g, _ := signal(10, func(float64) float64 { return 6 }, 0)
 	if m, _ := follow(g, nil, 2000); m.Partial() || m.RestShare != 0 || m.Varied {
