@@ -52,6 +52,7 @@ func (g *Gateway) start() error {
 func (g *Gateway) extract(ctx context.Context, take func(*monitor.Features) error) error {
 	extractor := monitor.NewExtractor(g.format, take, g.opts.Bearings...)
 	extractor.Reports = g.speeds.Take
+	extractor.NearEnd = func() { g.bearings[0].Forecaster.Warm() }
 	if g.recorder != nil {
 		extractor.Tap = g.recorder
 	}

@@ -4,8 +4,10 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"maps"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/floats"
@@ -34,38 +36,32 @@ func hiSeries(all []Reading) (seq, hi []float64) {
 	return seq, hi
 }
 
-// describe logs a real life's figures, and returns its trendability.
-func describe(t *testing.T, name string, all []Reading) float64 {
-	seq, hi := hiSeries(all)
-	trendability, covered := stat.Correlation(seq, hi, nil), float64(len(hi))/float64(len(all))
-	firstAt := func(stage string) string {
-		if i := slices.IndexFunc(all, func(r Reading) bool { return r.Stage == stage }); i >= 0 {
-			return fmt.Sprintf("%.1f%%", 100*float64(i+1)/float64(len(all)))
+func TestSweepFigureTrendability(t *testing.T) {
+	// The paper's values are for the first six, and for IMS.
+	papers := map[string]string{
+		"PRONOSTIA 1_1": "0.98", "PRONOSTIA 1_2": "0.94", "PRONOSTIA 2_1": "0.82", "PRONOSTIA 2_2": "0.95",
+		"PRONOSTIA 3_1": "0.84", "PRONOSTIA 3_2": "0.97", "IMS 2nd_test": "0.83",
+	}
+	var rows []string
+	var six []float64
+	for _, path := range nineLives {
+		all, name := readings(features(t, openLife(t, path)), nil), lifeName(path)
+		seq, hi := hiSeries(all)
+		trendability, covered := stat.Correlation(seq, hi, nil), float64(len(hi))/float64(len(all))
+		rows = append(rows, fmt.Sprintf("%s | %.3f | %s | %.0f%%", name, trendability, papers[name], 100*covered))
+		if covered < 0.8 || all[len(all)-4].StageCode < 2 {
+			t.Errorf("%s: too little HI, or no warning before the end", name)
 		}
-		return "never"
-	}
-	t.Logf("%s: trendability %.3f, HI on %.1f%% of the life, last HI %.2f, degrading at %s, critical at %s",
-		name, trendability, 100*covered, hi[len(hi)-1], firstAt("degrading"), firstAt("critical"))
-	if covered < 0.8 || all[len(all)-4].StageCode < 2 {
-		t.Errorf("%s: too little HI, or no warning before the end", name)
-	}
-	return trendability
-}
-
-func TestFigureTrendability(t *testing.T) {
-	mean := func(set string, names ...string) float64 {
-		sum := 0.0
-		for _, name := range names {
-			sum += describe(t, name, readings(realLife(t, "pronostia/"+set+"/"+name), nil))
+		if strings.Contains(path, "Learning_set") {
+			six = append(six, trendability)
 		}
-		t.Logf("%s: mean trendability %.3f", set, sum/float64(len(names)))
-		return sum / float64(len(names))
 	}
-	got := mean("Learning_set", "Bearing1_1", "Bearing1_2", "Bearing2_1", "Bearing2_2", "Bearing3_1", "Bearing3_2")
-	if !(got >= 0.85) {
-		t.Errorf("mean trendability %g on the paper's six, want 0.85", got)
+	mean := stat.Mean(six, nil)
+	rows = append(rows, fmt.Sprintf("**Mean of the paper's six** | **%.3f** | 0.92 | ", mean))
+	testkit.Table(t, "trendability", "Life | Trendability | Paper | Has an HI", rows...)
+	if !(mean >= 0.85) {
+		t.Errorf("mean trendability %g on the paper's six, want 0.85", mean)
 	}
-	mean("Full_Test_Set", "Bearing1_3", "Bearing3_3")
 }
 
 // wantNoHealing checks an episode in which the RMS falls between two snapshots.
@@ -83,10 +79,9 @@ func TestFigureSelfHealingOfBearing2_2(t *testing.T) {
 	wantNoHealing(t, readings(realLife(t, "pronostia/Learning_set/Bearing2_2"), nil), 460, 740)
 }
 
-func TestFigureIMS(t *testing.T) {
+func TestSweepFigureIMS(t *testing.T) {
 	life := realLife(t, "ims/2nd_test", 1)
 	all := readings(life, nil)
-	describe(t, "IMS column 1", all)
 	wantNoHealing(t, all, 710, 790)
 	wantNoHealing(t, all, 850, 900)
 	last := all[len(all)-3:]
@@ -144,15 +139,17 @@ func TestFigureNoOnsetOnStationarySignals(t *testing.T) {
 		return func(seed uint64) acquire.Source { return noise{format, rand.New(rand.NewPCG(seed, 1))} }
 	}
 	// Short snapshots have the noisiest spectra, and so are the hardest case.
-	for name, source := range map[string]func(seed uint64) acquire.Source{
+	sources := map[string]func(seed uint64) acquire.Source{
 		"white noise, 2 x 2560 samples": white(acquire.Format{RateHz: 25600, Channels: []int{1, 2},
 			SnapshotFrames: 2560}),
 		"white noise, 1 x 200 samples":  white(acquire.Format{RateHz: 2000, Channels: []int{1}, SnapshotFrames: 200}),
 		"healthy rig, 2 x 2000 samples": func(seed uint64) acquire.Source { return testkit.Rig(seed, 10*snapshots) },
-	} {
+	}
+	names, header := slices.Sorted(maps.Keys(sources)), "Signal | Runs without an onset | Highest HI"
+	testkit.Tabulate(t, "no-wear", header, names, func(t *testing.T, name string) string {
 		highest := 0.0
 		for seed := range runs {
-			src := source(seed)
+			src := sources[name](seed)
 			bearing := NewBearing(Identity{}, Settings{Bearing: acquire.Bearing{Channels: src.Format().Channels}}, nil)
 			var last Reading
 			_ = extract(t.Context(), src, func(f *Features) error {
@@ -167,6 +164,6 @@ func TestFigureNoOnsetOnStationarySignals(t *testing.T) {
 			}
 			highest = max(highest, *last.HI)
 		}
-		t.Logf("%s: no onset in %d runs, highest HI %.3f", name, runs, highest)
-	}
+		return fmt.Sprintf("%d of %[1]d | %.3f", runs, highest)
+	})
 }

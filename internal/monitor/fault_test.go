@@ -78,7 +78,7 @@ func diagnoseRecording(t *testing.T, path string, channels ...int) []diagnosed {
 	return diagnoseSource(t, rec, settings...)
 }
 
-func TestFigureIMSIsTheOuterRaceOfBearing1(t *testing.T) {
+func TestSweepFigureIMSIsTheOuterRaceOfBearing1(t *testing.T) {
 	lives := diagnoseRecording(t, "ims/2nd_test")
 	first := lives[0]
 	t.Log(first)
@@ -113,7 +113,7 @@ func TestFigureFaultsOfLivesByThemselves(t *testing.T) {
 	}
 }
 
-func TestFigureSimulatedFaultsAreNamed(t *testing.T) {
+func TestSweepFigureSimulatedFaultsAreNamed(t *testing.T) {
 	lives, faults := []simrig.Opts{{Life: 2500 * time.Second, Snapshot: 5 * time.Second}},
 		[]simrig.Fault{simrig.OuterRace, simrig.InnerRace, simrig.Roller, simrig.Motor}
 	if *whole {

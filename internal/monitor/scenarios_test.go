@@ -11,7 +11,6 @@ import (
 	"math"
 	"os/exec"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -180,11 +179,11 @@ func feed(t *testing.T, command *exec.Cmd, channels, skippedFrames int, extracto
 type score struct {
 	*testing.T
 	*watched
-	text []string
+	figures figures
 }
 
 func (s *score) want(name string, value, least, most float64) {
-	s.text = append(s.text, name+"="+strconv.FormatFloat(value, 'g', 3, 64))
+	s.figures[name] = append(s.figures[name], value)
 	if !(value >= least && value <= most) {
 		s.Errorf("%s is %g, want %g to %g", name, value, least, most)
 	}
@@ -192,7 +191,7 @@ func (s *score) want(name string, value, least, most float64) {
 
 func (s *score) quiet() {
 	s.want("learned_h", s.first(StageChanged, "healthy"), 0, s.Phases[0].Hours)
-	s.want("stage", float64(s.last().StageCode), 1, 1)
+	s.want("alarms", float64(s.last().StageCode-1), 0, 0)
 }
 
 // unmarked takes a scenario whose event is its second phase.
@@ -266,7 +265,8 @@ func TestScenarios(t *testing.T) {
 		t.Skip("see `make scenarios`")
 	}
 	long, both := []time.Duration{period}, []time.Duration{period, 5 * time.Second}
-	for _, seed := range strings.Split(*seeds, ",") {
+	var results scoreboard
+	for seed := range strings.SplitSeq(*seeds, ",") {
 		shared := new(watched)
 		for _, c := range []struct {
 			name      string
@@ -290,12 +290,12 @@ func TestScenarios(t *testing.T) {
 		} {
 			t.Run(c.name+"/"+seed, func(t *testing.T) {
 				for _, w := range watchScenario(t, c.name, seed, c.slews, c.shared, c.snapshots) {
-					s := &score{T: t, watched: w}
+					s := &score{T: t, watched: w, figures: results.of(c.name, w, c.slews)}
 					c.judge(s)
 					if c.slews {
 						s.slews()
 					}
-					t.Log(c.name, seed, w.Settings.Name, w.snapshot, strings.Join(s.text, " "), w.story())
+					t.Log(c.name, seed, w.Settings.Name, w.snapshot, s.figures, w.story())
 					for i := 0; *whole && i < len(w.events); i++ {
 						t.Logf("%.2f h: %s", w.hours(w.events[i].Seq), w.events[i].Reason)
 					}
@@ -303,6 +303,7 @@ func TestScenarios(t *testing.T) {
 			})
 		}
 	}
+	results.log(t)
 }
 
 // story counts each kind of event.

@@ -2,6 +2,7 @@ package monitor
 
 import (
 	"flag"
+	"fmt"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -14,9 +15,9 @@ import (
 )
 
 var (
-	whole   = flag.Bool("whole", false, "run the long forms of the figures, which take minutes")
-	seed    = flag.Uint64("seed", 1, "seed of the simulated rig")
-	sampled = flag.Int("seconds", 2, "how many of each period's seconds the simulated months are measured by")
+	whole  = flag.Bool("whole", false, "run the long forms of the figures, which take minutes")
+	seed   = flag.Uint64("seed", 1, "seed of the simulated rig")
+	months = flag.String("months", "", `the sound months to simulate: "3x2s" is three with 2 s of each period`)
 )
 
 const (
@@ -57,66 +58,133 @@ func sampleRig(
 	}
 }
 
-// inService returns the stages that the rig goes through with a warm-up, as on a gateway, and without one. From
-// 5 s on, snapshots are long enough for the rig's defect frequencies, and the first of the two knows its geometry.
-func inService(t *testing.T, opts simrig.Opts, length time.Duration) (stages [2]string) {
+// service is how the rig fared.
+type service struct {
+	// days has that of each stage that it came to.
+	days map[string]float64
+	hi   float64
+}
+
+func (s service) day(stage health.Stage) string {
+	if day, reached := s.days[stage.String()]; reached {
+		return fmt.Sprintf("%.1f", day)
+	}
+	return "never"
+}
+
+func (s service) alarmed() bool { return len(s.days) > 1 }
+
+// inService watches the rig with a warm-up, as on a gateway, and without one, as in a replay. From 5 s on,
+// snapshots are long enough for the rig's defect frequencies, and the first of the two knows its geometry.
+func inService(t *testing.T, opts simrig.Opts, seconds int, length time.Duration) (both [2]service) {
 	replayed := Settings{Bearing: acquire.Bearing{Name: "replayed", Channels: []int{1, 2}}}
 	live := Settings{Bearing: slewingRig.Bearing, Settings: health.Settings{WarmUp: time.Hour}}
-	if *sampled >= 5 {
+	if seconds >= 5 {
 		live.Mechanics = slewingRig.Mechanics
 	}
 	bearings := []*Bearing{NewBearing(Identity{}, live, nil), NewBearing(Identity{}, replayed, nil)}
-	opts.Seed, opts.InService = *seed, true
-	sampleRig(t, opts, *sampled, length, func(f *Features) {
+	both[0].days, both[1].days = map[string]float64{}, map[string]float64{}
+	opts.InService = true
+	sampleRig(t, opts, seconds, length, func(f *Features) {
 		for i, b := range bearings {
 			for _, e := range b.Assess(f).Events {
 				if e.Changed == StageChanged {
-					stages[i] += e.To + " "
-					t.Logf("%s: %s on day %.1f: %s", b.Settings.Name, e.To, float64(e.Seq)*period.Hours()/24, e.Reason)
+					both[i].days[e.To] = float64(e.Seq) * period.Hours() / 24
+					t.Logf("%s: %s on day %.1f: %s", b.Settings.Name, e.To, both[i].days[e.To], e.Reason)
 				}
 			}
 		}
 	}, live, replayed)
-	for _, b := range bearings {
+	for i, b := range bearings {
 		h := &b.State.Health
-		t.Logf("%s: HI %.3f, onset %t", b.Settings.Name, h.HI.Value(), h.HI.OnsetReached)
+		both[i].hi = h.HI.Value()
+		if both[i].day(health.Healthy) == "never" {
+			t.Errorf("%s was never healthy", b.Settings.Name)
+		}
 		// One second is too short to tell the drive's lines apart.
-		if len(h.Baselines[0].Knots) < min(*sampled, 2) {
+		if len(h.Baselines[0].Knots) < min(seconds, 2) {
 			t.Errorf("%s has learned one speed only", b.Settings.Name)
 		}
 	}
-	return stages
+	return both
+}
+
+func wantSound(t *testing.T, seed uint64, seconds int, length time.Duration) [2]service {
+	both := inService(t, simrig.Opts{Seed: seed, Life: 10 * month}, seconds, length)
+	for _, s := range both {
+		if s.alarmed() || s.hi > 0.15 {
+			t.Errorf("%+v, want no alarm and no mark on the HI", s)
+		}
+	}
+	return both
 }
 
 // The first days hold each kind of change: cold starts, a second speed and fresh grease.
-func TestFigureASoundRigInService(t *testing.T) {
+func TestSweepASoundRigInService(t *testing.T) {
 	t.Parallel()
-	length := 3 * 24 * time.Hour
-	if *whole {
-		length = month
-	}
-	if stages := inService(t, simrig.Opts{Life: 10 * month}, length); stages != [2]string{"healthy ", "healthy "} {
-		t.Errorf("%q, want no alarm", stages)
-	}
+	wantSound(t, 1, 2, 3*24*time.Hour)
 }
 
-func TestFigureAFaultInService(t *testing.T) {
-	life := 4 * 24 * time.Hour
-	if *whole {
-		life = month
+// This one starts at its lower speed, so that its lines later move up.
+func TestLinesThatMergeStillTellTheLoad(t *testing.T) {
+	t.Parallel()
+	wantSound(t, 203, 1, 8*time.Hour)
+}
+
+func wantFault(t *testing.T, fault simrig.Fault, seconds int, life time.Duration) [2]service {
+	both := inService(t, simrig.Opts{Seed: *seed, Life: life, Fault: fault}, seconds, life)
+	for _, s := range both {
+		degrading, critical := s.days["degrading"], s.days["critical"]
+		if degrading < simrig.OnsetShare*life.Hours()/24 || fault == simrig.OuterRace && critical <= degrading {
+			t.Errorf("%v, want degrading after the onset, and then critical for a race", s.days)
+		}
 	}
-	for fault, want := range map[simrig.Fault]string{simrig.OuterRace: "healthy degrading critical ",
-		simrig.Roller: "healthy degrading "} {
-		t.Run(string(fault), func(t *testing.T) {
-			t.Parallel()
-			if fault == simrig.Roller && !*whole {
-				t.Skip("it is too faint for so short a life: see `make months`")
-			}
-			for _, stages := range inService(t, simrig.Opts{Life: life, Fault: fault}, life) {
-				if !strings.HasPrefix(stages, want) {
-					t.Errorf("%q, want %q", stages, want)
+	return both
+}
+
+func TestSweepAFaultInService(t *testing.T) {
+	t.Parallel()
+	wantFault(t, simrig.OuterRace, 2, 4*24*time.Hour)
+}
+
+func TestMonthsWithAFault(t *testing.T) {
+	if *months == "" {
+		t.Skip("see `make months`")
+	}
+	const header = "Defect | `degrading` on day | `critical` | Without a warm-up: `degrading` | `critical`"
+	testkit.Tabulate(t, "faulty-months", header, []string{"outer_race", "roller"}, func(t *testing.T, fault string) string {
+		var days []string
+		for _, s := range wantFault(t, simrig.Fault(fault), 2, month) {
+			days = append(days, s.day(health.Degrading), s.day(health.Critical))
+		}
+		return strings.Join(days, " | ")
+	})
+}
+
+func TestMonthsOfASoundRig(t *testing.T) {
+	if *months == "" {
+		t.Skip("see `make months`")
+	}
+	var rows []string
+	next := *seed
+	for kind := range strings.FieldsSeq(*months) {
+		var count, seconds int
+		_, err := fmt.Sscanf(kind, "%dx%ds", &count, &seconds)
+		testkit.Check(t, err)
+		first, highest := next, 0.0
+		var alarms [2]int
+		for range count {
+			for i, s := range wantSound(t, next, seconds, month) {
+				highest = max(highest, s.hi)
+				if s.alarmed() {
+					alarms[i]++
 				}
 			}
-		})
+			next++
+		}
+		rows = append(rows, fmt.Sprintf("%d s | %d | %d | %d | %d | %.2f",
+			seconds, count, first, alarms[0], alarms[1], highest))
 	}
+	testkit.Table(t, "sound-months",
+		"Measured of each 50 s | Months | First seed | False alarms | Without a warm-up | Highest HI", rows...)
 }

@@ -61,7 +61,7 @@ func watchSlews(t *testing.T, opts simrig.Opts, from, length time.Duration, sour
 
 var everySource = []motion.Source{motion.FromTachometer, motion.FromReports, motion.FromLines}
 
-func TestFigureASoundBearingSlewsWithoutAlarm(t *testing.T) {
+func TestSweepFigureASoundBearingSlewsWithoutAlarm(t *testing.T) {
 	const snapshot = 10 * time.Second
 	length := 100 * time.Minute
 	if *whole {
@@ -76,7 +76,7 @@ func TestFigureASoundBearingSlewsWithoutAlarm(t *testing.T) {
 			t.Parallel()
 			opts.Seed, opts.Life, opts.Snapshot = *seed, month, snapshot
 			for _, w := range watchSlews(t, opts, 0, length, everySource...) {
-				s := &score{T: t, watched: w.watched}
+				s := &score{T: t, watched: w.watched, figures: figures{}}
 				turning, revolutions := w.Turned(length)
 				s.want("stage", float64(w.last().StageCode), 0, 1)
 				s.want("learned", w.last().LearningProgress, 0.3, 1)
@@ -84,7 +84,7 @@ func TestFigureASoundBearingSlewsWithoutAlarm(t *testing.T) {
 				s.want("revolutions_off", w.State.Revolutions/revolutions-1, -0.2, 0.2)
 				s.want("hi", w.State.Health.HI.Value(), 0, 0.03)
 				s.want("events", float64(len(w.events)), 0, 20+2*length.Hours())
-				t.Log(w.Settings.Name, s.text, w.story())
+				t.Log(w.Settings.Name, s.figures, w.story())
 				for _, e := range w.events {
 					if e.Changed == StageChanged {
 						t.Logf("%s at reading %d: %s", e.To, e.Seq, e.Reason)
@@ -95,7 +95,7 @@ func TestFigureASoundBearingSlewsWithoutAlarm(t *testing.T) {
 	}
 }
 
-func TestADefectIsNamedThroughSlewsAtAnySpeed(t *testing.T) {
+func TestSweepADefectIsNamedThroughSlewsAtAnySpeed(t *testing.T) {
 	for name, opts := range map[string]simrig.Opts{
 		"outer_race": {Duty: simrig.Crane, PartialArcs: true},
 		"inner_race": {Duty: simrig.Crane},

@@ -2,6 +2,7 @@ package monitor
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"path/filepath"
@@ -70,7 +71,7 @@ func scaled(f *Features, gain float64) *Features {
 	return &louder
 }
 
-func TestFigureVerdictsOnAlteredLives(t *testing.T) {
+func TestSweepFigureVerdictsOnAlteredLives(t *testing.T) {
 	for _, path := range nineLives {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			t.Parallel()
@@ -200,40 +201,53 @@ func TestFigureAlarmsOnTheElevenLives(t *testing.T) {
 	if !*whole {
 		t.Skip("see `make figures`")
 	}
+	lives := append(slices.Clone(nineLives), "xjtu/35Hz12kN/Bearing1_1", "xjtu/35Hz12kN/Bearing1_2")
+	rows := make([]string, len(lives)+2)
+	for i, path := range lives {
+		rows[i] = lifeName(path)
+	}
+	rows[len(lives)], rows[len(lives)+1] = "**In the first 40%**", "**Timely, of the first nine**"
 	for _, slow := range []bool{false, true} {
-		early, timely, plainTimely := 0, 0, 0
-		for i, path := range append(slices.Clone(nineLives), "xjtu/35Hz12kN/Bearing1_1", "xjtu/35Hz12kN/Bearing1_2") {
+		// They are for degrading, critical and the plain rule.
+		var early, timely [3]int
+		for i, path := range lives {
 			all := watchLife(t, path, true, slow)
-			share := func(at int) float64 { return float64(at+1) / float64(len(all)) }
-			inTime := func(at int) bool { return i < len(nineLives) && share(at) >= 0.65 && at < len(all)-3 }
 			alarm := slices.IndexFunc(all, func(r Reading) bool { return r.StageCode >= int(health.Degrading) })
-			critical, plain := firstIn(all, health.Critical), plainAlarm(all)
-			t.Logf("%s, slow %t: degrading at %.0f%% for %d snapshots, critical at %.0f%% with %d left, "+
-				"the plain rule at %.0f%% with %d",
-				path, slow, 100*share(alarm), critical-alarm, 100*share(critical), len(all)-1-critical,
-				100*share(plain), len(all)-1-plain)
-			if share(alarm) < 0.4 {
-				early++
-			}
-			if inTime(critical) {
-				timely++
-			}
-			if inTime(plain) {
-				plainTimely++
+			critical := firstIn(all, health.Critical)
+			for k, at := range []int{alarm, critical, plainAlarm(all)} {
+				share, left := float64(at+1)/float64(len(all)), len(all)-1-at
+				if at < 0 {
+					rows[i] += " | never"
+					continue
+				}
+				rows[i] += fmt.Sprintf(" | %.0f%% (%d)", 100*share, left)
+				if share < 0.4 {
+					early[k]++
+				}
+				if i < len(nineLives) && share >= 0.65 && left >= 3 {
+					timely[k]++
+				}
 			}
 			if i >= len(nineLives) && !slow && critical-alarm < 10 {
 				t.Errorf("%s must be degrading for ten snapshots", path)
 			}
 		}
-		t.Logf("%d alarmed in their first 40%%; critical is timely on %d, and the plain rule on %d",
-			early, timely, plainTimely)
-		if timely < 7 || !slow && (early > 3 || timely < 8) {
-			t.Error("want at most 3 and at least 8, or at least 7 at 2 kHz")
+		rows[len(lives)] += fmt.Sprintf(" | %d | %d | %d", early[0], early[1], early[2])
+		rows[len(lives)+1] += fmt.Sprintf(" |  | %d | %d", timely[1], timely[2])
+		if timely[1] < 7 || !slow && (early[0] > 3 || timely[1] < 8) {
+			t.Error("want at most 3 early and at least 8 timely, or at least 7 at 2 kHz")
 		}
 	}
+	testkit.Table(t, "alarms",
+		"Life | First alarm | `critical` | Plain rule | At 2 kHz: first alarm | `critical` | Plain rule", rows...)
 }
 
-func TestFigureIMSAtAGatewaysRate(t *testing.T) {
+func lifeName(path string) string {
+	set, _, _ := strings.Cut(path, "/")
+	return strings.ToUpper(set) + " " + strings.TrimPrefix(filepath.Base(path), "Bearing")
+}
+
+func TestSweepFigureIMSAtAGatewaysRate(t *testing.T) {
 	all := watchLife(t, "ims/2nd_test", false, true)
 	last := all[len(all)-3:]
 	warning := func(stage health.Stage) float64 {
@@ -250,7 +264,7 @@ func TestFigureIMSAtAGatewaysRate(t *testing.T) {
 	testkit.WantText(t, *last[2].Cause, "may be a seizure")
 }
 
-func TestFigureIMSNamesItsSource(t *testing.T) {
+func TestSweepFigureIMSNamesItsSource(t *testing.T) {
 	rec, err := recording.Open(testkit.Data(t, "ims/2nd_test"), recording.Opts{})
 	testkit.Check(t, err)
 	var bearings []*Bearing
@@ -275,7 +289,7 @@ func TestFigureIMSNamesItsSource(t *testing.T) {
 	}
 }
 
-func TestFigureAHealthyYearChangesNoVerdict(t *testing.T) {
+func TestSweepFigureAHealthyYearChangesNoVerdict(t *testing.T) {
 	const life = 72 * time.Hour
 	var wear, sound []*Features
 	sampleRig(t, simrig.Opts{Seed: 1, Life: life}, 2, life, func(f *Features) { wear = append(wear, f) })
