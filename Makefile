@@ -95,21 +95,20 @@ soak: setup
 	go test -count=1 -timeout=3h -v ./e2e -run Soak -soak
 
 # The figures of docs/evidence/verdict.md on another simulator's machines, which GENERATOR makes.
+SEEDS ?= 121,122,123,124,125,126,127,128,129,130
 scenarios: setup
 	@test -n "$(GENERATOR)" || { echo "Set GENERATOR to the command that makes the scenarios' signals." >&2; exit 1; }
-	go test -count=1 -timeout=4h -v ./internal/monitor -run Scenarios -generator '$(GENERATOR)' -seeds $(or $(SEEDS),102)
+	go test -count=1 -timeout=4h -v ./internal/monitor -run Scenarios -generator '$(GENERATOR)' -seeds $(SEEDS) | $(EVIDENCE)
 
-# A month in service for each of MONTHS: a seed, and the seconds that measure each snapshot.
-MONTHS ?= 103:2 101:5
+# Months in service: so many with so many seconds of each period, on seeds from 301, and two with a fault.
+MONTHS ?= 10x1s 14x2s 2x3s 2x5s 1x10s 1x50s
 months: setup
-	for month in $(MONTHS); do \
-		go test -count=1 -timeout=2h -v ./internal/monitor -run InService -whole -seed $${month%:*} -seconds $${month#*:} || exit; \
-	done
+	go test -count=1 -timeout=4h -v ./internal/monitor -run Months -seed 301 -months '$(MONTHS)' | $(EVIDENCE)
 
 # The figures of docs/evidence/diagnosis.md: defects that are found, and false names.
 detection: data setup
 	go test -count=1 -v ./diagnosis -run Noise -detection
-	go test -count=1 -timeout=30m -v ./e2e -run Detection -detection
+	go test -count=1 -timeout=30m -v ./e2e -run Detection -detection | $(EVIDENCE)
 
 lint: $(LINT)
 	go vet ./...
@@ -137,7 +136,7 @@ data:
 
 # The figures of docs/evidence/verdict.md and models.md, and of the model card.
 figures: data build
-	go test -count=1 -timeout=1h -v -run Figure ./internal/monitor -whole
+	go test -count=1 -timeout=1h -v -run Figure ./internal/monitor -whole | $(EVIDENCE)
 	go test -count=1 -v -run Figure ./internal/training/learn
 	bin/train eval --leave-one-out $(LIVES) --predictor-steps 0 --ash-steps 0 --out .cache/report-hours
 	bin/train eval --leave-one-out $(LIVES) --folds 0 --out .cache/report-networks

@@ -17,6 +17,7 @@ import (
 
 // outerRaceLife is a real life that ended with a damaged outer race.
 type outerRaceLife struct {
+	name   string
 	path   string
 	period time.Duration
 	// soundFiles counts the snapshots from before any damage.
@@ -34,11 +35,18 @@ const (
 
 var outerRaceLives = []outerRaceLife{
 	{
-		path: "ims/2nd_test", period: 10 * time.Minute, soundFiles: 3 * 24 * 6, geometry: imsGeometry,
-		channels: []int{1}, flags: []string{"--channels", "1"},
+		name: "IMS column 1", path: "ims/2nd_test", period: 10 * time.Minute, soundFiles: 3 * 24 * 6,
+		geometry: imsGeometry, channels: []int{1}, flags: []string{"--channels", "1"},
 	},
-	{path: "xjtu/35Hz12kN/Bearing1_1", period: time.Minute, soundFiles: 20, geometry: xjtuGeometry},
-	{path: "xjtu/35Hz12kN/Bearing1_2", period: time.Minute, soundFiles: 20, geometry: xjtuGeometry},
+	{name: "XJTU-SY 1_1", path: "xjtu/35Hz12kN/Bearing1_1", period: time.Minute, soundFiles: 20, geometry: xjtuGeometry},
+	{name: "XJTU-SY 1_2", path: "xjtu/35Hz12kN/Bearing1_2", period: time.Minute, soundFiles: 20, geometry: xjtuGeometry},
+}
+
+func lifeNames() (names []string) {
+	for _, life := range outerRaceLives {
+		names = append(names, life.name)
+	}
+	return names
 }
 
 // files returns the snapshots in order.

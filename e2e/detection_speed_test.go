@@ -68,7 +68,11 @@ func TestDetectionAtASwingingSpeed(t *testing.T) {
 	if *wholeDetection {
 		swings = append(swings, swing{10, 16}, swing{3, 1}, swing{3, 16}, swing{1, 1})
 	}
-	atBothRates(t, func(t *testing.T, atGatewayRate bool) {
+	var labels []string
+	for _, s := range swings {
+		labels = append(labels, fmt.Sprintf("%g s | %g", s.periodSeconds, s.pulsesPerTurn))
+	}
+	rows := atBothRates(t, labels, func(t *testing.T, atGatewayRate bool) (cells []string) {
 		faults, path := namedRaces(t, atGatewayRate, 2), filepath.Join(t.TempDir(), "swinging.wav")
 		for _, s := range swings {
 			var missed []string
@@ -92,26 +96,33 @@ func TestDetectionAtASwingingSpeed(t *testing.T) {
 				}
 			}
 			kept := len(faults) - len(missed)
-			t.Logf("%+v: %d of %d named; without the tachometer %d, and %d wrongly; missed: %v",
-				s, kept, len(faults), right, wrong, missed)
+			t.Logf("%+v: missed %v", s, missed)
+			cells = append(cells, fmt.Sprintf("%s | %d, %d", share(kept, len(faults)), right, wrong))
 			if least := leastShareKept[atGatewayRate]; float64(kept) < least*float64(len(faults)) {
 				t.Errorf("%+v: want a share of %g named", s, least)
 			}
 		}
+		return cells
 	})
+	const without = " | No tachometer: right, wrong"
+	testkit.Table(t, "swinging-speed",
+		"Period | Pulses a turn | Named as recorded"+without+" | At 2 kHz"+without, rows...)
 }
 
 func TestDetectionOfABearingThatWasDamagedFromTheStart(t *testing.T) {
 	const snapshots = 24
 	alarmed := func(r reading) bool { return r["stage"] == "degrading" || r["stage"] == "critical" }
-	atBothRates(t, func(t *testing.T, atGatewayRate bool) {
-		faults, spliced := namedRaces(t, atGatewayRate, 1), 0
+	labels := []string{"The file as each snapshot", "Spliced into snapshots of 50 s"}
+	rows := atBothRates(t, labels, func(t *testing.T, atGatewayRate bool) []string {
+		faults, looped, spliced := namedRaces(t, atGatewayRate, 1), 0, 0
 		for _, f := range faults {
 			life := t.TempDir()
 			for i := range snapshots {
 				testkit.Check(t, os.Symlink(f.path, filepath.Join(life, fmt.Sprintf("%02d.wav", i))))
 			}
-			if last := replay(t, append([]string{life}, f.flags...)...)[snapshots-1]; !alarmed(last) {
+			if last := replay(t, append([]string{life}, f.flags...)...)[snapshots-1]; alarmed(last) {
+				looped++
+			} else {
 				t.Errorf("%s ends %v, with the fault %v", filepath.Base(f.path), last["stage"], last["fault"])
 			}
 			if !*wholeDetection {
@@ -126,6 +137,7 @@ func TestDetectionOfABearingThatWasDamagedFromTheStart(t *testing.T) {
 			}
 			testkit.Check(t, os.Remove(path))
 		}
-		t.Logf("%d lives of a file for each snapshot; spliced end to end, %d are alarmed", len(faults), spliced)
+		return []string{share(looped, len(faults)), share(spliced, len(faults))}
 	})
+	testkit.Table(t, "looped-faults", "Lives that end in an alarm"+bothRates, rows...)
 }

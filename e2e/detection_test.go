@@ -61,35 +61,52 @@ func seededFaults(t *testing.T, atGatewayRate bool) (all []seededFault) {
 	return all
 }
 
-func atBothRates(t *testing.T, test func(t *testing.T, atGatewayRate bool)) {
-	t.Run("as recorded", func(t *testing.T) { test(t, false) })
-	t.Run("at 2 kHz", func(t *testing.T) { test(t, true) })
+// atBothRates returns the rows of a table: each label, with its cell as recorded and at 2 kHz.
+func atBothRates(t *testing.T, labels []string, cells func(t *testing.T, atGatewayRate bool) []string) []string {
+	rows := slices.Clone(labels)
+	for _, name := range []string{"as recorded", "at 2 kHz"} {
+		t.Run(name, func(t *testing.T) {
+			for i, cell := range cells(t, name == "at 2 kHz") {
+				rows[i] += " | " + cell
+			}
+		})
+	}
+	return rows
 }
+
+const bothRates = " | As recorded | At 2 kHz"
+
+func share(count, all int) string { return fmt.Sprintf("%d of %d", count, all) }
 
 func TestDetectionOfSeededFaults(t *testing.T) {
 	const leastRaces, mostWrong = 20, 3
-	atBothRates(t, func(t *testing.T, atGatewayRate bool) {
-		var races, rollers int
-		var missed, wrong []string
+	labels := []string{"Race faults named", "Roller faults named", "Wrong names"}
+	rows := atBothRates(t, labels, func(t *testing.T, atGatewayRate bool) []string {
+		var races, rollers struct{ named, all int }
+		var wrong []string
 		for _, f := range seededFaults(t, atGatewayRate) {
+			kind := &races
+			if f.fault == "none" {
+				continue
+			} else if f.fault == "roller" {
+				kind = &rollers
+			}
+			kind.all++
 			named, _ := verdictOf(t, f.path, f.flags...)
-			race := strings.HasSuffix(f.fault, "_race")
-			switch {
-			case named == f.fault && race:
-				races++
-			case named == f.fault:
-				rollers++
-			case named != "":
+			if named == f.fault {
+				kind.named++
+			} else if named != "" {
 				wrong = append(wrong, filepath.Base(f.path)+" as "+named)
-			case race:
-				missed = append(missed, filepath.Base(f.path))
 			}
 		}
-		t.Logf("%d races and %d rollers named; races missed: %v; wrong: %v", races, rollers, missed, wrong)
-		if races < leastRaces || len(wrong) > mostWrong {
-			t.Errorf("want %d races or more, and %d wrong names or fewer", leastRaces, mostWrong)
+		if races.named < leastRaces || len(wrong) > mostWrong {
+			t.Errorf("%d races and %v wrong: want %d or more, and %d or fewer", races.named, wrong, leastRaces, mostWrong)
+		}
+		return []string{
+			share(races.named, races.all), share(rollers.named, rollers.all), share(len(wrong), races.all+rollers.all),
 		}
 	})
+	testkit.Table(t, "seeded-faults", "CWRU"+bothRates, rows...)
 }
 
 func TestDetectionOnSoundBearings(t *testing.T) {
@@ -98,22 +115,22 @@ func TestDetectionOnSoundBearings(t *testing.T) {
 	if *wholeDetection {
 		stride = 1
 	}
-	atBothRates(t, func(t *testing.T, atGatewayRate bool) {
+	labels := append([]string{"CWRU"}, lifeNames()...)
+	rows := atBothRates(t, labels, func(t *testing.T, atGatewayRate bool) (cells []string) {
 		var all, named int
-		count := func(name string, files, flags []string) {
-			var names []string
+		count := func(files, flags []string) {
+			before := named
 			for _, file := range files {
 				if fault, _ := verdictOf(t, file, flags...); fault != "" {
-					names = append(names, filepath.Base(file)+" as "+fault)
+					named++
 				}
 			}
-			t.Logf("%s: %d of %d named %v", name, len(names), len(files), names)
 			all += len(files)
-			named += len(names)
+			cells = append(cells, share(named-before, len(files)))
 		}
 		for _, f := range seededFaults(t, atGatewayRate) {
 			if f.fault == "none" {
-				count("CWRU", []string{f.path}, f.flags)
+				count([]string{f.path}, f.flags)
 			}
 		}
 		for _, life := range outerRaceLives {
@@ -125,19 +142,21 @@ func TestDetectionOnSoundBearings(t *testing.T) {
 			if atGatewayRate {
 				files, flags = life.resample(t, files)
 			}
-			count(life.path, files, flags)
+			count(files, flags)
 		}
 		if float64(named) >= mostShare*float64(all) {
-			t.Errorf("%d of %d snapshots were given a name", named, all)
+			t.Errorf("%d of %d snapshots were given a name: %q", named, all, cells)
 		}
+		return cells
 	})
+	testkit.Table(t, "sound-bearings", "Sound files that get a name"+bothRates, rows...)
 }
 
 func TestDetectionBeforeCritical(t *testing.T) {
 	if !*wholeDetection {
 		t.Skip("see `make detection`")
 	}
-	atBothRates(t, func(t *testing.T, atGatewayRate bool) {
+	rows := atBothRates(t, lifeNames(), func(t *testing.T, atGatewayRate bool) (cells []string) {
 		for _, life := range outerRaceLives {
 			path, flags := testkit.Data(t, life.path), life.flags
 			if atGatewayRate {
@@ -148,7 +167,7 @@ func TestDetectionBeforeCritical(t *testing.T) {
 			readings := replay(t, append([]string{path}, flags...)...)
 			named := slices.IndexFunc(readings, func(r reading) bool { return r["fault"] != nil })
 			critical := slices.IndexFunc(readings, func(r reading) bool { return r["stage"] == "critical" })
-			t.Logf("%s: named at snapshot %d and critical at %d, of %d", life.path, named+1, critical+1, len(readings))
+			cells = append(cells, fmt.Sprintf("%d; %d; %d", named+1, critical+1, len(readings)))
 			if named < life.soundFiles || named >= critical {
 				t.Errorf("%s: want a name after the sound stretch, and then critical", life.path)
 				continue
@@ -157,7 +176,9 @@ func TestDetectionBeforeCritical(t *testing.T) {
 				t.Errorf("%s: named %s", life.path, names)
 			}
 		}
+		return cells
 	})
+	testkit.Table(t, "named-lives", "Snapshot of the name; of `critical`; the last"+bothRates, rows...)
 }
 
 // wantStatedRate counts every line that stands out as a false alarm, named or not.
