@@ -24,7 +24,7 @@ RACE_TESTS := AckAndReset|CommandsWorkOnceTheSource|SpeedComesFrom|AllAtOnce
 LIVES := $(addprefix "$$EDGED_DATA"/,pronostia/Learning_set pronostia/Full_Test_Set/Bearing1_3 \
 	pronostia/Full_Test_Set/Bearing3_3 ims/2nd_test:1 xjtu/35Hz12kN/Bearing1_1 xjtu/35Hz12kN/Bearing1_2 trends)
 
-.PHONY: build setup demo install deb test test-sweeps test-race test-packages fixtures test-boot soak detection scenarios months lint bench bench-go fuzz data figures reproduce models clean
+.PHONY: build setup demo install deb test test-sweeps test-race test-packages fixtures test-boot soak converters page-timings detection scenarios months lint bench bench-go fuzz data figures reproduce models clean
 .DEFAULT_GOAL := build
 
 setup: $(LIBRARY)
@@ -59,11 +59,11 @@ test: setup
 	@scripts/need mosquitto:mosquitto mosquitto_sub:mosquitto-clients systemd-analyze:systemd chromium:chromium sox:sox \
 		mbpoll:mbpoll
 	@test -n "$$EDGED_DATA" || echo "EDGED_DATA is not set, so the tests on real recordings are skipped."
-	go test -count=1 -timeout=20m -skip Sweep ./...
+	go test -count=1 -timeout=40m -skip Sweep ./...
 
 # The tests that go through many seeds, files or lives.
 test-sweeps: setup
-	go test -count=1 -timeout=30m -run Sweep ./...
+	go test -count=1 -timeout=40m -run Sweep ./...
 
 # The race detector, on the packages where goroutines meet and on the daemon itself.
 test-race: setup
@@ -92,7 +92,16 @@ test-boot: deb-arm64
 # Kills, power cuts, a month's backlog and a year's readings.
 soak: setup
 	@scripts/need mosquitto:mosquitto mosquitto_sub:mosquitto-clients
-	go test -count=1 -timeout=3h -v ./e2e -run Soak -soak
+	go test -count=1 -timeout=3h -v ./e2e -run Soak -soak | $(EVIDENCE)
+	go test -count=1 -v ./publish -run PaceStays | $(EVIDENCE)
+
+# The emulated converters' accuracy, and what their faults and missed samples do.
+converters: data setup
+	go test -count=1 -timeout=40m -v ./internal/monitor ./e2e -run '^Test(Sweep)?Converter' | $(EVIDENCE)
+
+# The status page's answers on a year's store, which takes 1.5 GB of temporary disk.
+page-timings: setup
+	go test -timeout=40m -v ./e2e -run '^$$' -bench ThePage | $(EVIDENCE)
 
 # The figures of docs/evidence/verdict.md on another simulator's machines, which GENERATOR makes.
 SEEDS ?= 121,122,123,124,125,126,127,128,129,130

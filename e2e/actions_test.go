@@ -19,7 +19,7 @@ type technician struct {
 
 func (t technician) says(command ...string) string {
 	t.Helper()
-	return edged(t.T, append(command, "--config", t.config)...).succeeds(t.T).stdout.String()
+	return edged(t.T, append(command, "--config", t.config)...).printed(t.T)
 }
 
 func (t technician) isRefused(words string, command ...string) {
@@ -27,19 +27,13 @@ func (t technician) isRefused(words string, command ...string) {
 	testkit.WantText(t, edged(t.T, append(command, "--config", t.config)...).fails(t.T), words)
 }
 
-// sees waits for a reading that has these keys and values.
-func (t technician) sees(want reading) (latest reading) {
+// sees waits for a reading that has these keys and values. They must last.
+func (t technician) sees(want reading) reading {
 	t.Helper()
-	waitForStatus(t.T, t.config, fmt.Sprint(want), func(s status) bool {
-		latest = s.Bearings[0].Latest
-		for key, value := range want {
-			if latest[key] != value {
-				return false
-			}
-		}
-		return true
+	found := waitForStatus(t.T, t.config, fmt.Sprint(want), func(s status) bool {
+		return s.Bearings[0].Latest != nil && s.Bearings[0].Latest.has(want)
 	})
-	return latest
+	return found.Bearings[0].Latest
 }
 
 func TestAckAndResetWhileTheDaemonRuns(t *testing.T) {
@@ -48,7 +42,11 @@ func TestAckAndResetWhileTheDaemonRuns(t *testing.T) {
 	sub, config := b.subscribe(t), configWith(t, `mqtt.broker = %q
 sensors.gain = 0.2
 bearing = [{ name = "main", channels = [1] }, { name = "calm", channels = [2] }]
-source = { kind = "mcp3208", emulated = true, simulated.speedup = 80, emulator.fault = [{ kind = "shake", at = "70s", channel = 1, amount = 9 }] }`, b.url())
+[source]
+kind = "mcp3208"
+emulated = true
+simulated.speedup = 80
+emulator.fault = [{ kind = "shake", at = "70s", channel = 1, amount = 9 }]`, b.url())
 	daemon, tech := edged(t, "run", "--config", config), technician{t, config}
 	alarm := tech.sees(reading{"stage": "critical", "acknowledged": false})
 
@@ -68,14 +66,17 @@ source = { kind = "mcp3208", emulated = true, simulated.speedup = 80, emulator.f
 
 	tech.says("reset", "main", "--remounted")
 	daemon.stderr.waitFor(t, "main: reset as remounted")
-	r := tech.sees(reading{"stage": "critical", "life": 1.0})
-	if r["onset_hours"] != alarm["onset_hours"] || r["hi"].(float64) < alarm["hi"].(float64) {
+	remounted := sub.gets(t, "edged/rig/main/events", reading{"to": "remounted"})
+	r := sub.getsAfter(t, remounted["seq"].(float64), mainReadings, nil)
+	kept := reading{"stage": "critical", "life": 1.0, "onset_hours": alarm["onset_hours"]}
+	if !r.has(kept) || r["hi"].(float64) < alarm["hi"].(float64) {
 		t.Errorf("from %v\nto %v", alarm, r)
 	}
 
 	tech.says("reset", "main", "--failed", "--hours", "100")
-	if r := tech.sees(reading{"stage": "learning", "life": 2.0, "onset_hours": nil,
-		"rul_hours": nil}); int(r["running_hours"].(float64)) != 100 {
+	r = sub.gets(t, mainReadings, reading{"life": 2.0})
+	fresh := reading{"stage": "learning", "onset_hours": nil, "rul_hours": nil}
+	if !r.has(fresh) || int(r["running_hours"].(float64)) != 100 {
 		t.Errorf("the new bearing has %v", r)
 	}
 	export := func(name string) string { return tech.says("export", filepath.Join(t.TempDir(), name)) }
@@ -86,9 +87,9 @@ source = { kind = "mcp3208", emulated = true, simulated.speedup = 80, emulator.f
 	edged(t, "run", "--config", config)
 	tech.sees(reading{"life": 2.0})
 	tech.says("reset", "main", "--undo")
-	back := tech.sees(reading{"stage": "critical", "life": 1.0, "onset_hours": alarm["onset_hours"]})
-	hours := back["running_hours"].(float64)
-	if back["rul_hours"] == nil || hours*3600 < back["seq"].(float64)-20 || hours > 1 {
+	back := tech.sees(kept)
+	unlived := back["seq"].(float64) - 3600*back["running_hours"].(float64)
+	if back["rul_hours"] == nil || unlived > 20 || unlived < -1 {
 		t.Errorf("after the undo: %v", back)
 	}
 	if text := export("undone.db"); strings.Contains(text, "ended in failure") {
@@ -131,11 +132,7 @@ bearing = [{ name = "main", channels = [1, 2], speed_topic = "plant/rpm" }]`, b.
 	})
 	report(`{"rpm": -15}`)
 	// A new speed is learned within a few snapshots, which a poll of the status could miss.
-	testkit.Eventually(t, "a reading at 15 rpm that is off speed and has no HI", func() bool {
-		return slices.ContainsFunc(sub.received(t, "edged/rig/main/readings"), func(r reading) bool {
-			return r["rpm"] == 15.0 && r["condition"] == "off_speed" && r["hi"] == nil
-		})
-	})
+	sub.gets(t, mainReadings, reading{"rpm": 15.0, "condition": "off_speed", "hi": nil})
 	report("fast")
 	daemon.stderr.waitFor(t, `has "fast", which is no speed`)
 	report("0")
@@ -147,8 +144,7 @@ bearing = [{ name = "main", channels = [1, 2], speed_topic = "plant/rpm" }]`, b.
 
 func TestAlarmsGoOnWithoutAnyModel(t *testing.T) {
 	t.Parallel()
-	daemon := edged(t, "run", "--config", writeConfig(t, "", "10m", "inf"), "--onnxruntime", "absent").succeeds(t)
+	daemon := edged(t, "run", "--config", writeConfig(t, "", "6m", "inf"), "--onnxruntime", "absent").succeeds(t)
 	testkit.WantText(t, daemon.stderr.String(), "HI and alarms go on without any RUL", "radial: now degrading",
-		"radial: now critical",
-		"radial is the likeliest source", "may be a seizure")
+		"radial: now critical", "radial is the likeliest source", "may be a seizure")
 }

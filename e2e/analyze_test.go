@@ -34,7 +34,7 @@ func TestAKeptWaveformIsReadWithItsGatewaysConfig(t *testing.T) {
 	config := configWith(t, `source = { kind = "simulated", simulated = { life = "400s", speedup = inf } }
 bearing = [{ name = "other", channels = [1] }, { name = "slewing", channels = [2], %s }]`, rigGeometry)
 	edged(t, "run", "--config", config).succeeds(t)
-	all := captures(t, filepath.Join(filepath.Dir(config), "state"), "slewing")
+	all := captures(t, stateOf(config), "slewing")
 	baseline, worn := all[0].Path, all[len(all)-1].Path
 
 	for _, c := range []struct {
@@ -91,7 +91,7 @@ func TestTheTableHasEveryKeyOfEveryBearing(t *testing.T) {
 		testkit.WriteFile(t, filepath.Join(dir, name), string(text))
 	}
 	want := replay(t, dir)
-	table := edged(t, "replay", dir, "--csv").succeeds(t).stdout.String()
+	table := edged(t, "replay", dir, "--csv").printed(t)
 	rows, err := csv.NewReader(strings.NewReader(table)).ReadAll()
 	if err != nil || len(want) != 8 || len(rows) != 1+len(want) {
 		t.Fatalf("%d rows of %d readings: %v", len(rows), len(want), err)

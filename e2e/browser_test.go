@@ -8,8 +8,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"testing"
-	"time"
 
 	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
@@ -29,6 +29,7 @@ func newBrowser(t *testing.T) *browser {
 	path, err := exec.LookPath("chromium")
 	testkit.Check(t, err)
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU,
+		chromedp.WSURLReadTimeout(testkit.WaitLimit()),
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0))
 	ctx, cancel := chromedp.NewExecAllocator(t.Context(), options...)
@@ -81,7 +82,6 @@ func (b *browser) seen(t *testing.T, selector string) string {
 // waitFor waits until a regular expression matches what is seen.
 func (b *browser) waitFor(t *testing.T, selector, pattern string) {
 	t.Helper()
-	const pause = 80 * time.Millisecond // each look takes the browser's time
 	last, found := "", false
 	defer func() {
 		if !found {
@@ -91,19 +91,24 @@ func (b *browser) waitFor(t *testing.T, selector, pattern string) {
 	testkit.Eventually(t, pattern+" in "+selector, func() bool {
 		last = b.seen(t, selector)
 		found = regexp.MustCompile(pattern).MatchString(last)
-		if !found {
-			time.Sleep(pause)
-		}
 		return found
 	})
 }
 
-// wantTrue checks claims in JavaScript.
+// wantTrue waits for claims in JavaScript to hold, since a page is drawn in steps.
 func (b *browser) wantTrue(t *testing.T, claims ...string) {
 	t.Helper()
 	for _, claim := range claims {
-		if b.eval(t, claim) != "true" {
-			t.Errorf("not so: %s", claim)
+		testkit.Eventually(t, claim, func() bool { return b.eval(t, claim) == "true" })
+	}
+}
+
+// wantTexts waits likewise for texts, by the selectors of their elements.
+func (b *browser) wantTexts(t *testing.T, wanted map[string][]string) {
+	t.Helper()
+	for selector, parts := range wanted {
+		for _, part := range parts {
+			testkit.Eventually(t, part+" in "+selector, func() bool { return strings.Contains(b.text(t, selector), part) })
 		}
 	}
 }
@@ -205,8 +210,11 @@ func (s screens) each(t *testing.T, name string, test func(*testing.T, *browser)
 
 func (s screens) wantQuietConsoles(t *testing.T) {
 	t.Helper()
-	if messages := s.desktop.console.String() + s.phone.console.String(); messages != "" {
-		t.Errorf("in the console:\n%s", messages)
+	for message := range strings.Lines(s.desktop.console.String() + s.phone.console.String()) {
+		// A slow gateway asks one of two screens to try again, which it does.
+		if !strings.Contains(message, "503 (Service Unavailable)") {
+			t.Error("in the console:", message)
+		}
 	}
 }
 

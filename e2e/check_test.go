@@ -3,7 +3,6 @@ package e2e
 import (
 	"bytes"
 	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -15,17 +14,21 @@ const onAShaker = `mqtt.broker = %q
 sensors.gain = 0.2
 bearing = [{ name = "slewing", channels = [1, 2] }]
 channel = [{ number = 2, mv_per_g = 100, bias_channel = 4 }]
-source = { kind = "ADS131M04", emulated = true, simulated.speedup = inf, emulator = { tone_hz = 159.2, fault = [%s] } }`
+[source]
+kind = "ADS131M04"
+emulated = true
+simulated.speedup = inf
+emulator = { tone_hz = 159.2, fault = [%s] }`
 
 func TestCheckPassesAndLeavesNoTrace(t *testing.T) {
 	b := newBroker(t).start(t)
 	sub, config := b.subscribe(t), configWith(t, onAShaker, b.url(), "")
-	report := edged(t, "check", "--config", config).succeeds(t).stdout.String()
+	report := edged(t, "check", "--config", config).printed(t)
 	testkit.WantText(t, report, "ok    config", "ok    library", "ok    models",
 		"ms from a last sample to the last bearing's reading", "ok    broker", "ok    ADC", "emulated ADS131M04",
 		"2000.0 samples a second, 0 samples missed", "channel 1 has 0.707 g RMS\n",
 		"channel 2 has 0.707 g RMS and a bias of 10.0 V")
-	_, err := os.Stat(filepath.Join(filepath.Dir(config), "state"))
+	_, err := os.Stat(stateOf(config))
 	if err == nil || strings.Contains(sub.stdout.String(), "edged/") {
 		t.Errorf("it made a state folder, or published:\n%s", &sub.stdout)
 	}
@@ -34,11 +37,11 @@ func TestCheckPassesAndLeavesNoTrace(t *testing.T) {
 func TestCheckGivesAHintForEachFailure(t *testing.T) {
 	nowhere := newBroker(t).url()
 	shaker := func(fault string) []string { return []string{"--config", configWith(t, onAShaker, "", fault)} }
+	noModels := configWith(t, "models = 'absent'\n"+onAShaker, "", "")
 	for want, flags := range map[string][]string{
-		"FAIL  config.*name your converter": {"--config", testkit.Root("packaging", "edged.toml")},
-		"FAIL  library.*--onnxruntime":      append(shaker(""), "--onnxruntime", "absent"),
-		"FAIL  models.*Correct the models key": {"--config",
-			configWith(t, "models = 'absent'\n"+onAShaker, "", "")},
+		"FAIL  config.*name your converter":              {"--config", testkit.Root("packaging", "edged.toml")},
+		"FAIL  library.*--onnxruntime":                   append(shaker(""), "--onnxruntime", "absent"),
+		"FAIL  models.*Correct the models key":           {"--config", noModels},
 		"FAIL  broker.*that the broker is running":       {"--config", configWith(t, onAShaker, nowhere, "")},
 		"FAIL  ADC.*no chip answers.*check its power":    shaker(`{ kind = "dead" }`),
 		"FAIL  ADC.*1953 samples a second.*8.192 MHz":    shaker(`{ kind = "clock", amount = 0.9766 }`),
@@ -68,7 +71,7 @@ bearing = [{ name = "slewing", channels = [1] }]`)
 		check.Stdin = bytes.NewReader(data)
 		return check.start(t)
 	}
-	testkit.WantText(t, listen(0.1, 0.00707, 0.0636).succeeds(t).stdout.String(),
+	testkit.WantText(t, listen(0.1, 0.00707, 0.0636).printed(t),
 		"0.01 g RMS at rest, and 0.09 to 0.14 turning", "\nstopped_below_g = 0.03\ncritical_above_g = 0.71\n")
 	testkit.WantText(t, listen(0.1, 0.08).fails(t), "FAIL  levels", "Both stop and run the machine")
 }
@@ -76,7 +79,7 @@ bearing = [{ name = "slewing", channels = [1] }]`)
 func TestCheckFollowsARunningDaemonsLevels(t *testing.T) {
 	config := configWith(t, `sensors.gain = 0.2
 bearing = [{ name = "slewing", channels = [1] }]
-source = { kind = "mcp3208", emulated = true, simulated.speedup = 50, emulator.tone_hz = 100 }`)
+source = { kind = "mcp3208", emulated = true, simulated.speedup = 10, emulator.tone_hz = 100 }`)
 	edged(t, "run", "--config", config)
 	technician{t, config}.sees(reading{"condition": "running"})
 	testkit.WantText(t, edged(t, "check", "--levels", "300ms", "--config", config).fails(t),

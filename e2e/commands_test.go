@@ -140,7 +140,7 @@ func TestAHugeCommandHoldsUpNoReading(t *testing.T) {
 		b, huge := newBroker(t).start(t), filepath.Join(t.TempDir(), "huge")
 		testkit.WriteFile(t, huge, strings.Repeat("x", 300<<10))
 		b.client(t, "mosquitto_pub", "-t", "edged/rig/main/command/ack", "-r", "-f", huge).succeeds(t)
-		sub := subscriber{b.client(t, "mosquitto_sub", "-t", "edged/rig/main/latest")}
+		sub := b.client(t, "mosquitto_sub", "-t", "edged/rig/main/latest")
 		daemon := edged(t, "run", "--config", configWith(t, `mqtt = { broker = %q, commands = ["ack"] }
 source = { kind = "simulated", simulated.speedup = 10 }
 bearing = [{ name = "main", channels = [1] }]`, f.before(t, b)))

@@ -118,7 +118,7 @@ func TestACranesRecordingIsReplayedWithItsConfig(t *testing.T) {
 
 const (
 	emulatedRig = `sensors = { gain = 0.2, settle = "0s" }
-source = { kind = "ads131m04", emulated = true, simulated = { life = "1000s", speedup = 20 } }
+source = { kind = "ads131m04", emulated = true, simulated.speedup = 20 }
 [[bearing]]
 name = "slewing"
 channels = [1, 2]
@@ -135,7 +135,7 @@ func TestATachometerIsAddedToABearingThatHasRun(t *testing.T) {
 	daemon.stop(t, syscall.SIGTERM)
 
 	testkit.WriteFile(t, config, testkit.ReadFile(t, config)+rigsTacho)
-	report := edged(t, "check", "--config", config).succeeds(t).stdout.String()
+	report := edged(t, "check", "--config", config).printed(t)
 	testkit.WantText(t, report, "channel 2 has", "the tachometer swings between")
 
 	edged(t, "run", "--config", config)
@@ -143,7 +143,7 @@ func TestATachometerIsAddedToABearingThatHasRun(t *testing.T) {
 		rpm, _ := s.Bearings[0].Latest["rpm"].(float64)
 		return math.Abs(rpm-30) < 1 && s.Bearings[0].Latest["condition"] == "running"
 	})
-	report += edged(t, "status", "--config", config).succeeds(t).stdout.String()
+	report += edged(t, "status", "--config", config).printed(t)
 	if strings.Contains(report, "channel 4 has") || strings.Contains(report, "channel 4 is") {
 		t.Errorf("the tachometer is taken for an accelerometer:\n%s", report)
 	}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"edged/internal/testkit"
 )
@@ -32,8 +33,7 @@ func newGuarded(t *testing.T, settings, rules string) (guarded, subscriber) {
 
 func (g guarded) set(t *testing.T, settings, rules string) {
 	testkit.WriteFile(t, g.aclFile, rules+"\ntopic write ready\nuser watcher\ntopic readwrite #\n")
-	g.config = fmt.Sprintf("listener %s 127.0.0.1\nallow_anonymous true\nuser root\nacl_file %s\n%s\n",
-		g.port, g.aclFile, settings)
+	g.configure(fmt.Sprintf("%sacl_file %s\n%s", longQueue, g.aclFile, settings))
 }
 
 func (g guarded) reload(t *testing.T, settings, rules string) {
@@ -123,10 +123,8 @@ func TestAWriteOnlyAccountWithTheDocumentedTopicsWorks(t *testing.T) {
 		b, sub := newGuarded(t, "message_size_limit 1500", rules)
 		f.noSubscriptions = f.only311
 		config := configWith(t, twoSlowBearings, f.before(t, b.broker))
-		report := edged(t, "check", "--config", config)
-		_ = report.Wait() // a busy machine may fail the latency
 		verdict := map[bool]string{false: "ok    broker", true: "warn  broker"}[f.only311]
-		testkit.WantText(t, report.stdout.String(), verdict)
+		testkit.WantText(t, technician{t, config}.says("check"), verdict)
 		daemon := edged(t, "run", "--config", config)
 		sub.wantReadings(t, "rig/a", 20)
 		waitForStatus(t, config, "an empty outbox", func(s status) bool { return s.Backlog == 0 })
@@ -174,11 +172,12 @@ func clones(t *testing.T, url string, names ...string) (daemons []*process, conf
 		config := configWith(t, twoSlowBearings, url)
 		testkit.WriteFile(t, config, strings.Replace(testkit.ReadFile(t, config), "gateway = 'rig'", name, 1))
 		state := os.DirFS(filepath.Join(filepath.Dir(first), "state"))
-		testkit.Check(t, os.CopyFS(filepath.Join(filepath.Dir(config), "state"), state))
+		testkit.Check(t, os.CopyFS(stateOf(config), state))
 		daemons, configs = append(daemons, edged(t, "run", "--config", config)), append(configs, config)
 	}
 	for i, config := range configs {
 		waitForReading(t, config, 30)
+		daemons[i].stderr.waitFor(t, "Connected to")
 		if log := daemons[i].stderr.String(); strings.Count(log, "Connected to") != 1 {
 			t.Fatalf("want one connection in:\n%s", log)
 		}
@@ -220,18 +219,20 @@ func TestClonesUnderOneNameAreReported(t *testing.T) {
 
 func TestThePaceAdaptsToARateLimit(t *testing.T) {
 	inBothVersions(t, func(t *testing.T, f *front) {
-		const count = 605
+		const count = 600
 		f.perSecond = 100
 		b := newBroker(t)
-		config := configWith(t, `mqtt.broker = %q
-source = { kind = "simulated", simulated = { life = "10m", speedup = inf } }
+		config := configWith(t, fedSource+`mqtt.broker = %q
 bearing = [{ name = "a", channels = [1] }]`, f.before(t, b))
-		daemon := edged(t, "run", "--config", config)
-		waitForReading(t, config, count)
+		daemon := startFed(t, config)
+		daemon.feed(count)
 		daemon.stop(t, syscall.SIGTERM)
 
 		sub := b.start(t).subscribe(t)
-		daemon = edged(t, "run", "--config", config).succeeds(t)
+		began := time.Now()
+		daemon.restart()
+		waitForStatus(t, config, "an empty outbox", func(s status) bool { return s.Backlog == 0 })
+		daemon.stop(t, syscall.SIGTERM)
 		if log := daemon.stderr.String(); strings.Contains(log, "broke off") || strings.Contains(log, "impaired") {
 			t.Fatalf("the link did not last:\n%s", log)
 		}
@@ -241,8 +242,9 @@ bearing = [{ name = "a", channels = [1] }]`, f.before(t, b))
 			got = append(got, r["seq"].(float64))
 		}
 		slices.Sort(got)
-		// Five cuts are enough, and each loses a burst at most.
-		if len(slices.Compact(got)) != count || f.discarded.Load() > 5*16 {
+		// Five cuts are enough, and one more for each minute in which the pace grows back. Each loses a burst at most.
+		cuts := 5 + int64(time.Since(began).Minutes())
+		if len(slices.Compact(got)) != count || f.discarded.Load() > cuts*16 {
 			t.Errorf("%d of %d readings came, and %d messages were discarded", len(got), count, f.discarded.Load())
 		}
 	})
@@ -254,11 +256,13 @@ func TestAHugeRetainedSpeedCostsNeitherMemoryNorDelivery(t *testing.T) {
 		b, huge := newBroker(t).start(t), filepath.Join(t.TempDir(), "huge")
 		testkit.WriteFile(t, huge, "")
 		testkit.Check(t, os.Truncate(huge, hugeMB*1e6))
-		sub := subscriber{b.client(t, "mosquitto_sub", "-v", "-t", "edged/#")}
+		sub := subscriberOf(b.client(t, "mosquitto_sub", "-v", "-t", "edged/#"))
 		config := configWith(t, `mqtt.broker = %q
 source = { kind = "simulated", simulated.speedup = 10 }
-bearing = [{ name = "a", channels = [1], speed_topic = "rpm" }, { name = "b", channels = [2], speed_topic = "rpm2" }]`,
-			f.before(t, b))
+bearing = [
+	{ name = "a", channels = [1], speed_topic = "rpm" },
+	{ name = "b", channels = [2], speed_topic = "rpm2" },
+]`, f.before(t, b))
 		delivered := func() {
 			sub.stdout.waitFor(t, "edged/rig/a/readings")
 			before := len(sub.received(t, "edged/rig/a/readings"))

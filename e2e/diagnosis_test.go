@@ -11,14 +11,7 @@ func TestTheDamagedPartReachesTheBrokerAndTheJournal(t *testing.T) {
 	sub := b.subscribe(t)
 	daemon := edged(t, "run", "--config", configWith(t, `mqtt.broker = %q
 source = { kind = "simulated", simulated = { life = "500s", speedup = inf } }
-[[bearing]]
-name = "slewing"
-channels = [1, 2]
-rpm = 30
-rollers = 61
-roller_mm = 12
-pitch_mm = 234
-contact_angle_deg = 45`, b.url())).succeeds(t)
+bearing = [{ name = "slewing", channels = [1, 2], %s }]`, b.url(), rigGeometry)).succeeds(t)
 	sub.stdout.waitFor(t, "edged/rig/status offline")
 	readings := sub.received(t, "edged/rig/slewing/readings")
 	if early, late := readings[270]["fault"], readings[450]["fault"]; early != nil || late != "outer_race" {

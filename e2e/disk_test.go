@@ -20,10 +20,10 @@ type card struct {
 }
 
 func newCard(t *testing.T, config string) card {
-	state := filepath.Join(filepath.Dir(config), "state")
+	state := stateOf(config)
 	testkit.Check(t, os.Mkdir(state, 0o755))
 	holder := prepare(t, "unshare", "--map-root-user", "--mount", "sh", "-c",
-		`mount -t tmpfs -o size=30m none "$0" && echo mounted && exec sleep 1000`, state)
+		`mount -t tmpfs -o size=60m none "$0" && echo mounted && exec sleep infinity`, state)
 	holder.Env = os.Environ()
 	holder.start(t).stdout.waitFor(t, "mounted")
 	return card{t, holder, config}
@@ -40,14 +40,16 @@ func (c card) start(command ...string) *process {
 func (c card) sh(script string) string {
 	c.Helper()
 	return c.start("sh", "-c", `cd "$0" && `+script, filepath.Dir(c.config),
-		binary("edged")).succeeds(c.T).stdout.String()
+		binary("edged")).printed(c.T)
 }
 
 func TestMonitoringOutlastsAFullOrReadOnlyDisk(t *testing.T) {
 	t.Parallel()
 	const fill, topic = "cat /dev/zero >state/filler || true", "edged/rig/radial/readings"
 	b := newBroker(t).start(t)
-	sub, c := b.subscribe(t), newCard(t, writeConfig(t, b.url(), "24h", "60"))
+	sub, c := b.subscribe(t), newCard(t, writeConfig(t, b.url(), "1000h", "60"))
+	// The daemon must not fill the card itself, however long the test takes.
+	edit(t, c.config, "gateway =", "disk_budget_mb = 20\ngateway =")
 	run := func() *process { return c.start(binary("edged"), "run", "--config", c.config) }
 	goesOn := func() {
 		t.Helper()
@@ -59,9 +61,8 @@ func TestMonitoringOutlastsAFullOrReadOnlyDisk(t *testing.T) {
 	c.sh(fill)
 	daemon.stderr.waitFor(t, "cannot be written: database or disk is full")
 	goesOn()
-	testkit.WantText(t,
-		c.sh(`"$1" status --config edged.toml; "$1" reset radial --failed --config edged.toml 2>&1 || true`),
-		"Store    not being written", "the daemon answers")
+	testkit.WantText(t, c.sh(`"$1" status --config edged.toml`), "Store    not being written")
+	testkit.WantText(t, c.sh(`"$1" reset radial --failed --config edged.toml 2>&1 || true`), "the daemon answers")
 	testkit.WantText(t, c.sh(`"$1" capture radial --config edged.toml 2>&1 || true`), "is nearly full")
 	daemon.stderr.waitFor(t, "radial: a requested waveform was not kept")
 	c.sh("rm state/filler")
@@ -89,6 +90,7 @@ func TestMonitoringOutlastsAFullOrReadOnlyDisk(t *testing.T) {
 			return strings.Contains(c.sh(`"$1" status --config edged.toml || true`), "radial")
 		})
 	}
+	goesOn()
 	daemon.stop(t, syscall.SIGTERM)
 	got := withoutRepeats(t, sub.received(t, topic))
 	i := slices.IndexFunc(got, func(r reading) bool {
@@ -105,6 +107,9 @@ func TestMonitoringOutlastsAFullOrReadOnlyDisk(t *testing.T) {
 
 func TestADamagedStoreIsSetAsideAndTheBaselineComesBack(t *testing.T) {
 	t.Parallel()
+	original := startFed(t, fedConfig(t, ""))
+	before := original.feedUntil(reading{"stage": "healthy"})
+	original.stop(t, syscall.SIGTERM)
 	for name, damage := range map[string]func(whole string) string{
 		"its header":  func(whole string) string { return strings.Repeat("junk", 100) + whole[400:] },
 		"its half":    func(whole string) string { return whole[:len(whole)/2] },
@@ -112,19 +117,18 @@ func TestADamagedStoreIsSetAsideAndTheBaselineComesBack(t *testing.T) {
 		"many a page": func(whole string) string { return whole[:3000] + strings.Repeat("\xff", len(whole)-3000) },
 	} {
 		t.Run(name, func(t *testing.T) {
-			config := writeConfig(t, "", "24h", "1000")
-			daemon, tech := edged(t, "run", "--config", config), technician{t, config}
-			before := tech.sees(reading{"stage": "healthy"})
-			daemon.stop(t, syscall.SIGTERM)
-			state := filepath.Join(filepath.Dir(config), "state")
+			config := fedConfig(t, "")
+			state := stateOf(config)
+			testkit.Check(t, os.CopyFS(state, os.DirFS(stateOf(original.config))))
 			damaged := damage(testkit.ReadFile(t, filepath.Join(state, "edged.db")))
 			testkit.WriteFile(t, filepath.Join(state, "edged.db"), damaged)
 
-			daemon = edged(t, "run", "--config", config)
-			daemon.stderr.waitFor(t, "healthy at 0.1 running hours")
-			testkit.WantText(t, daemon.stderr.String(), "come back from the spare copy")
-			after := tech.sees(reading{"stage": "healthy"})
-			if after["stream"] == before["stream"] || after["hi_threshold"] != before["hi_threshold"] {
+			daemon := startFed(t, config)
+			daemon.second = original.second
+			after := daemon.feed(1).Bearings[0].Latest
+			testkit.WantText(t, daemon.stderr.String(), "come back from the spare copy", "healthy at 0.1 running hours")
+			if after["stage"] != "healthy" || after["stream"] == before["stream"] ||
+				after["hi_threshold"] != before["hi_threshold"] {
 				t.Errorf("from %v\nto %v", before, after)
 			}
 			if testkit.ReadFile(t, filepath.Join(state, "damaged-1", "edged.db")) != damaged {
@@ -137,55 +141,53 @@ func TestADamagedStoreIsSetAsideAndTheBaselineComesBack(t *testing.T) {
 func TestBackupAndRestoreMoveAGateway(t *testing.T) {
 	t.Parallel()
 	b, file := newBroker(t), filepath.Join(t.TempDir(), "rig.backup")
-	old, fresh := technician{t, writeConfig(t, b.url(), "24h", "500")},
-		technician{t, writeConfig(t, b.url(), "24h", "500")}
-	edged(t, "run", "--config", old.config)
-	before := old.sees(reading{"stage": "healthy"})
+	old := startFed(t, fedConfig(t, b.url()))
+	before := old.feedUntil(reading{"stage": "healthy"})
 	testkit.WantText(t, old.says("backup", file), "radial: ", "copy them too")
 	old.isRefused("already exists", "backup", file)
 	old.isRefused("stop it first", "restore", file)
 
 	// The new card has already run for a moment.
-	daemon := edged(t, "run", "--config", fresh.config)
-	fresh.sees(reading{"stage": "learning"})
-	daemon.stop(t, syscall.SIGTERM)
+	fresh := startFed(t, fedConfig(t, b.url()))
+	fresh.feed(3)
+	fresh.stop(t, syscall.SIGTERM)
 	cut := filepath.Join(t.TempDir(), "cut")
 	testkit.WriteFile(t, cut, testkit.ReadFile(t, file)[:100_000])
 	fresh.isRefused("damaged", "restore", cut)
 	fresh.isRefused("is not a file from", "restore", fresh.config)
 	testkit.WantText(t, fresh.says("restore", file), "replaced-1", "Restored")
 
-	testkit.WriteFile(t, fresh.config,
-		strings.Replace(testkit.ReadFile(t, fresh.config), b.url(), newBroker(t).url(), 1))
-	edged(t, "run", "--config", fresh.config).stderr.waitFor(t, "radial: resuming after")
-	waitForStatus(t, fresh.config, "a new stream and the old backlog", func(s status) bool {
-		after := s.Bearings[0].Latest
-		return after["stream"] != before["stream"] && after["hi_threshold"] == before["hi_threshold"] &&
-			float64(s.Backlog) > 2*before["seq"].(float64)
-	})
+	fresh.second = old.second
+	fresh.restart()
+	s := fresh.feed(1)
+	testkit.WantText(t, fresh.stderr.String(), "radial: resuming after")
+	after := s.Bearings[0].Latest
+	if after["stream"] == before["stream"] || after["hi_threshold"] != before["hi_threshold"] ||
+		float64(s.Backlog) <= 2*before["seq"].(float64) {
+		t.Errorf("want a new stream and the old backlog, and got %d messages and %v", s.Backlog, after)
+	}
 }
 
 func TestAChangedSetupIsCaughtAndCanBeCarriedOver(t *testing.T) {
 	t.Parallel()
-	config := configWith(t, `sensors.gain = 0.2
-bearing = [{ name = "a", channels = [1] }]
-source = { kind = "mcp3208", emulated = true, simulated.speedup = 500 }`)
-	daemon, tech, first := edged(t, "run", "--config", config), technician{t, config}, testkit.ReadFile(t, config)
-	tech.sees(reading{"stage": "healthy"})
+	config := configWith(t, fedSource+`sensors.gain = 0.2
+bearing = [{ name = "a", channels = [1] }]`)
+	daemon, first := startFed(t, config), testkit.ReadFile(t, config)
+	daemon.feedUntil(reading{"stage": "healthy"})
 	daemon.stop(t, syscall.SIGTERM)
 	for from, to := range map[string]string{"gain = 0.2": "gain = 0.1", "'1s'": "'2s'", "[1]": "[1, 2]"} {
 		testkit.WriteFile(t, config, strings.Replace(first, from, to, 1))
-		tech.isRefused("edged reset a --remounted", "run")
-		tech.isRefused("FAIL  store      a was learned with channels [1] at 2000 Hz", "check")
+		daemon.isRefused("edged reset a --remounted", "run")
+		daemon.isRefused("FAIL  store      a was learned with channels [1] at 2000 Hz", "check")
 	}
 	testkit.WriteFile(t, config, strings.Replace(first, "[1]", "[1, 2]", 1))
-	tech.says("reset", "--remounted")
-	tech.isRefused("change it back first", "reset", "--undo")
-	daemon = edged(t, "run", "--config", config)
-	daemon.stderr.waitFor(t, "a: resuming after")
-	from := tech.sees(reading{"stage": "healthy"})["seq"].(float64)
-	waitForStatus(t, config, "a new baseline", func(s status) bool {
-		return s.Bearings[0].Latest["seq"].(float64) > from+300
-	})
-	tech.sees(reading{"stage": "healthy", "condition": "running"})
+	daemon.says("reset", "--remounted")
+	daemon.isRefused("change it back first", "reset", "--undo")
+	daemon.restart()
+	for _, seconds := range []int{1, 240} {
+		if r := daemon.feed(seconds).Bearings[0].Latest; !r.has(reading{"stage": "healthy", "condition": "running"}) {
+			t.Errorf("after %d s: %v", seconds, r)
+		}
+	}
+	testkit.WantText(t, daemon.stderr.String(), "a: resuming after")
 }

@@ -65,10 +65,10 @@ func wantExamplesToFit(t *testing.T, messages map[string][]reading) {
 	var dashboard struct {
 		Panels []struct{ Targets []struct{ Query string } }
 	}
-	testkit.Check(t,
-		json.Unmarshal([]byte(testkit.ReadFile(t, testkit.Root("examples", "grafana-dashboard.json"))), &dashboard))
-	measurement, names := regexp.MustCompile(`FROM "(\w+)"`),
-		regexp.MustCompile(`(?:AS|FROM) "[^"]+"|"(\w+)"|/\^(.+)\$/`)
+	text := testkit.ReadFile(t, testkit.Root("examples", "grafana-dashboard.json"))
+	testkit.Check(t, json.Unmarshal([]byte(text), &dashboard))
+	measurement := regexp.MustCompile(`FROM "(\w+)"`)
+	names := regexp.MustCompile(`(?:AS|FROM) "[^"]+"|"(\w+)"|/\^(.+)\$/`)
 	for _, panel := range dashboard.Panels {
 		query := panel.Targets[0].Query
 		sent := keys[measurement.FindStringSubmatch(query)[1]]

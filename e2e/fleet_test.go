@@ -49,7 +49,7 @@ bearing = [{ name = "main", channels = [1, 2] }]`, b.url())
 }
 
 func fleetOf(t testing.TB, b *broker, flags ...string) string {
-	return edged(t, append([]string{"fleet", "--broker", b.url()}, flags...)...).succeeds(t).stdout.String()
+	return edged(t, append([]string{"fleet", "--broker", b.url()}, flags...)...).printed(t)
 }
 
 func TestTheFleetIsListedWorstFirst(t *testing.T) {

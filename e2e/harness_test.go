@@ -2,7 +2,6 @@
 package e2e
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -11,7 +10,6 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"edged/acquire"
@@ -40,7 +38,8 @@ func install() (err error) {
 			return err
 		}
 	}
-	build := exec.Command("go", "build", "-tags=onnx", "-o", filepath.Join(installed, "bin")+"/")
+	// The tags are the Makefile's, so that its compiled packages serve.
+	build := exec.Command("go", "build", "-tags=onnx,nethttpomithttp2", "-ldflags=-s", "-o", installed+"/bin/")
 	info, _ := debug.ReadBuildInfo()
 	if slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		build.Args = append(build.Args, "-race", "edged/cmd/edged")
@@ -49,29 +48,6 @@ func install() (err error) {
 	}
 	build.Stderr = os.Stderr
 	return build.Run()
-}
-
-// output collects what a process writes, for reading while it runs.
-type output struct {
-	mu   sync.Mutex
-	text bytes.Buffer
-}
-
-func (o *output) Write(p []byte) (int, error) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	return o.text.Write(p)
-}
-
-func (o *output) String() string {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	return o.text.String()
-}
-
-func (o *output) waitFor(t testing.TB, text string) {
-	t.Helper()
-	testkit.Eventually(t, text, func() bool { return strings.Contains(o.String(), text) })
 }
 
 type process struct {
@@ -87,7 +63,8 @@ func launch(t testing.TB, path string, args ...string) *process {
 
 func prepare(t testing.TB, path string, args ...string) *process {
 	p := &process{Cmd: exec.CommandContext(t.Context(), path, args...)}
-	p.Dir, p.Env, p.Stdout, p.Stderr = t.TempDir(), []string{}, &p.stdout, &p.stderr
+	p.Dir, p.Env = t.TempDir(), []string{}
+	p.Stdout, p.Stderr = p.stdout.open(t), p.stderr.open(t)
 	return p
 }
 
@@ -101,6 +78,18 @@ func (p *process) start(t testing.TB) *process {
 		}
 	})
 	return p
+}
+
+// printed returns the standard output of a process that must succeed.
+func (p *process) printed(t testing.TB) string {
+	t.Helper()
+	return p.succeeds(t).stdout.String()
+}
+
+// logged returns its standard error.
+func (p *process) logged(t testing.TB) string {
+	t.Helper()
+	return p.succeeds(t).stderr.String()
 }
 
 func binary(name string) string { return filepath.Join(installed, "bin", name) }
@@ -135,6 +124,16 @@ func edged(t testing.TB, args ...string) *process {
 
 // reading is decoded without the product's own types, to check the real keys.
 type reading map[string]any
+
+// has reports whether a reading has these keys and values.
+func (r reading) has(want reading) bool {
+	for key, value := range want {
+		if r[key] != value {
+			return false
+		}
+	}
+	return true
+}
 
 func parseReadings(t *testing.T, lines string) (all []reading) {
 	t.Helper()

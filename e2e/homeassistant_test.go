@@ -14,12 +14,14 @@ func TestHomeAssistantFindsEachBearing(t *testing.T) {
 	t.Parallel()
 	b := newBroker(t).start(t)
 	sub := b.subscribe(t)
-	daemon := edged(t, "run", "--config",
-		configWith(t, `mqtt = { broker = %q, home_assistant = true, home_assistant_prefix = "site/ha" }
+	config := configWith(t, `mqtt = { broker = %q, home_assistant = true, home_assistant_prefix = "site/ha" }
 source.kind = "simulated"
-bearing = [{ name = "süd.1", channels = [1] }, { name = "süd_1", channels = [2] }]`, b.url()))
-	topics := []string{"site/ha/device/edged__rig__s_c3_bcd_2e1/config",
-		"site/ha/device/edged__rig__s_c3_bcd_5f1/config"}
+bearing = [{ name = "süd.1", channels = [1] }, { name = "süd_1", channels = [2] }]`, b.url())
+	daemon := edged(t, "run", "--config", config)
+	topics := []string{
+		"site/ha/device/edged__rig__s_c3_bcd_2e1/config",
+		"site/ha/device/edged__rig__s_c3_bcd_5f1/config",
+	}
 	announced := func(times int) {
 		t.Helper()
 		testkit.Eventually(t, "the discovery messages", func() bool { return len(sub.received(t, topics[1])) >= times })
@@ -67,12 +69,7 @@ bearing = [{ name = "süd.1", channels = [1] }, { name = "süd_1", channels = [2
 
 	// A restarted broker has lost what was retained.
 	b.stop(t, syscall.SIGKILL)
-	testkit.WantText(t, b.start(t).retainedOnceSent(t, topics[1]), `"name":"rig süd_1"`)
+	b.start(t).first(t, topics[1])
+	testkit.WantText(t, b.retained(t, topics[1]), `"name":"rig süd_1"`)
 	daemon.stop(t, syscall.SIGTERM)
-}
-
-func (b *broker) retainedOnceSent(t *testing.T, topic string) string {
-	t.Helper()
-	b.client(t, "mosquitto_sub", "-t", topic, "-C", "1", "-W", "60").succeeds(t)
-	return b.retained(t, topic)
 }

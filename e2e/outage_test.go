@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -82,7 +83,7 @@ func (l *link) blackHole() {
 }
 
 // procValue returns a number from one of a process's files under /proc.
-func (p *process) procValue(t *testing.T, file, key string) (value float64) {
+func (p *process) procValue(t testing.TB, file, key string) (value float64) {
 	t.Helper()
 	_, rest, _ := strings.Cut(testkit.ReadFile(t, fmt.Sprintf("/proc/%d/%s", p.Process.Pid, file)), key+":")
 	_, err := fmt.Sscan(rest, &value)
@@ -94,41 +95,44 @@ func (p *process) residentMB(t *testing.T) float64 { return p.procValue(t, "stat
 
 func TestSoakABacklogOverABadLink(t *testing.T) {
 	t.Parallel()
-	backlog, b, dir := sized(2500, 51_840), newBroker(t), t.TempDir()
+	backlog, b, dir := sized(1500, 51_840), newBroker(t), t.TempDir()
 	link := newLink(t, b)
 	// The shaking gives an alarm that lies deep in the backlog.
-	config := configWith(t, `mqtt.broker = "tcp://%s"
-sensors.gain = 0.2
-bearing = [{ name = "a", channels = [1] }]
-source = { kind = "mcp3208", emulated = true, simulated.speedup = inf, emulator.fault = [{ kind = "shake", at = "2000s", for = "9s", amount = 9 }] }`, link.Addr())
-	daemon := edged(t, "run", "--config", config)
-	waitForStatus(t, config, "a backlog", func(s status) bool { return s.Backlog > 100 })
-	for reached := 100; reached < backlog; reached += 2500 {
-		waitForStatus(t, config, "more backlog", func(s status) bool { return s.Backlog > min(reached+2500, backlog) })
-	}
+	config := configWith(t, fedSource+`mqtt.broker = "tcp://%s"
+bearing = [{ name = "a", channels = [1] }]`, link.Addr())
+	daemon := startFed(t, config)
+	daemon.feed(backlog / 2)
+	daemon.gains[0] = 9
+	daemon.feed(9)
+	daemon.gains[0] = 1
+	daemon.feed(backlog/2 - 9)
 	daemon.stop(t, syscall.SIGKILL)
-	testkit.WriteFile(t, config, strings.Replace(testkit.ReadFile(t, config), "speedup = inf", "speedup = 1", 1))
 
-	// Its queue and its other limits are the defaults.
-	b.config = fmt.Sprintf(
-		"listener %s 127.0.0.1\nallow_anonymous true\nuser root\npersistence true\npersistence_location %s/\n",
-		b.port, dir)
+	settings := fmt.Sprintf("persistence true\npersistence_location %s/\n", dir)
+	if !*soak { // the long form shows that the pace suits Mosquitto's default queue
+		settings += longQueue
+	}
+	b.configure(settings)
 	sub := b.start(t).subscribe(t, "-c", "-i", "dashboard")
-	daemon = edged(t, "run", "--config", config)
-	var memory []float64
-	for fifth, mishap := range []func(){link.cut, link.blackHole, func() {
+	daemon.restart()
+	blackHole := func() {
+		link.blackHole()
+		daemon.stderr.waitFor(t, "no answer in")
+	}
+	restartBroker := func() {
 		b.stop(t, syscall.SIGTERM)
 		b.start(t)
-	}, link.cut, func() {}} {
+	}
+	var memory []float64
+	for fifth, mishap := range []func(){link.cut, blackHole, restartBroker, link.cut, func() {}} {
+		daemon.feed(1)
 		waitForStatus(t, config, "the drain", func(s status) bool {
 			return s.Connected && s.Backlog < 10+backlog*(4-fifth)/5
 		})
 		memory = append(memory, daemon.residentMB(t))
 		mishap()
 	}
-	sub.stdout.waitFor(t,
-		fmt.Sprintf(`readings {"schema":1,"gateway":"rig","bearing":"a","source":"emulated","stream":%q,"seq":%d,`,
-			sub.received(t, "edged/rig/a/latest")[0]["stream"], backlog))
+	sub.gets(t, "edged/rig/a/readings", reading{"seq": float64(backlog + len(memory))})
 
 	all := sub.received(t, "edged/rig/a/readings")
 	once := withoutRepeats(t, all)
@@ -139,8 +143,8 @@ source = { kind = "mcp3208", emulated = true, simulated.speedup = inf, emulator.
 	}
 	before, _, _ := strings.Cut(sub.stdout.String(), "edged/rig/a/readings")
 	testkit.WantText(t, before, "edged/rig/a/latest", `"to":"critical"`)
-	testkit.WantText(t, daemon.stderr.String(), "no answer in")
-	t.Logf("%d readings in order, %d duplicates; resident MB %.0f", len(once), len(all)-len(once), memory)
+	testkit.Table(t, "backlog", "Readings, none lost | Duplicates | Resident memory",
+		fmt.Sprintf("%d | %d | %.0f to %.0f MB", len(once), len(all)-len(once), slices.Min(memory), slices.Max(memory)))
 	if memory[4] > memory[0]+10 {
 		t.Error("memory grew")
 	}
@@ -149,18 +153,18 @@ source = { kind = "mcp3208", emulated = true, simulated.speedup = inf, emulator.
 func TestTheOutboxDropsItsOldestReadingsAndKeepsEvents(t *testing.T) {
 	t.Parallel()
 	b := newBroker(t)
-	config := writeConfig(t, b.url(), "10m", "inf")
+	config := writeConfig(t, b.url(), "8m", "inf")
 	testkit.WriteFile(t, config, "mqtt.outbox_days = 0.001\n"+testkit.ReadFile(t, config))
-	daemon := edged(t, "run", "--config", config)
+	daemon := edged(t, "run", "--stay", "--config", config)
 	daemon.stderr.waitFor(t, "axial: now stopped")
-	waitForStatus(t, config, "the end", func(s status) bool { return s.Bearings[0].Latest["seq"] == 605.0 })
+	waitForStatus(t, config, "the end", func(s status) bool { return s.Bearings[0].Latest["seq"] == 485.0 })
 	daemon.stop(t, syscall.SIGTERM)
 	testkit.WantText(t, daemon.stderr.String(), "its oldest readings are dropped unsent")
 
 	sub := b.start(t).subscribe(t)
 	edged(t, "run", "--config", config).succeeds(t)
 	sub.stdout.waitFor(t, "edged/rig/status offline")
-	if got := sub.received(t, "edged/rig/radial/readings"); len(got) != 86 || got[85]["seq"] != 605.0 {
+	if got := sub.received(t, "edged/rig/radial/readings"); len(got) != 86 || got[85]["seq"] != 485.0 {
 		t.Errorf("%d readings, want the last 86 seconds' worth", len(got))
 	}
 	testkit.WantText(t, valuesOf(sub.received(t, "edged/rig/radial/events"), "to"), "healthy degrading")
@@ -172,10 +176,10 @@ func TestTwoGatewaysOnOneHostNameKeepApart(t *testing.T) {
 	sub, names := b.subscribe(t), map[any]bool{}
 	var daemons []*process
 	for range 2 {
-		config := writeConfig(t, b.url(), "24h", "50")
+		config := writeConfig(t, b.url(), "24h", "20")
 		testkit.WriteFile(t, config, strings.Replace(testkit.ReadFile(t, config), "gateway = 'rig'", "", 1))
 		daemons = append(daemons, edged(t, "run", "--config", config))
-		name := technician{t, config}.sees(reading{"stage": "learning"})["gateway"]
+		name := technician{t, config}.sees(nil)["gateway"]
 		names[name] = true
 		testkit.Eventually(t, "its readings", func() bool {
 			return len(sub.received(t, fmt.Sprintf("edged/%s/axial/readings", name))) > 20

@@ -39,9 +39,16 @@ for dir in etc usr var; do
 	mount -t overlay none -o lowerdir=/$dir,upperdir=/run/upper/$dir,workdir=/run/work/$dir /$dir
 done
 cd /run
-as_service() { install -d -o edged -g edged /var/lib/edged; env -i PATH=/usr/local/bin:/usr/bin setpriv --reuid edged --regid edged --clear-groups "$@"; }
-configure() { sed -i 's/^#kind = "ads131m04"/kind = "ads131m04"\nemulated = true\nsimulated = { life = "15m", speedup = inf }/; s/^#gain/gain/
-	s|^#broker.*|broker = "'"$BROKER"'"|; s/^#gateway.*/gateway = "rig"\nsnapshot = "1s"/' /etc/edged/edged.toml; }
+as_service() {
+	install -d -o edged -g edged /var/lib/edged
+	env -i PATH=/usr/local/bin:/usr/bin setpriv --reuid edged --regid edged --clear-groups "$@"
+}
+configure() {
+	sed -i 's/^#kind = "ads131m04"/kind = "ads131m04"\nemulated = true\nsimulated = { life = "15m", speedup = inf }/
+		s/^#gain/gain/
+		s|^#broker.*|broker = "'"$BROKER"'"|
+		s/^#gateway.*/gateway = "rig"\nsnapshot = "1s"/' /etc/edged/edged.toml
+}
 `
 
 // wantTheMainJob runs a script that must watch an emulated life, and returns its output.
@@ -80,8 +87,8 @@ stat -c 'config: %a %U %G' /etc/edged/edged.toml
 as_service edged run 2>&1
 train version
 dpkg --purge edged edged-train
-test ! -e /usr/lib/edged -a ! -e /etc/edged -a -s /var/lib/edged/edged.db`, deb(t, "edged", runtime.GOARCH),
-		deb(t, "edged-train", runtime.GOARCH))
+test ! -e /usr/lib/edged -a ! -e /etc/edged -a -s /var/lib/edged/edged.db`,
+		deb(t, "edged", runtime.GOARCH), deb(t, "edged-train", runtime.GOARCH))
 	testkit.WantText(t, output, "ok    models", "/usr/lib/edged/models/default", "config: 640 root edged",
 		"resuming after reading 8", "\ntrain ", "history is kept")
 	t.Log(regexp.MustCompile(`Overall exposure.*`).FindString(output))
@@ -106,9 +113,8 @@ as_service edged run
 }
 
 // piCPUInfo is what ONNX Runtime reads to learn the processor: a Pi 4's Cortex-A72.
-const piCPUInfo = "processor\t: %d\nFeatures\t: fp asimd evtstrm crc32 cpuid\nCPU implementer\t: " +
-	"0x41\nCPU architecture: 8\n" +
-	"CPU variant\t: 0x0\nCPU part\t: 0xd08\nCPU revision\t: 3\n\n"
+const piCPUInfo = "processor\t: %d\nFeatures\t: fp asimd evtstrm crc32 cpuid\n" +
+	"CPU implementer\t: 0x41\nCPU architecture: 8\nCPU variant\t: 0x0\nCPU part\t: 0xd08\nCPU revision\t: 3\n\n"
 
 var channelKey = regexp.MustCompile(`^ch\d+_`)
 
@@ -137,7 +143,7 @@ func TestPackageForArm64AgreesUnderEmulation(t *testing.T) {
 			args := args(t)
 			emulated := launch(t, "qemu-aarch64-static", append([]string{"-cpu", "cortex-a72", "-L", root,
 				filepath.Join(root, "usr/bin/edged"), "replay"}, args...)...)
-			want, got, worst := replay(t, args...), parseReadings(t, emulated.succeeds(t).stdout.String()), 0.0
+			want, got, worst := replay(t, args...), parseReadings(t, emulated.printed(t)), 0.0
 			approximate := []string{"hi", "hi_threshold", "hi_encoder", "rul_hiwsan", "rul_ash", "rms_g",
 				"rul_hours", "rul_hours_low", "rul_hours_high", "level_ratio", "kurtosis", "speed_ratio"}
 			// A rounded figure may fall on either side of its last digit.

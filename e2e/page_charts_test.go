@@ -19,7 +19,7 @@ func TestTheChartsOfASeizedCageInABrowser(t *testing.T) {
 	config := configWith(t, `source.kind = "simulated"
 source.simulated = { life = "30m", speedup = inf, fault = "cage" }
 bearing = [{ name = "slewing", channels = [1], %s, %s }]`, rigGeometry, rigGears)
-	editConfig(t, config, "snapshot = '1s'", "snapshot = '50s'")
+	edit(t, config, "snapshot = '1s'", "snapshot = '50s'")
 	daemon := edged(t, "run", "--stay", "--config", config)
 	site, screens := siteIn(t, &daemon.stderr), newScreens(t)
 	daemon.stderr.waitFor(t, "The source has ended")
@@ -79,8 +79,8 @@ func wantAReleasedLife(t *testing.T, screens screens) {
 	tar(t, "--no-same-owner", "-xJf", releasedArchive("4125877"), "-C", dir)
 	config := filepath.Join(dir, "edged.toml")
 	testkit.WriteFile(t, config, fmt.Sprintf(releasedConfig, ""))
-	editConfig(t, config, `"state"`, `"replaced"`)
-	editConfig(t, config, `"off"`, `"127.0.0.1:0"`)
+	edit(t, config, `"state"`, `"replaced"`)
+	edit(t, config, `"off"`, `"127.0.0.1:0"`)
 	daemon := edged(t, "run", "--stay", "--config", config)
 	screens.open(t, string(siteIn(t, &daemon.stderr))+"#life=1")
 	screens.each(t, "a life that an older release stored is shown", func(t *testing.T, tab *browser) {

@@ -67,10 +67,10 @@ const rigGeometry = `rpm = 30, rollers = 61, roller_mm = 12, pitch_mm = 234, con
 
 func TestThePageWaitsForItsPortAndOnlyShows(t *testing.T) {
 	t.Parallel()
-	taken, err := net.Listen("tcp", "127.0.0.1:0")
+	taken, err := net.Listen("tcp", "127.0.0.1:"+freePort(t))
 	testkit.Check(t, err)
 	config := writeConfig(t, strings.Replace(newBroker(t).url(), "//", "//user:hunter2@", 1), "24h", "5")
-	editConfig(t, config, "127.0.0.1:0", taken.Addr().String())
+	edit(t, config, "127.0.0.1:0", taken.Addr().String())
 	daemon := edged(t, "run", "--config", config)
 	waitForStatus(t, config, "a reading", func(s status) bool { return s.Bearings[0].Latest != nil })
 	testkit.WantText(t, daemon.stderr.String(), "The status page cannot be served", "address already in use")
@@ -78,14 +78,21 @@ func TestThePageWaitsForItsPortAndOnlyShows(t *testing.T) {
 	page := siteIn(t, &daemon.stderr)
 
 	for request, want := range map[[3]string]int{
-		{"GET", ""}: 200, {"HEAD", "bearings/axial/history.csv"}: 200, {"GET", "status.json", "localhost:9"}: 200,
-		{"GET", "health", "[::1]"}: 200,
-		{"GET", "metrics"}:         200, {"GET", "bearings/axial/detail.json?hours=24&channel=2"}: 200,
-		{"POST", "status.json"}: 405, {"DELETE", "metrics"}: 405,
-		{"GET", "status.json", "other.example"}: 403, {"GET", "metrics", "localhost.example"}: 403,
-		{"GET", "bearings/none/detail.json"}: 404, {"GET", "bearings/axial/waveforms/..%2F..%2Fedged.db"}: 404,
-		{"GET", "bearings/axial/detail.json?channel=1"}: 400, {"GET", "bearings/axial/detail.json?hours=-1"}: 400,
-		{"GET", "bearings/axial/detail.json?life=2"}: 404,
+		{"GET", ""}:                                              200,
+		{"HEAD", "bearings/axial/history.csv"}:                   200,
+		{"GET", "status.json", "localhost:9"}:                    200,
+		{"GET", "health", "[::1]"}:                               200,
+		{"GET", "metrics"}:                                       200,
+		{"GET", "bearings/axial/detail.json?hours=24&channel=2"}: 200,
+		{"GET", "bearings/axial/detail.json?channel=1"}:          400,
+		{"GET", "bearings/axial/detail.json?hours=-1"}:           400,
+		{"GET", "status.json", "other.example"}:                  403,
+		{"GET", "metrics", "localhost.example"}:                  403,
+		{"GET", "bearings/none/detail.json"}:                     404,
+		{"GET", "bearings/axial/waveforms/..%2F..%2Fedged.db"}:   404,
+		{"GET", "bearings/axial/detail.json?life=2"}:             404,
+		{"POST", "status.json"}:                                  405,
+		{"DELETE", "metrics"}:                                    405,
 	} {
 		code, header, body := page.ask(t, request[0], request[1], request[2])
 		if code != want || strings.Contains(body, "hunter2") ||
@@ -99,13 +106,8 @@ func TestThePageWaitsForItsPortAndOnlyShows(t *testing.T) {
 func TestThePageCanBeTurnedOff(t *testing.T) {
 	t.Parallel()
 	config := writeConfig(t, "", "2s", "inf")
-	editConfig(t, config, "127.0.0.1:0", "off")
-	if log := edged(t, "run", "--config", config).succeeds(t).stderr.String(); strings.Contains(log, "status page") {
+	edit(t, config, "127.0.0.1:0", "off")
+	if log := edged(t, "run", "--config", config).logged(t); strings.Contains(log, "status page") {
 		t.Error(log)
 	}
-}
-
-func editConfig(t testing.TB, config, from, to string) {
-	t.Helper()
-	testkit.WriteFile(t, config, strings.Replace(testkit.ReadFile(t, config), from, to, 1))
 }

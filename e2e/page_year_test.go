@@ -7,10 +7,11 @@ import (
 	"io"
 	"net/http"
 	"path/filepath"
-	"strings"
 	"syscall"
 	"testing"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"edged/internal/monitor"
 	"edged/internal/store"
@@ -41,9 +42,12 @@ func stretch(b *testing.B, dir string) {
 	_, err = db.Exec(fmt.Sprintf(`CREATE TEMP TABLE taken (at INTEGER PRIMARY KEY, reading, bands, observation);
 		INSERT INTO taken SELECT seq, reading, bands, observation FROM history WHERE seq <= %[1]d;
 		DELETE FROM history WHERE seq <= %[1]d;
-		CREATE TEMP VIEW numbers AS WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < %[2]d - 1) SELECT i FROM n;
-		INSERT INTO history SELECT 'slewing', i, 1, i, 0, json_set(reading, '$.seq', i), bands, observation FROM numbers CROSS JOIN taken ON at = 1 + i * %[1]d / %[2]d;
-		INSERT INTO events SELECT bearing, i, changed, event FROM (SELECT * FROM events ORDER BY rowid DESC LIMIT 1), (SELECT i FROM numbers LIMIT %[3]d)`,
+		CREATE TEMP VIEW numbers AS
+			WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < %[2]d - 1) SELECT i FROM n;
+		INSERT INTO history SELECT 'slewing', i, 1, i, 0, json_set(reading, '$.seq', i), bands, observation
+			FROM numbers CROSS JOIN taken ON at = 1 + i * %[1]d / %[2]d;
+		INSERT INTO events SELECT bearing, i, changed, event
+			FROM (SELECT * FROM events ORDER BY rowid DESC LIMIT 1), (SELECT i FROM numbers LIMIT %[3]d)`,
 		taken, readings, events))
 	testkit.Check(b, err)
 }
@@ -53,39 +57,53 @@ func BenchmarkThePageWithAYearOfHistory(b *testing.B) {
 	config := configWith(b, `disk_budget_mb = 10_000
 source = { kind = "simulated", simulated = { life = "20h", speedup = 3000 } }
 bearing = [{ name = "slewing", channels = [1, 2], %s }]`, rigGeometry)
-	editConfig(b, config, "snapshot = '1s'", "snapshot = '50s'")
+	edit(b, config, "snapshot = '1s'", "snapshot = '50s'")
 	daemon := edged(b, "run", "--config", config)
 	daemon.stderr.waitFor(b, "now degrading")
 	daemon.stop(b, syscall.SIGTERM)
-	stretch(b, filepath.Join(filepath.Dir(config), "state"))
-	editConfig(b, config, "speedup = 3000", "speedup = 50")
+	stretch(b, stateOf(config))
+	edit(b, config, "speedup = 3000", "speedup = 50")
 	daemon = edged(b, "run", "--config", config)
 	page := siteIn(b, &daemon.stderr)
-	peakMB := func() (kB float64) {
-		_, rest, _ := strings.Cut(testkit.ReadFile(b, fmt.Sprintf("/proc/%d/status", daemon.Process.Pid)), "VmHWM:")
-		_, err := fmt.Sscan(rest, &kB)
-		testkit.Check(b, err)
-		return kB / 1000
-	}
 	time.Sleep(30 * time.Second) // for the heap to reach its usual size
+	peakMB := func() float64 { return daemon.procValue(b, "status", "VmHWM") / 1000 }
 	unvisited := peakMB()
-	testkit.WantText(b, page.get(b, "bearings/slewing/detail.json"), `"baseline":{`, `"rul_hours_low":`)
 
-	for _, path := range []string{"status.json", "bearings/slewing/detail.json", "bearings/slewing/history.csv"} {
-		b.Run(filepath.Base(path), func(b *testing.B) {
-			var size int64
-			for b.Loop() {
-				response, err := http.Get(string(page) + path)
-				testkit.Check(b, err)
-				size, err = io.Copy(io.Discard, response.Body)
-				if err != nil || response.StatusCode != http.StatusOK {
-					b.Fatal(response.Status, err)
-				}
-				testkit.Check(b, response.Body.Close())
-			}
-			b.ReportMetric(float64(size)/1000, "kB/answer")
-			b.ReportMetric(unvisited, "peak-MB-before")
-			b.ReportMetric(peakMB(), "peak-MB")
-		})
+	var rows []string
+	measure := func(name, path string, again func() bool) {
+		began, count, size := daemon.cpuTime(b), 0, int64(0)
+		for ; count == 0 || again(); count++ {
+			size = page.download(b, path)
+		}
+		each := (daemon.cpuTime(b) - began).Seconds() / float64(count)
+		rows = append(rows, fmt.Sprintf("%s | %.1f ms | %d kB | %.0f MB", name, 1000*each, size/1000, peakMB()-unvisited))
 	}
+	const detail = "bearings/slewing/detail.json"
+	once := func() bool { return false }
+	measure("Charts, first after a restart", detail, once)
+	testkit.WantText(b, page.get(b, detail), `"baseline":{`, `"rul_hours_low":`)
+	b.Run("charts", func(b *testing.B) { measure("Charts, after each reading", detail, b.Loop) })
+	b.Run("status", func(b *testing.B) { measure("Status, every 2 s", "status.json", b.Loop) })
+	measure("The year as CSV", "bearings/slewing/history.csv", once)
+	testkit.Table(b, "page-timings", "Request | Daemon's CPU time | Size | Rise in peak memory", rows...)
+}
+
+// download returns the size of an answer, and keeps none of it.
+func (s site) download(b *testing.B, path string) int64 {
+	response, err := http.Get(string(s) + path)
+	testkit.Check(b, err)
+	defer response.Body.Close()
+	size, err := io.Copy(io.Discard, response.Body)
+	if err != nil || response.StatusCode != http.StatusOK {
+		b.Fatal(response.Status, err)
+	}
+	return size
+}
+
+// cpuTime is that of a running process. Unlike the wall time, it leaves out the machine's other work.
+func (p *process) cpuTime(b *testing.B) time.Duration {
+	const scheduledTime = 2 // the ID is made as clock_getcpuclockid(3) does
+	var used unix.Timespec
+	testkit.Check(b, unix.ClockGettime(^int32(p.Process.Pid)<<3|scheduledTime, &used))
+	return time.Duration(used.Nano())
 }

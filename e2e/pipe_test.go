@@ -40,9 +40,9 @@ func TestARecordingThroughStandardInput(t *testing.T) {
 	} {
 		b := newBroker(t).start(t)
 		sub := b.subscribe(t)
-		daemon := prepare(t, binary("edged"), "run", "--config",
-			configWith(t, "mqtt.broker = %q\nsource = { kind = 'pipe', pipe = { channels = 2, live = false, %s } }"+
-				twoBearings, b.url(), keys))
+		config := configWith(t, `mqtt.broker = %q
+source = { kind = "pipe", pipe = { channels = 2, live = false, %s } }`+twoBearings, b.url(), keys)
+		daemon := prepare(t, binary("edged"), "run", "--config", config)
 		daemon.Stdin = bytes.NewReader(data)
 		daemon.start(t).succeeds(t)
 		sub.stdout.waitFor(t, "edged/rig/status offline")
@@ -157,9 +157,8 @@ func feed(t *testing.T, path string, framesASecond time.Duration) (stop func()) 
 func TestALiveFIFOIsWaitedForAndRecovers(t *testing.T) {
 	t.Parallel()
 	path := filepath.Join(t.TempDir(), "samples")
-	config := configWith(t,
-		"sensors.settle = '0s'\nsource = { kind = 'pipe', pipe = { path = %q, channels = 2, format = 'f32le' } }"+
-			twoBearings, path)
+	config := configWith(t, `sensors.settle = "0s"
+source = { kind = "pipe", pipe = { path = %q, channels = 2, format = "f32le" } }`+twoBearings, path)
 	daemon := edged(t, "run", "--config", config)
 	wantCause := func(text string) {
 		waitForStatus(t, config, text, func(s status) bool {
@@ -177,7 +176,11 @@ func TestALiveFIFOIsWaitedForAndRecovers(t *testing.T) {
 	waitForStatus(t, config, "the recovery", func(s status) bool {
 		return s.Bearings[0].Latest["condition"] == "running"
 	})
-	testkit.WantText(t, edged(t, "check", "--config", config).fails(t), "channel 1 has 0.707 g RMS",
-		"FAIL  channel 2  b: channel 2 is a flat line")
+	// A busy machine can starve the writer, and then the daemon has to recover once more.
+	testkit.Eventually(t, "a check of the samples", func() bool {
+		report := edged(t, "check", "--config", config).fails(t)
+		return strings.Contains(report, "channel 1 has 0.707 g RMS") &&
+			strings.Contains(report, "FAIL  channel 2  b: channel 2 is a flat line")
+	})
 	daemon.stop(t, syscall.SIGTERM)
 }

@@ -39,7 +39,7 @@ type cabinet struct {
 }
 
 func newCabinet(t *testing.T, format string, args ...any) *cabinet {
-	c := &cabinet{port: newBroker(t).port}
+	c := &cabinet{port: freePort(t)}
 	keys := fmt.Sprintf("modbus.listen = '127.0.0.1:%s'\nsensors.gain = 0.2\n", c.port)
 	c.technician = technician{t, configWith(t, keys+format, args...)}
 	return c
@@ -99,14 +99,7 @@ func TestRelaysAndRegistersFollowALife(t *testing.T) {
 	t.Parallel()
 	c := newCabinet(t, `relay = [{ function = "critical", pin = "trip" }, { function = "degrading", pin = "warn" }]
 source = { kind = "mcp3208", emulated = true, simulated = { life = "5m", speedup = 100, fault = "outer_race" } }
-[[bearing]]
-name = "main"
-channels = [1]
-rpm = 30
-rollers = 61
-roller_mm = 12
-pitch_mm = 234
-contact_angle_deg = 45`)
+bearing = [{ name = "main", channels = [1], %s }]`, rigGeometry)
 	c.startRelays()
 	c.startDaemon("--stay")
 	var stages, parts []float64
@@ -170,6 +163,7 @@ func (c *cabinet) wantFloatsAsPublished(sub subscriber) {
 func TestRelaysAndRegistersThroughRestartsAKillAndAnUnpluggedSensor(t *testing.T) {
 	t.Parallel()
 	b := newBroker(t).start(t)
+	const faults = `[{ kind = "shake", channel = 1, amount = 9 }, { kind = "unplug", channel = 2 }]`
 	sub, c := b.subscribe(t), newCabinet(t, `mqtt.broker = %q
 bearing = [{ name = "main", channels = [1], critical_above_g = 0.2 }, { name = "spare", channels = [2] }]
 channel = [{ number = 2, bias_channel = 4 }]
@@ -182,8 +176,8 @@ relay = [
 [source]
 kind = "mcp3208"
 emulated = true
-simulated.speedup = 20
-emulator.fault = [{ kind = "shake", channel = 1, amount = 9 }, { kind = "unplug", at = "45s", channel = 2 }]`, b.url())
+simulated.speedup = 10
+emulator.fault = []`, b.url())
 	wantLevels := func(want string) {
 		t.Helper()
 		if got := fmt.Sprintln(c.levels("trip"), c.levels("sound"), c.levels("ok")); got != want+"\n" {
@@ -192,8 +186,14 @@ emulator.fault = [{ kind = "shake", channel = 1, amount = 9 }, { kind = "unplug"
 	}
 	c.startRelays()
 	c.startDaemon()
-	c.awaitLevels("trip", "0")
 	c.awaitLevels("ok", "1")
+	c.awaitLevels("cable", "1")
+
+	// The faults come with a restart, and so not before the relays have been seen without them.
+	c.daemon.stop(t, syscall.SIGTERM)
+	edit(t, c.config, "[]", faults)
+	c.startDaemon()
+	c.awaitLevels("trip", "0")
 	c.awaitRegister(200+statusAt, 3)
 	c.awaitLevels("cable", "10")
 	c.awaitRegister(200+conditionAt, 3)

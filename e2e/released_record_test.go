@@ -51,12 +51,11 @@ func TestRecordWhatAReleaseStores(t *testing.T) {
 	testkit.Check(t, err)
 	kept := filepath.Join(out, "waveforms", "main", filepath.Base(waveforms[0]))
 	testkit.WriteFile(t, kept, testkit.ReadFile(t, waveforms[0]))
-	testkit.WriteFile(t, filepath.Join(out, "waveform.jsonl"),
-		launch(t, old, "replay", kept).succeeds(t).stdout.String())
+	testkit.WriteFile(t, filepath.Join(out, "waveform.jsonl"), launch(t, old, "replay", kept).printed(t))
 
 	// A bundle with one model is a fifteenth of the size.
-	launch(t, releaseBinary(*record, "train"), "fit", filepath.Join(out, "export.db"), "--out",
-		filepath.Join(out, "bundle"),
+	export, bundle := filepath.Join(out, "export.db"), filepath.Join(out, "bundle")
+	launch(t, releaseBinary(*record, "train"), "fit", export, "--out", bundle,
 		"--predictor-steps", "0", "--ash-steps", "5", "--variants", "8", "--folds", "0").succeeds(t)
 	tar(t, "--sort=name", "--owner=0", "--group=0", "-cJf", releasedArchive(*record), "-C", out, ".")
 }

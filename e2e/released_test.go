@@ -29,7 +29,7 @@ func eachRelease(t *testing.T, test func(t *testing.T, stored string)) {
 
 // golden returns what the release's own binary published from a scene on.
 func golden(t *testing.T, stored, scene string) subscriber {
-	s := subscriber{new(process)}
+	s := subscriberOf(new(process))
 	s.stdout.text.WriteString(testkit.ReadFile(t, filepath.Join(stored, scene+".mqtt")))
 	return s
 }
@@ -130,10 +130,8 @@ func TestReleasedFilesAreReadWithoutBeingChanged(t *testing.T) {
 		before := testkit.ReadFile(t, export)
 		scored := launch(t, binary("train"), "eval", export, "--out", filepath.Join(out, "report")).succeeds(t)
 		testkit.WantText(t, scored.stdout.String(), "rig main")
-		copied := edged(t, "backup", filepath.Join(out, "again.db"), "--state",
-			filepath.Join(stored, "replaced")).succeeds(t)
-		testkit.WantText(t, copied.stdout.String(), "main: 455 readings", "ended in failure",
-			"main, life 2: 3 readings")
+		copied := edged(t, "backup", filepath.Join(out, "again.db"), "--state", filepath.Join(stored, "replaced"))
+		testkit.WantText(t, copied.printed(t), "main: 455 readings", "ended in failure", "main, life 2: 3 readings")
 		if testkit.ReadFile(t, export) != before {
 			t.Error("the export was changed")
 		}
@@ -158,7 +156,7 @@ func TestAReleasedStoreGoesOnFromADiskThatCannotBeWritten(t *testing.T) {
 		daemon := prepare(t, "unshare", "--map-root-user", "--mount", "sh", "-c", readOnly, "sh", gateway.state(),
 			gateway.edged, gateway.config)
 		daemon.Env, daemon.Stdin = os.Environ(), strings.NewReader(string(releasedSignal(s.seq, s.seq+snapshotsAfter)))
-		testkit.WantText(t, daemon.start(t).succeeds(t).stderr.String(), "cannot be written")
+		testkit.WantText(t, daemon.start(t).logged(t), "cannot be written")
 		sub.stdout.waitFor(t, "edged/rig/status offline")
 		got, want := sub.received(t, mainReadings), golden(t, stored, s.name).received(t, mainReadings)
 		wantSame(t, got[:s.seq], want[:s.seq])

@@ -6,8 +6,6 @@ import (
 	"testing"
 
 	"github.com/chromedp/chromedp"
-
-	"edged/internal/testkit"
 )
 
 // openReport runs a command with --out, and opens that on a phone.
@@ -20,13 +18,6 @@ func (b *browser) openReport(t *testing.T, args ...string) {
 	b.wantTrue(t, labelsAreClear, fitsItsWidth, hasNoStrayValue,
 		`performance.getEntriesByType('resource').length === 0`,
 		`document.querySelectorAll('main img').length === 0`)
-}
-
-func (b *browser) wantTexts(t *testing.T, wanted map[string][]string) {
-	t.Helper()
-	for selector, parts := range wanted {
-		testkit.WantText(t, b.text(t, selector), parts...)
-	}
 }
 
 func TestReportsOpenFromDiskInABrowser(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 )
 
 // edit replaces text in a config.
-func edit(t *testing.T, config, from, to string) {
+func edit(t testing.TB, config, from, to string) {
 	t.Helper()
 	text := testkit.ReadFile(t, config)
 	testkit.WantText(t, text, from)
@@ -33,8 +33,8 @@ func TestABearingThatLeavesTheConfigWasRenamedOrRemoved(t *testing.T) {
 	t.Parallel()
 	b := newBroker(t).start(t)
 	config := writeConfig(t, b.url(), "6m", "inf")
-	tech, state := technician{t, config}, filepath.Join(filepath.Dir(config), "state")
-	testkit.WantText(t, edged(t, "run", "--config", config).succeeds(t).stderr.String(), "radial: now critical")
+	tech, state := technician{t, config}, stateOf(config)
+	testkit.WantText(t, edged(t, "run", "--config", config).logged(t), "radial: now critical")
 	waveforms := kinds(t, state, "radial")
 
 	edit(t, config, `name = "radial"`, `name = "upper"`)
@@ -46,11 +46,11 @@ func TestABearingThatLeavesTheConfigWasRenamedOrRemoved(t *testing.T) {
 	edit(t, config, `, { name = "axial", channels = [2] }`, ``)
 	tech.isRefused(`removed_bearings = ["axial"]`, "run")
 	edit(t, config, `gateway =`, "removed_bearings = ['axial']\ngateway =")
-	log := edged(t, "run", "--config", config).succeeds(t).stderr.String()
+	log := edged(t, "run", "--config", config).logged(t)
 	testkit.WantText(t, log, "radial is now called upper", "axial is no longer watched",
 		"upper: resuming after reading 365, critical")
-	testkit.WantText(t, tech.says("export", filepath.Join(t.TempDir(), "rig.db")), "upper: 365 readings",
-		"axial: 365 readings")
+	exported := tech.says("export", filepath.Join(t.TempDir(), "rig.db"))
+	testkit.WantText(t, exported, "upper: 365 readings", "axial: 365 readings")
 	if got := kinds(t, state, "upper"); got != waveforms || got == "" {
 		t.Errorf("waveforms %q, want %q", got, waveforms)
 	}
@@ -67,7 +67,7 @@ func TestABearingThatLeavesTheConfigWasRenamedOrRemoved(t *testing.T) {
 	edit(t, config, `, renamed_from = "radial"`, "")
 	tech.says("run")
 	edit(t, config, `channels = [1] }`, `channels = [1] }, { name = "axial", channels = [2] }`)
-	testkit.WantText(t, edged(t, "run", "--config", config).succeeds(t).stderr.String(),
+	testkit.WantText(t, edged(t, "run", "--config", config).logged(t),
 		"axial: resuming after reading 365")
 }
 
@@ -93,7 +93,7 @@ func TestADaemonAndACommandThatStartAllAtOnceWaitForEachOther(t *testing.T) {
 	config := writeConfig(t, "", "5s", "inf")
 	edged(t, "run", "--config", config).succeeds(t)
 	// This is how a command holds the state folder.
-	folder, err := os.Open(filepath.Join(filepath.Dir(config), "state"))
+	folder, err := os.Open(stateOf(config))
 	testkit.Check(t, err)
 	testkit.Check(t, syscall.Flock(int(folder.Fd()), syscall.LOCK_EX))
 	daemon := edged(t, "run", "--stay", "--config", config)
@@ -101,21 +101,20 @@ func TestADaemonAndACommandThatStartAllAtOnceWaitForEachOther(t *testing.T) {
 	daemon.stderr.waitFor(t, "Waiting for it")
 	command.stderr.waitFor(t, "Waiting for it")
 	testkit.Check(t, folder.Close())
-	testkit.WantText(t, command.succeeds(t).stdout.String(), "life 2 begins")
+	testkit.WantText(t, command.printed(t), "life 2 begins")
 	daemon.stderr.waitFor(t, "The source has ended")
 	testkit.WantText(t, technician{t, config}.says("status"), "life 2 begins")
 }
 
 func TestAClockThatHasGoneBackIsLogged(t *testing.T) {
 	t.Parallel()
-	config := configWith(t,
-		"source = { kind = 'pipe', pipe = { channels = 2, format = 'f32le', live = false } }"+twoBearings)
+	config := configWith(t, fedSource+twoBearings)
 	peak := 0.5
 	run := func() string {
 		peak /= 2 // the same recording would not be read again
 		daemon := prepare(t, binary("edged"), "run", "--config", config)
 		daemon.Stdin = strings.NewReader(string(tone[float32](6000, 2000, peak)))
-		return daemon.start(t).succeeds(t).stderr.String()
+		return daemon.start(t).logged(t)
 	}
 	if log := run() + run(); strings.Contains(log, "The clock") {
 		t.Error(log)

@@ -3,21 +3,22 @@ package e2e
 import (
 	"encoding/json"
 	"fmt"
-	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 	"testing"
 
+	"edged/internal/control"
 	"edged/internal/testkit"
 )
+
+const radialAndAxial = `bearing = [{ name = "radial", channels = [1] }, { name = "axial", channels = [2] }]`
 
 // writeConfig describes two bearings on a simulated life of one-second snapshots.
 func writeConfig(t *testing.T, broker, life, speedup string) string {
 	return configWith(t, `mqtt.broker = %q
 source = { kind = "simulated", simulated = { life = %q, speedup = %s } }
-bearing = [{ name = "radial", channels = [1] }, { name = "axial", channels = [2] }]`, broker, life, speedup)
+`+radialAndAxial, broker, life, speedup)
 }
 
 // configWith writes a config for the gateway "rig", with one-second snapshots.
@@ -30,20 +31,26 @@ func configWith(t testing.TB, format string, args ...any) string {
 }
 
 type status struct {
-	Connected           bool
-	Backlog, Goroutines int
-	StoreTrouble        *string `json:"store_trouble"`
-	SilenceS            float64 `json:"silence_s"`
-	Bearings            []struct{ Latest reading }
+	Connected                     bool
+	Backlog, Goroutines, Readings int
+	StoreTrouble                  *string `json:"store_trouble"`
+	SilenceS                      float64 `json:"silence_s"`
+	Bearings                      []struct{ Latest reading }
 }
 
-func waitForStatus(t *testing.T, config, what string, done func(status) bool) {
+// stateOf returns the state folder of a config from configWith.
+func stateOf(config string) string { return filepath.Join(filepath.Dir(config), "state") }
+
+// waitForStatus asks the daemon's socket as `edged status --json` does, without the cost of a process.
+func waitForStatus(t *testing.T, config, what string, done func(status) bool) (s status) {
 	t.Helper()
+	socket := filepath.Join(stateOf(config), "control.sock")
 	testkit.Eventually(t, what, func() bool {
-		var s status
-		text, err := exec.Command(binary("edged"), "status", "--json", "--config", config).Output()
-		return err == nil && json.Unmarshal(text, &s) == nil && done(s)
+		var err error
+		s, err = control.Ask[status](t.Context(), socket, "GET /status", nil)
+		return err == nil && done(s)
 	})
+	return s
 }
 
 // withoutRepeats drops readings that came twice, after checking that they are equal.
@@ -60,56 +67,62 @@ func withoutRepeats(t *testing.T, all []reading) (once []reading) {
 }
 
 func TestARestartedDaemonGoesOnAsIfItHadNotStopped(t *testing.T) {
+	t.Parallel()
+	const topic = "edged/rig/axial/readings"
 	life := func(signals ...syscall.Signal) []reading {
 		b := newBroker(t).start(t)
-		sub, config := b.subscribe(t), writeConfig(t, b.url(), "10m", "150")
+		sub, config := b.subscribe(t), writeConfig(t, b.url(), "8m", "150")
 		for i, signal := range signals {
-			daemon := edged(t, "run", "--config", config)
-			sub.stdout.waitFor(t, fmt.Sprintf(`"seq":%d,`, 10+150*i))
+			// With --stay, it is still there for its signal even if the life is over.
+			daemon := edged(t, "run", "--stay", "--config", config)
+			daemon.stderr.waitFor(t, "Connected to")
+			sub.gets(t, topic, reading{"seq": float64(10 + 150*i)})
 			daemon.stop(t, signal)
 			if signal == syscall.SIGTERM && !daemon.ProcessState.Success() {
 				t.Errorf("SIGTERM gave %s", daemon.ProcessState)
 			}
 			testkit.Eventually(t, "offline", func() bool { return b.retained(t, "edged/rig/status") == "offline\n" })
 		}
+		edit(t, config, "speedup = 150", "speedup = inf")
 		edged(t, "run", "--config", config).succeeds(t)
-		testkit.Eventually(t, "the last reading", func() bool {
-			return slices.ContainsFunc(sub.received(t, "edged/rig/axial/readings"), func(r reading) bool {
-				return r["seq"] == 605.0
-			})
-		})
-		return withoutRepeats(t, sub.received(t, "edged/rig/axial/readings"))
+		sub.gets(t, topic, reading{"seq": 485.0})
+		return withoutRepeats(t, sub.received(t, topic))
 	}
 	wantSame(t, life(syscall.SIGKILL, syscall.SIGTERM, syscall.SIGKILL), life(), "time", "stream")
 }
 
 func TestTheDaemonOutlastsItsBroker(t *testing.T) {
+	t.Parallel()
+	const backlog = 30
 	b := newBroker(t)
-	config := writeConfig(t, b.url(), "24h", "30")
-	daemon := edged(t, "run", "--config", config)
-	waitForStatus(t, config, "a backlog", func(s status) bool { return s.Backlog > 60 && !s.Connected })
+	config := fedConfig(t, b.url())
+	daemon := startFed(t, config)
+	daemon.stderr.waitFor(t, "cannot reach the MQTT broker")
+	daemon.feed(backlog)
+	var s status
+	testkit.Check(t, json.Unmarshal([]byte(daemon.says("status", "--json")), &s))
+	if s.Backlog < 2*backlog || s.Connected {
+		t.Errorf("the status is %+v", s)
+	}
 	if log := daemon.stderr.String(); strings.Count(log, "cannot reach the MQTT broker") != 1 {
 		t.Errorf("want one warning in:\n%s", log)
 	}
-	testkit.WantText(t, edged(t, "status", "--config", config).succeeds(t).stdout.String(), "unreachable",
-		"axial: learning, running")
-	second := edged(t, "run", "--config", config)
-	_ = second.Wait()
-	testkit.WantText(t, second.stderr.String(), "another edged is using it")
+	testkit.WantText(t, daemon.says("status"), "unreachable", "axial: learning, running")
+	daemon.isRefused("another edged is using it", "run")
 
 	// Held still, the daemon cannot connect before the subscriber has.
 	testkit.Check(t, daemon.Process.Signal(syscall.SIGSTOP))
 	sub := b.start(t).subscribe(t)
 	testkit.Check(t, daemon.Process.Signal(syscall.SIGCONT))
 	sub.stdout.waitFor(t, "edged/rig/status online")
-	waitForStatus(t, config, "the drain", func(s status) bool { return s.Backlog < 5 && s.Connected })
-	for i, r := range sub.received(t, "edged/rig/radial/readings") {
-		if r["seq"] != float64(i+1) {
-			t.Fatalf("message %d has seq %v", i+1, r["seq"])
-		}
-	}
-	if first := sub.received(t, "edged/rig/radial/latest")[0]; first["seq"].(float64) < 30 {
+	daemon.feed(5)
+	waitForStatus(t, config, "the drain", func(s status) bool { return s.Backlog == 0 && s.Connected })
+	sub.wantReadings(t, "rig/radial", backlog+5)
+	if first := sub.gets(t, "edged/rig/radial/latest", nil); first["seq"].(float64) < backlog {
 		t.Errorf("the backlog's reading %v was retained as the latest", first["seq"])
+	}
+	if count := len(sub.received(t, "edged/rig/radial/readings")); count != backlog+5 {
+		t.Errorf("%d readings came", count)
 	}
 
 	b.stop(t, syscall.SIGKILL)
@@ -117,9 +130,7 @@ func TestTheDaemonOutlastsItsBroker(t *testing.T) {
 	b.start(t)
 	waitForStatus(t, config, "a new connection", func(s status) bool { return s.Connected })
 	daemon.stop(t, syscall.SIGTERM)
-	after := edged(t, "status", "--config", config)
-	_ = after.Wait()
-	testkit.WantText(t, after.stderr.String(), "no daemon answers")
+	daemon.isRefused("no daemon answers", "status")
 }
 
 func TestDemo(t *testing.T) {

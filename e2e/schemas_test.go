@@ -89,9 +89,9 @@ func messagesOfTwoRigs(t *testing.T) (readings, events []reading) {
 	edged(t, "run", "--config", configWith(t, `mqtt.broker = %q
 source = { kind = "simulated", simulated = { life = "8m", speedup = inf, fault = "outer_race" } }
 bearing = [
-	{ name = "radial", channels = [1], rpm = 30, rollers = 61, roller_mm = 12, pitch_mm = 234, contact_angle_deg = 45 },
+	{ name = "radial", channels = [1], %s },
 	{ name = "axial", channels = [2] },
-]`, b.url())).succeeds(t)
+]`, b.url(), rigGeometry)).succeeds(t)
 	collect(sub, "radial", "axial")
 
 	b = newBroker(t).start(t)
@@ -101,14 +101,20 @@ bearing = [
 	config := configWith(t, `mqtt.broker = %q
 sensors = { gain = 0.2, settle = "0s" }
 bearing = [{ name = "main", channels = [1, 2], speed_topic = "rpm" }]
-source = { kind = "mcp3208", emulated = true, simulated.speedup = 60, emulator.fault = [
-	{ kind = "short", at = "10s", for = "5s", channel = 2 }, { kind = "dead", at = "20s", for = "5s" }, { kind = "shake", at = "100s", amount = 9 },
-] }`, b.url())
+[source]
+kind = "mcp3208"
+emulated = true
+simulated.speedup = 60
+emulator.fault = [
+	{ kind = "short", at = "10s", for = "5s", channel = 2 },
+	{ kind = "dead", at = "20s", for = "5s" },
+	{ kind = "shake", at = "100s", amount = 9 },
+]`, b.url())
 	daemon, tech := edged(t, "run", "--config", config), technician{t, config}
 	sub.stdout.waitFor(t, `"to":"critical"`)
 	tech.says("ack", "--why", "seen")
 	report("15")
-	sub.stdout.waitFor(t, `"to":"off_speed"`)
+	sub.gets(t, mainReadings, reading{"condition": "off_speed"})
 	report("0")
 	sub.stdout.waitFor(t, `"to":"disputed"`)
 	for _, how := range []string{"--remounted", "--failed", "--undo", "--replaced-early"} {
@@ -119,8 +125,7 @@ source = { kind = "mcp3208", emulated = true, simulated.speedup = 60, emulator.f
 	collect(sub, "main")
 
 	// A machine that is too quiet to count as turning never learns.
-	edged(t, "replay", simulatedRecording(t, 1, 8), "--rate", "2000", "--period", "1h", "--scale", "0.01", "--broker",
-		b.url()).succeeds(t)
+	replay(t, simulatedRecording(t, 1, 8), "--rate", "2000", "--period", "1h", "--scale", "0.01", "--broker", b.url())
 	sub.stdout.waitFor(t, `"to":"stuck"`)
 	events = append(events, sub.received(t, "edged/replay/bearing1/events")...)
 	return readings, events
@@ -129,8 +134,7 @@ source = { kind = "mcp3208", emulated = true, simulated.speedup = 60, emulator.f
 func TestRealMessagesFitTheSchemasAndTheExamples(t *testing.T) {
 	t.Parallel()
 	readings, events := messagesOfTwoRigs(t)
-	replayed := parseReadings(t,
-		edged(t, "replay", simulatedRecording(t, 1, 3), "--rate", "2000", "--period", "1s").succeeds(t).stdout.String())
+	replayed := replay(t, simulatedRecording(t, 1, 3), "--rate", "2000", "--period", "1s")
 
 	s := loadSchema(t, "reading")
 	s.wantValid(t, append(replayed, readings...), "stage", "condition")

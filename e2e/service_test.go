@@ -22,7 +22,7 @@ channel = [{ number = 3, bias_channel = 4 }]
 [source]
 kind = "ads131m04"
 emulated = true
-simulated = { life = "20m", speedup = inf }
+simulated = { life = "15m", speedup = inf }
 emulator.fault = [
 	{ kind = "corrupt", at = "280s", for = "30s", amount = 0.002 },
 	{ kind = "reset", at = "320s" },
@@ -48,7 +48,7 @@ func TestAFaultyLifeOnTheBrokerAndInTheJournal(t *testing.T) {
 	run := prepare(t, "unshare", "--map-root-user", "--mount", "--pid", "--fork", "--mount-proc", "--kill-child",
 		"sh", "-c", inJournal, "sh", binary("edged"), "run", "--config", configWith(t, faultyLife, b.url()))
 	run.Env = []string{"PATH=" + os.Getenv("PATH")}
-	entries := parseReadings(t, run.start(t).succeeds(t).stdout.String())
+	entries := parseReadings(t, run.start(t).printed(t))
 
 	var story string
 	for _, e := range entries {
@@ -70,21 +70,20 @@ func TestAFaultyLifeOnTheBrokerAndInTheJournal(t *testing.T) {
 
 	sub.stdout.waitFor(t, "edged/rig/status offline")
 	slewing, pinion := sub.received(t, "edged/rig/slewing/readings"), sub.received(t, "edged/rig/pinion/readings")
-	for got, want := range map[string]string{
-		"slewing " + valuesOf(slewing, "condition"): "slewing running sensor_fault running stopped",
-		"pinion " + valuesOf(pinion,
-			"condition"): "pinion running sensor_fault running sensor_fault running stopped",
-		"faulty " + valuesOf(slewing, "faulty_channels"): "faulty 0 2 0 1",
-		"resets " + valuesOf(slewing, "adc_resets"):      "resets 0 1 0",
-		valuesOf(slewing[:600], "stage"):                 "learning healthy",
-		valuesOf(slewing, "source"):                      "emulated",
+	for _, c := range []struct{ got, want string }{
+		{valuesOf(slewing, "condition"), "running sensor_fault running stopped"},
+		{valuesOf(pinion, "condition"), "running sensor_fault running sensor_fault running stopped"},
+		{valuesOf(slewing, "faulty_channels"), "0 2 0 1"},
+		{valuesOf(slewing, "adc_resets"), "0 1 0"},
+		{valuesOf(slewing[:480], "stage"), "learning healthy"},
+		{valuesOf(slewing, "source"), "emulated"},
 	} {
-		if got != want {
-			t.Errorf("got %s, want %s", got, want)
+		if c.got != c.want {
+			t.Errorf("got %s, want %s", c.got, c.want)
 		}
 	}
 	stalled := func(r reading) bool { return r["longest_gap_ms"].(float64) >= 200 && r["condition"] == "running" }
-	if len(slewing) < 1190 || !slices.ContainsFunc(slewing[310:330], stalled) {
+	if len(slewing) < 890 || !slices.ContainsFunc(slewing[310:330], stalled) {
 		t.Errorf("%d readings, or none tells of the stall", len(slewing))
 	}
 	testkit.WantText(t, sub.stdout.String(), `"changed":"channel","channel":1,"from":"ok","to":"sensor_fault"`)
@@ -141,7 +140,7 @@ bearing = [{ name = "slewing", channels = [1] }]`, newBroker(t).url())
 		return s.Bearings[0].Latest["seq"].(float64) >= 3
 	})
 	testkit.Eventually(t, "the watchdog", func() bool { return strings.Count(states.String(), "WATCHDOG=1") > 10 })
-	testkit.WantText(t, edged(t, "status", "--config", config).succeeds(t).stdout.String(),
+	testkit.WantText(t, edged(t, "status", "--config", config).printed(t),
 		"MCC 172, no samples: /dev/spidev99.0")
 	testkit.WantText(t, edged(t, "check", "--config", config).fails(t), "ok    daemon",
 		"FAIL  ADC        /dev/spidev99.0", "FAIL  broker")
@@ -156,7 +155,11 @@ func TestTheStatusLinePutsTheWorstBearingFirst(t *testing.T) {
 	t.Parallel()
 	daemon, states := notified(t, configWith(t, `sensors.gain = 0.2
 bearing = [{ name = "calm", channels = [1] }, { name = "shaken", channels = [2] }]
-source = { kind = "mcp3208", emulated = true, simulated.speedup = inf, emulator.fault = [{ kind = "shake", at = "90s", channel = 2, amount = 9 }] }`))
+[source]
+kind = "mcp3208"
+emulated = true
+simulated.speedup = inf
+emulator.fault = [{ kind = "shake", at = "90s", channel = 2, amount = 9 }]`))
 	states.waitFor(t, "STATUS=shaken: critical, running, 0.0 running hours, HI 0.")
 	daemon.stop(t, syscall.SIGTERM)
 	testkit.WantText(t, states.String(), "running hours left (80% interval", "RMS. calm: learning")

@@ -39,7 +39,7 @@ func TestTLSWithAClientCertificateAndAPassword(t *testing.T) {
 	t.Parallel()
 	const password = "c0rrect #horse"
 	b, credentials := newBroker(t), t.TempDir()
-	config := configWith(t, `source = { kind = "simulated", simulated.speedup = 50 }
+	config := configWith(t, `source = { kind = "simulated", simulated.speedup = 10 }
 bearing = [{ name = "a", channels = [1] }]
 [mqtt]
 broker = "mqtts://127.0.0.1:%s"
@@ -54,9 +54,14 @@ password_file = "$CREDENTIALS_DIRECTORY/password"`, b.port)
 	}
 	testkit.WriteFile(t, filepath.Join(credentials, "password"), password+"\r\n")
 	launch(t, "mosquitto_passwd", "-b", "-c", dir+"/users", "rig", password).succeeds(t)
-	b.config = fmt.Sprintf("user root\npassword_file %[1]s/users\nlistener %[2]s 127.0.0.1\ncafile "+
-		"%[1]s/gateway.crt\ncertfile %[1]s/broker.crt\nkeyfile %[1]s/broker.key\nrequire_certificate true\n",
-		dir, b.port)
+	b.config = fmt.Sprintf(`user root
+password_file %[1]s/users
+listener %[2]s 127.0.0.1
+cafile %[1]s/gateway.crt
+certfile %[1]s/broker.crt
+keyfile %[1]s/broker.key
+require_certificate true
+`, dir, b.port)
 	b.start(t)
 	var shown strings.Builder
 	asService := func(command string) *process {
@@ -73,8 +78,7 @@ password_file = "$CREDENTIALS_DIRECTORY/password"`, b.port)
 		"needs both":                        {"key_file", "#"},
 		"not authorized":                    {`username = "rig`, `username = "other`},
 		"password file cannot be read":      {"/password", "/absent"},
-		`unknown key "mqtt.password"`: {`password_file = "$CREDENTIALS_DIRECTORY/password`,
-			`password = "` + password},
+		`unknown key "mqtt.password"`:       {`password_file = "$`, `password = "` + password + `" #`},
 	} {
 		testkit.WriteFile(t, config, strings.ReplaceAll(good, change[0], change[1]))
 		report := asService("check").fails(t)
@@ -87,13 +91,12 @@ password_file = "$CREDENTIALS_DIRECTORY/password"`, b.port)
 		seq, _ := s.Bearings[0].Latest["seq"].(float64)
 		return s.Connected && seq > 20 && s.Backlog < 5
 	})
-	replay(t, simulatedRecording(t, 1, 5), "--rate", "2000", "--broker", "mqtts://127.0.0.1:"+b.port, "--username",
-		"rig",
-		"--password-file", credentials+"/password", "--ca-file", dir+"/broker.crt", "--cert-file", dir+"/gateway.crt",
-		"--key-file", dir+"/gateway.key")
+	replay(t, simulatedRecording(t, 1, 5), "--rate", "2000", "--broker", "mqtts://127.0.0.1:"+b.port,
+		"--username", "rig", "--password-file", credentials+"/password",
+		"--ca-file", dir+"/broker.crt", "--cert-file", dir+"/gateway.crt", "--key-file", dir+"/gateway.key")
 	for _, command := range []string{"export", "backup"} {
-		shown.WriteString(tech.says(command, filepath.Join(dir, command)) + testkit.ReadFile(t,
-			filepath.Join(dir, command)))
+		file := filepath.Join(dir, command)
+		shown.WriteString(tech.says(command, file) + testkit.ReadFile(t, file))
 	}
 	shown.WriteString(tech.says("status", "--json") + daemon.stderr.String())
 	if strings.Contains(shown.String(), "horse") || strings.Contains(shown.String(), "PRIVATE") {

@@ -15,8 +15,10 @@ import (
 	"edged/internal/testkit"
 )
 
-// briefly are the flags of a training run that only has to work.
-var briefly = []string{"--variants", "16", "--encoder-steps", "2", "--predictor-steps", "60", "--ash-steps", "8"}
+// briefly adds the flags of a training run that only has to work.
+func briefly(args ...string) []string {
+	return append(args, "--variants", "16", "--encoder-steps", "2", "--predictor-steps", "60", "--ash-steps", "8")
+}
 
 func train(t *testing.T, args ...string) *process {
 	t.Helper()
@@ -72,8 +74,8 @@ func TestEvalScoresWhatTheDaemonPublishes(t *testing.T) {
 		}
 	}
 	testkit.WantText(t, shown, "age only", "always 0.5", "age since onset", "rul_hours counts down in",
-		`alt="Hours left"`,
-		`alt="HI against RMS" src="data:image/svg`, `alt="Share left after onset"`, `alt="predictor"`)
+		`alt="Hours left"`, `alt="HI against RMS" src="data:image/svg`, `alt="Share left after onset"`,
+		`alt="predictor"`)
 	if outside := regexp.MustCompile(`(src|href)="[^d]`).FindString(shown); outside != "" {
 		t.Errorf("the page is not self-contained: %s", outside)
 	}
@@ -85,32 +87,31 @@ func TestTheFieldLoop(t *testing.T) {
 	at := func(name string) string { return filepath.Join(work, name) }
 	earlier := writeConfig(t, "", "10m", "inf")
 	edged(t, "run", "--config", earlier).succeeds(t)
-	testkit.WantText(t,
-		edged(t, "export", at("failed.db"), "--failed", "radial", "--config", earlier).succeeds(t).stdout.String(),
+	testkit.WantText(t, technician{t, earlier}.says("export", at("failed.db"), "--failed", "radial"),
 		"radial: 605 readings, 0.2 running hours, ended in failure",
 		"axial: 605 readings, 0.2 running hours, not marked")
-	fit := train(t, append([]string{"fit", at("failed.db"), "--out", at("own")}, briefly...)...).succeeds(t)
+	fit := train(t, briefly("fit", at("failed.db"), "--out", at("own"))...).succeeds(t)
 	testkit.WantText(t, fit.stderr.String()+fit.stdout.String(), "training", "100%", "Left out rig axial",
 		"the default one's calibration")
 
 	// A running gateway, one of whose bearings is shaken into an alarm.
-	config := configWith(t, `sensors.gain = 0.2
-bearing = [{ name = "calm", channels = [1] }, { name = "shaken", channels = [2] }]
-source = { kind = "mcp3208", emulated = true, simulated.speedup = 60, emulator.fault = [{ kind = "shake", at = "70s", for = "9s", channel = 2, amount = 9 }] }`)
-	daemon := edged(t, "run", "--config", config)
-	latest := func(what string, done func(calm, shaken reading) bool) (shaken reading) {
-		waitForStatus(t, config, what, func(s status) bool {
-			shaken = s.Bearings[1].Latest
-			return done(s.Bearings[0].Latest, shaken)
-		})
-		return shaken
+	config := configWith(t, fedSource+`bearing = [{ name = "calm", channels = [1] }, { name = "shaken", channels = [2] }]`)
+	daemon := startFed(t, config)
+	feed := func(seconds int) (calm, shaken reading) {
+		s := daemon.feed(seconds)
+		return s.Bearings[0].Latest, s.Bearings[1].Latest
 	}
-	before := latest("the alarm", func(_, shaken reading) bool {
-		return shaken["stage"] == "critical" && shaken["seq"].(float64) > 80
-	})
-	edged(t, "export", at("rig.db"), "--config", config).succeeds(t)
-	adapt := train(t, append([]string{"adapt", at("rig.db") + ":calm", "--source", at("failed.db"), "--out",
-		at("adapted")}, briefly...)...).succeeds(t)
+	feed(70)
+	daemon.gains[1] = 9
+	feed(9)
+	daemon.gains[1] = 1
+	_, before := feed(5)
+	if before["stage"] != "critical" {
+		t.Fatalf("no alarm: %v", before)
+	}
+	daemon.says("export", at("rig.db"))
+	adapting := briefly("adapt", at("rig.db")+":calm", "--source", at("failed.db"), "--out", at("adapted"))
+	adapt := train(t, adapting...).succeeds(t)
 	testkit.WantText(t, adapt.stdout.String(), "the MAE of rul_hiwsan was", "RMSE of rul_ash",
 		"interval holds the truth", "systemctl reload edged")
 	r, shown := evaluate(t, "--models", at("adapted"), at("rig.db"), at("failed.db")+":radial")
@@ -123,19 +124,18 @@ source = { kind = "mcp3208", emulated = true, simulated.speedup = 60, emulator.f
 	plain := testkit.ReadFile(t, config)
 	useModels := func(dir string) { testkit.WriteFile(t, config, fmt.Sprintf("models = %q\n%s", dir, plain)) }
 	useModels(at("adapted"))
-	edged(t, "reload", "--config", config).succeeds(t)
-	adapted := latest("the new model", func(_, shaken reading) bool { return shaken["model"] != before["model"] })
-	if adapted["stage"] != "critical" || adapted["stream"] != before["stream"] ||
+	daemon.says("reload")
+	calm, adapted := feed(1)
+	if adapted["model"] == before["model"] || adapted["stage"] != "critical" || adapted["stream"] != before["stream"] ||
 		adapted["hi"].(float64) < before["hi"].(float64) || adapted["rul_hiwsan"] == nil {
 		t.Errorf("from %v\nto %v", before, adapted)
 	}
 
-	other := latest("the adapted flag", func(calm, _ reading) bool { return calm["model_adapted"] == true })
-	if other["model_adapted"] != false || before["model_adapted"] != false || adapted["rul_hours"] == nil {
+	if calm["model_adapted"] != true || adapted["model_adapted"] != false || before["model_adapted"] != false ||
+		adapted["rul_hours"] == nil {
 		t.Errorf("only calm was adapted to, and hours must go on: %v", adapted)
 	}
-	testkit.WantText(t, edged(t, "status", "--config", config).succeeds(t).stdout.String(),
-		"was adapted to this machine", "was not adapted")
+	testkit.WantText(t, daemon.says("status"), "was adapted to this machine", "was not adapted")
 
 	testkit.WriteFile(t, at("own/ash.onnx"), "damaged")
 	useModels(at("own"))
@@ -143,12 +143,15 @@ source = { kind = "mcp3208", emulated = true, simulated.speedup = 60, emulator.f
 		fmt.Sprintf("Model %s goes on running", adapted["model"]))
 	testkit.WriteFile(t, config, plain)
 	testkit.Check(t, daemon.Process.Signal(syscall.SIGHUP))
-	latest("the old model", func(calm, _ reading) bool { return calm["model"] == before["model"] })
+	daemon.stderr.waitFor(t, fmt.Sprint("Now running model ", before["model"]))
+	if calm, _ := feed(1); calm["model"] != before["model"] {
+		t.Errorf("the old model is not back: %v", calm)
+	}
 
 	// Nobody is there when a restart meets the bad bundle.
 	daemon.stop(t, syscall.SIGTERM)
 	useModels(at("own"))
-	daemon = edged(t, "run", "--config", config)
+	daemon.restart()
 	daemon.stderr.waitFor(t, "The default bundle runs in its place")
 	daemon.stderr.waitFor(t, "shaken: resuming after")
 	daemon.stop(t, syscall.SIGTERM)
@@ -157,16 +160,13 @@ source = { kind = "mcp3208", emulated = true, simulated.speedup = 60, emulator.f
 func TestTheFieldLoopsMistakes(t *testing.T) {
 	t.Parallel()
 	config, work := writeConfig(t, "", "10m", "inf"), t.TempDir()
-	export, failed, text, out := filepath.Join(work, "rig.db"), filepath.Join(work, "failed.db"),
-		filepath.Join(work, "notes.txt"), filepath.Join(work, "out")
+	export, failed := filepath.Join(work, "rig.db"), filepath.Join(work, "failed.db")
+	text, out := filepath.Join(work, "notes.txt"), filepath.Join(work, "out")
 	testkit.WantText(t, edged(t, "export", export, "--config", config).fails(t), "there is no history to export")
 	edged(t, "run", "--config", config).succeeds(t)
 	edged(t, "export", export, "--config", config).succeeds(t)
 	edged(t, "export", failed, "--config", config, "--failed", "radial,axial").succeeds(t)
 	testkit.WriteFile(t, text, "not an export")
-	// Adapting this on a single variant, and mostly by the LMMD, makes it forget its sources.
-	fitted := filepath.Join(work, "fitted")
-	train(t, "fit", failed, "--out", fitted, "--variants", "32", "--encoder-steps", "0", "--ash-steps", "0").succeeds(t)
 	for want, command := range map[string][]string{
 		"already exists":                     {"edged", "export", export, "--config", config},
 		"the store has only axial, radial":   {"edged", "export", out, "--config", config, "--failed", "slewing"},
@@ -176,13 +176,12 @@ func TestTheFieldLoopsMistakes(t *testing.T) {
 		`holds no bearing named "slewing"`:   {"train", "eval", export + ":slewing", "--out", out},
 		"needs at least two bearings":        {"train", "eval", failed + ":axial", "--leave-one-out", "--out", out},
 		"too few of the papers' bearings":    {"train", "reproduce", xjtuLayout(t, "1_4"), "--work", out},
-		"the adapted bundle is refused: on t": {"train", "adapt", export, "--source", failed, "--out", out, "--models",
-			fitted, "--variants", "1",
-			"--ash-steps", "0", "--lambda", "100"},
 	} {
 		testkit.WantText(t, launch(t, binary(command[0]), command[1:]...).fails(t), want)
 	}
-	interrupted := train(t, "fit", failed, "--out", out, "--predictor-steps", "1000000")
+	// With so little before it, the training soon begins.
+	interrupted := train(t, "fit", failed, "--out", out, "--variants", "2", "--encoder-steps", "0", "--folds", "0",
+		"--predictor-steps", "1000000")
 	interrupted.stderr.waitFor(t, "training")
 	interrupted.stop(t, syscall.SIGINT)
 	if left, _ := filepath.Glob(out + "*"); len(left) > 0 || interrupted.ProcessState.ExitCode() != 130 {
@@ -190,17 +189,35 @@ func TestTheFieldLoopsMistakes(t *testing.T) {
 	}
 }
 
-func TestRealLeaveOneOutAndTheChallenge(t *testing.T) {
+// Adapting on a single variant, and mostly by the LMMD, makes a model forget its sources.
+func TestAnAdaptedBundleThatHasForgottenIsRefused(t *testing.T) {
 	t.Parallel()
-	whole, other := testkit.Data(t, "pronostia/Full_Test_Set/Bearing3_3"),
-		testkit.Data(t, "pronostia/Learning_set/Bearing3_1")
+	tech, work := technician{t, writeConfig(t, "", "10m", "inf")}, t.TempDir()
+	at := func(name string) string { return filepath.Join(work, name) }
+	tech.says("run")
+	tech.says("export", at("rig.db"))
+	tech.says("export", at("failed.db"), "--failed", "radial,axial")
+	train(t, "fit", at("failed.db"), "--out", at("fitted"),
+		"--variants", "32", "--encoder-steps", "0", "--ash-steps", "0").succeeds(t)
+	adapt := train(t, "adapt", at("rig.db"), "--source", at("failed.db"), "--models", at("fitted"), "--out", at("out"),
+		"--variants", "1", "--ash-steps", "0", "--lambda", "100")
+	testkit.WantText(t, adapt.fails(t), "the adapted bundle is refused: on t")
+	if left, _ := filepath.Glob(at("out") + "*"); len(left) > 0 {
+		t.Errorf("it left %v", left)
+	}
+}
+
+func TestSweepRealLeaveOneOutAndTheChallenge(t *testing.T) {
+	t.Parallel()
+	whole := testkit.Data(t, "pronostia/Full_Test_Set/Bearing3_3")
+	other := testkit.Data(t, "pronostia/Learning_set/Bearing3_1")
 	truncated := filepath.Join(t.TempDir(), "Test_set", "Bearing3_3")
 	testkit.Check(t, os.Mkdir(filepath.Dir(truncated), 0o755))
 	testkit.Check(t, os.Rename(firstFiles(t, whole, 352), truncated))
 
 	shipped, shown := evaluate(t, truncated, whole)
 	testkit.WantText(t, shown, "PHM 2012 challenge: score", "Bearing3_3 [TRAINED ON]", "resampled to 2 kHz")
-	folds, shown := evaluate(t, append([]string{"--leave-one-out", truncated, other, whole}, briefly...)...)
+	folds, shown := evaluate(t, briefly("--leave-one-out", truncated, other, whole)...)
 	if strings.Contains(shown, "[TRAINED ON]") || len(folds.Lives) != 3 || len(folds.Slow) != 3 {
 		t.Errorf("%+v", folds)
 	}
@@ -214,7 +231,8 @@ func TestRealLeaveOneOutAndTheChallenge(t *testing.T) {
 
 // writeSnapshots writes a short simulated life. Each file repeats its first 1024 rows.
 func writeSnapshots(
-	t *testing.T, seed uint64, rows int, header string, path func(number int) string, row func(radial, axial float64) string,
+	t *testing.T, seed uint64, rows int, header string,
+	path func(number int) string, row func(radial, axial float64) string,
 ) {
 	number := 0
 	testkit.Check(t, acquire.Stream(t.Context(), testkit.Rig(seed, 55), func(b *acquire.Block) error {
@@ -252,8 +270,8 @@ func TestReproduceTakesOtherDataSetsAndResumes(t *testing.T) {
 		func(radial, axial float64) string {
 			return fmt.Sprintf("0\t0\t0\t0\t%.3f\t%.3f\t%.3[2]f\t%.3[1]f\r\n", radial, axial)
 		})
-	args := []string{"reproduce", xjtu, ims, "--work", work, "--schedule", "quick", "--only",
-		"xjtu,tasks,indicators,ash"}
+	args := []string{"reproduce", xjtu, ims, "--work", work, "--schedule", "quick"}
+	args = append(args, "--only", "xjtu,tasks,indicators,ash")
 	first := train(t, args...)
 	testkit.Eventually(t, "a finished run", func() bool {
 		results, _ := filepath.Glob(filepath.Join(work, "*", "result.json"))

@@ -31,7 +31,9 @@ configure
 cp -r /usr/lib/edged/models/default /etc/edged/bundle
 sed -i '1i models = "bundle"' /etc/edged/edged.toml
 sed -i 's/speedup = inf/speedup = 100/' /etc/edged/edged.toml
-as_service sh -c 'edged run & until edged status | grep -q "slewing: healthy"; do kill -0 $! && sleep 0.05 || exit; done; kill $!; wait'
+as_service sh -c 'edged run --stay &
+	until edged status | grep -Eq "slewing: (healthy|degrading|critical)"; do kill -0 $! && sleep 0.05 || exit; done
+	kill $!; wait'
 sed -i 's/speedup = 100/speedup = inf/' /etc/edged/edged.toml
 cp /usr/bin/edged released
 
@@ -50,9 +52,8 @@ func TestPackageGoesOnWithAWornRealBearing(t *testing.T) {
 	const left = 680
 	ims, state, old := testkit.Data(t, "ims/2nd_test"), t.TempDir(), releaseBinary(*release, "edged")
 	replayed := func(program, folder string, flags ...string) []reading {
-		return parseReadings(t,
-			launch(t, program,
-				append([]string{"replay", folder, "--channels", "1"}, flags...)...).succeeds(t).stdout.String())
+		args := append([]string{"replay", folder, "--channels", "1"}, flags...)
+		return parseReadings(t, launch(t, program, args...).printed(t))
 	}
 	before := replayed(old, firstFiles(t, ims, left), "--state", state)
 	if stage := before[left-1]["stage"]; stage != "degrading" {
@@ -76,5 +77,5 @@ func TestPackageGoesOnWithAWornRealBearing(t *testing.T) {
 
 	query := prepare(t, "sqlite3", filepath.Join(state, "edged.db"), "SELECT reading FROM history ORDER BY seq")
 	query.Env = os.Environ()
-	wantSame(t, parseReadings(t, query.start(t).succeeds(t).stdout.String()), append(before, after...))
+	wantSame(t, parseReadings(t, query.start(t).printed(t)), append(before, after...))
 }

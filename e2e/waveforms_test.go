@@ -36,7 +36,7 @@ func TestALifeLeavesWaveformsThatReplayAsTheyWereRead(t *testing.T) {
 	sub, config := b.subscribe(t), configWith(t, `mqtt.broker = %q
 source = { kind = "simulated", simulated = { life = "600s", speedup = inf } }
 bearing = [{ name = "slewing", channels = [1, 2] }]`, b.url())
-	state, daemon := filepath.Join(filepath.Dir(config), "state"), edged(t, "run", "--config", config).succeeds(t)
+	state, daemon := stateOf(config), edged(t, "run", "--config", config).succeeds(t)
 	if got := kinds(t, state, "slewing"); got != "baseline learning, stage healthy, stage degrading, stage critical" {
 		t.Fatal(got)
 	}
@@ -46,8 +46,7 @@ bearing = [{ name = "slewing", channels = [1, 2] }]`, b.url())
 	const leadUp, topic = 150, "edged/rig/slewing/readings"
 	testkit.Eventually(t, "the readings", func() bool { return len(sub.received(t, topic)) >= 600 })
 	live := withoutRepeats(t, sub.received(t, topic))[critical.Seq-leadUp : critical.Seq]
-	replayed := parseReadings(t,
-		edged(t, "replay", critical.Path, "--snapshot", "1s", "--state", replayState).succeeds(t).stdout.String())
+	replayed := replay(t, critical.Path, "--snapshot", "1s", "--state", replayState)
 	if len(replayed) != leadUp || live[leadUp-1]["stage"] != "critical" || live[leadUp-2]["stage"] != "degrading" {
 		t.Fatalf("%d snapshots that end at %v", len(replayed), live[leadUp-1])
 	}
@@ -63,23 +62,25 @@ bearing = [{ name = "slewing", channels = [1, 2] }]`, b.url())
 
 func TestCapturesOnRequestAndNewBaselines(t *testing.T) {
 	t.Parallel()
-	config := writeConfig(t, "", "24h", "300")
+	config := fedConfig(t, "")
 	testkit.WriteFile(t, config, "disk_budget_mb = 20\n"+testkit.ReadFile(t, config))
-	state, tech := filepath.Join(filepath.Dir(config), "state"), technician{t, config}
+	state, tech := stateOf(config), technician{t, config}
 	has := func(want string) {
 		t.Helper()
 		testkit.Eventually(t, want, func() bool { return kinds(t, state, "radial") == want })
 	}
 	tech.isRefused("no daemon answers", "capture", "radial")
-	daemon := edged(t, "run", "--config", config)
+	daemon := startFed(t, config)
+	daemon.feedUntil(reading{"stage": "healthy"})
 	has("baseline learning, stage healthy")
 	tech.isRefused("name the bearing", "capture")
 	tech.isRefused(`there is no bearing "../a&b"`, "capture", "../a&b")
 	daemon.stop(t, syscall.SIGKILL)
 
-	edged(t, "run", "--config", config)
-	tech.sees(reading{"stage": "healthy"})
+	daemon.restart()
+	daemon.feed(1)
 	tech.says("reset", "radial", "--remounted")
+	daemon.feed(240)
 	has("baseline learning, stage healthy, baseline healthy")
 	baseline := captures(t, state, "radial")[2]
 	for range 12 {
