@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"runtime"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -13,10 +12,6 @@ import (
 	"periph.io/x/conn/v3/spi"
 	"periph.io/x/host/v3/sysfs"
 )
-
-// realtimePriority is below the kernel's interrupt threads, at 50, which deliver
-// the edges. The unit's LimitRTPRIO must allow it.
-const realtimePriority = 40
 
 const spiDevice = "/dev/spidev%d.%d"
 
@@ -46,18 +41,6 @@ func (Linux) SleepUntil(t time.Duration) {
 	for errors.Is(unix.ClockNanosleep(unix.CLOCK_MONOTONIC, unix.TIMER_ABSTIME, &deadline, nil), unix.EINTR) {
 		continue
 	}
-}
-
-// Realtime implements Board. The thread stays locked, and so ends with its goroutine.
-func (Linux) Realtime() error {
-	runtime.LockOSThread()
-	policy := unix.SchedAttr{Policy: unix.SCHED_FIFO, Priority: realtimePriority, Flags: unix.SCHED_FLAG_RESET_ON_FORK}
-	if err := unix.SchedSetAttr(0, &policy, 0); err != nil {
-		return fmt.Errorf(
-			"sampling has no real-time priority (%w) and will miss more samples: "+
-				"run edged as its service, or as root", err)
-	}
-	return nil
 }
 
 // HATData implements Board. A Pi's firmware copies it into the device tree at boot.

@@ -6,12 +6,9 @@ import (
 	"io"
 	"log/slog"
 	"math/rand/v2"
-	"sync/atomic"
 	"testing"
-	"time"
 
 	"edged/acquire"
-	"edged/acquire/board"
 	"edged/internal/monitor"
 	"edged/internal/store"
 	"edged/internal/testkit"
@@ -95,55 +92,5 @@ func TestSamplingGoesOnThroughAReloadOf20Seconds(t *testing.T) {
 	})
 	if err := errors.Join(g.Run(t.Context()), <-reloaded); err != nil || readings != 3 {
 		t.Errorf("%d readings: %v", readings, err)
-	}
-}
-
-// BenchmarkMissedSamples wakes a real-time thread for each sample, which waits 1 ms for it
-// as in an ADS131M0x. Blocks come 20 times too fast, to reach the end of learning soon.
-func BenchmarkMissedSamples(b *testing.B) {
-	const period, kept, wakesABlock = time.Second / liveRateHz, time.Millisecond, liveBlockFrames / 20
-	var host board.Linux
-	var due time.Duration
-	var reloading, learned atomic.Bool
-	samples, missed := map[string]float64{}, map[string]float64{}
-	src := &liveNoise{total: 45 * liveSnapshotBlocks, await: func(block int) {
-		if block == 1 {
-			if err := host.Realtime(); err != nil {
-				b.Log(err)
-			}
-			due = host.Now()
-		}
-		for range wakesABlock {
-			due += period
-			host.SleepUntil(due)
-			during := "other"
-			if reloading.Load() {
-				during = "reload"
-			} else if block%liveSnapshotBlocks <= 2 && !learned.Load() {
-				during = "learning"
-			}
-			samples[during]++
-			if host.Now()-due > kept {
-				missed[during]++
-			}
-		}
-	}}
-	var g *Gateway
-	g = openLive(b, src, func(r monitor.Reading) {
-		learned.Store(r.HI != nil)
-		if r.HI != nil {
-			go func() {
-				defer reloading.Store(false)
-				_ = g.Reload(b.Context(), func() (string, error) { // the last one comes too late
-					reloading.Store(true)
-					return testkit.Models(), nil
-				})
-			}()
-		}
-	})
-	testkit.Check(b, g.Run(b.Context()))
-	for during, count := range samples {
-		b.ReportMetric(count, during+"-samples")
-		b.ReportMetric(missed[during], during+"-missed")
 	}
 }
