@@ -4,10 +4,17 @@ run:
   tests: true
 linters:
   default: standard
-  enable: [bodyclose, errorlint, gocritic, nilerr, revive, rowserrcheck, unconvert, unparam]
+  enable: [bodyclose, errorlint, gocritic, lll, nilerr, revive, rowserrcheck, unconvert, unparam]
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # A struct tag cannot be wrapped.
+      - linters: [lll]
+        source: '\s`\w+:".*"`$'
   settings:
+    lll:
+      line-length: 120
+      tab-width: 4
     errcheck:
       exclude-functions:
         - (*github.com/yalue/onnxruntime_go.SessionOptions).Destroy

@@ -108,7 +108,8 @@ func (b *browser) wantTexts(t *testing.T, wanted map[string][]string) {
 	t.Helper()
 	for selector, parts := range wanted {
 		for _, part := range parts {
-			testkit.Eventually(t, part+" in "+selector, func() bool { return strings.Contains(b.text(t, selector), part) })
+			shown := func() bool { return strings.Contains(b.text(t, selector), part) }
+			testkit.Eventually(t, part+" in "+selector, shown)
 		}
 	}
 }

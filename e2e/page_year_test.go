@@ -75,8 +75,8 @@ bearing = [{ name = "slewing", channels = [1, 2], %s }]`, rigGeometry)
 		for ; count == 0 || again(); count++ {
 			size = page.download(b, path)
 		}
-		each := (daemon.cpuTime(b) - began).Seconds() / float64(count)
-		rows = append(rows, fmt.Sprintf("%s | %.1f ms | %d kB | %.0f MB", name, 1000*each, size/1000, peakMB()-unvisited))
+		eachMS := 1000 * (daemon.cpuTime(b) - began).Seconds() / float64(count)
+		rows = append(rows, fmt.Sprintf("%s | %.1f ms | %d kB | %.0f MB", name, eachMS, size/1000, peakMB()-unvisited))
 	}
 	const detail = "bearings/slewing/detail.json"
 	once := func() bool { return false }

@@ -133,11 +133,17 @@ func TestTheDaemonOutlastsItsBroker(t *testing.T) {
 	daemon.isRefused("no daemon answers", "status")
 }
 
+func TestSweepTheDemoOfAWholeLife(t *testing.T) {
+	t.Parallel()
+	story := launch(t, binary("demo"), "run", "--life", "7h", "--speedup", "20000").printed(t)
+	testkit.WantText(t, story, "healthy -> degrading", "-> critical", "Received 509 of 509 readings")
+}
+
 func TestDemo(t *testing.T) {
-	demo := launch(t, binary("demo"), "run", "--life", "10h", "--speedup", "20000").succeeds(t)
-	testkit.WantText(t, demo.stdout.String(), "SIMULATED", "healthy -> degrading", "rul_hiwsan=0.", "offline",
-		"Received 725 of 725 readings",
-		"Watch it in a browser: http://127.0.0.1:")
+	t.Parallel()
+	story := launch(t, binary("demo"), "run", "--life", "1h", "--speedup", "20000").printed(t)
+	testkit.WantText(t, story, "SIMULATED", "Watch it in a browser: http://127.0.0.1:", "-> degrading",
+		"rul_hiwsan=0.", "offline", "Received 77 of 77 readings")
 }
 
 func TestTheDemoLeavesItsPageUp(t *testing.T) {

@@ -95,7 +95,8 @@ func TestTheFieldLoop(t *testing.T) {
 		"the default one's calibration")
 
 	// A running gateway, one of whose bearings is shaken into an alarm.
-	config := configWith(t, fedSource+`bearing = [{ name = "calm", channels = [1] }, { name = "shaken", channels = [2] }]`)
+	config := configWith(t, fedSource+`
+bearing = [{ name = "calm", channels = [1] }, { name = "shaken", channels = [2] }]`)
 	daemon := startFed(t, config)
 	feed := func(seconds int) (calm, shaken reading) {
 		s := daemon.feed(seconds)
@@ -179,9 +180,7 @@ func TestTheFieldLoopsMistakes(t *testing.T) {
 	} {
 		testkit.WantText(t, launch(t, binary(command[0]), command[1:]...).fails(t), want)
 	}
-	// With so little before it, the training soon begins.
-	interrupted := train(t, "fit", failed, "--out", out, "--variants", "2", "--encoder-steps", "0", "--folds", "0",
-		"--predictor-steps", "1000000")
+	interrupted := train(t, "fit", failed, "--out", out, "--predictor-steps", "1000000")
 	interrupted.stderr.waitFor(t, "training")
 	interrupted.stop(t, syscall.SIGINT)
 	if left, _ := filepath.Glob(out + "*"); len(left) > 0 || interrupted.ProcessState.ExitCode() != 130 {
@@ -190,7 +189,7 @@ func TestTheFieldLoopsMistakes(t *testing.T) {
 }
 
 // Adapting on a single variant, and mostly by the LMMD, makes a model forget its sources.
-func TestAnAdaptedBundleThatHasForgottenIsRefused(t *testing.T) {
+func TestSweepAnAdaptedBundleThatHasForgottenIsRefused(t *testing.T) {
 	t.Parallel()
 	tech, work := technician{t, writeConfig(t, "", "10m", "inf")}, t.TempDir()
 	at := func(name string) string { return filepath.Join(work, name) }
@@ -260,18 +259,30 @@ func xjtuLayout(t *testing.T, bearings ...string) string {
 	return dir
 }
 
-func TestReproduceTakesOtherDataSetsAndResumes(t *testing.T) {
+func TestReproduceResumes(t *testing.T) {
 	t.Parallel()
-	xjtu, ims, work := xjtuLayout(t, "1_1", "2_1", "2_3"), t.TempDir(), t.TempDir()
-	writeSnapshots(t, 9, 20480, "",
-		func(number int) string {
-			return filepath.Join(ims, "1st_test", fmt.Sprintf("2003.10.22.%02d.%02d.00", number/6, number%6*10))
-		},
-		func(radial, axial float64) string {
-			return fmt.Sprintf("0\t0\t0\t0\t%.3f\t%.3f\t%.3[2]f\t%.3[1]f\r\n", radial, axial)
-		})
-	args := []string{"reproduce", xjtu, ims, "--work", work, "--schedule", "quick"}
-	args = append(args, "--only", "xjtu,tasks,indicators,ash")
+	tables := reproduced(t, xjtuLayout(t, "1_1", "2_1", "2_3"), "--only", "xjtu,tasks")
+	testkit.WantText(t, tables, "tasks A1 to A6 (table 11): causal, through the exported ONNX Skipped",
+		" B1 0.", " 0.138 ")
+}
+
+func TestSweepReproduceTakesOtherDataSets(t *testing.T) {
+	t.Parallel()
+	ims := t.TempDir()
+	path := func(number int) string {
+		return filepath.Join(ims, "1st_test", fmt.Sprintf("2003.10.22.%02d.%02d.00", number/6, number%6*10))
+	}
+	writeSnapshots(t, 9, 20480, "", path, func(radial, axial float64) string {
+		return fmt.Sprintf("0\t0\t0\t0\t%.3f\t%.3f\t%.3[2]f\t%.3[1]f\r\n", radial, axial)
+	})
+	tables := reproduced(t, xjtuLayout(t, "1_1", "2_1", "2_3"), ims, "--only", "indicators,ash")
+	testkit.WantText(t, tables, "IMS 1-1 0.", "IMS 1-2 0.")
+}
+
+// reproduced interrupts and resumes a run, and returns its tables with single spaces.
+func reproduced(t *testing.T, args ...string) string {
+	work := t.TempDir()
+	args = append([]string{"reproduce", "--work", work, "--schedule", "quick"}, args...)
 	first := train(t, args...)
 	testkit.Eventually(t, "a finished run", func() bool {
 		results, _ := filepath.Glob(filepath.Join(work, "*", "result.json"))
@@ -283,11 +294,9 @@ func TestReproduceTakesOtherDataSetsAndResumes(t *testing.T) {
 	if counts != nil && counts[1] == counts[2] {
 		t.Errorf("it began again: %s", counts[0])
 	}
-	tables := strings.Join(strings.Fields(resumed.stdout.String()), " ")
-	testkit.WantText(t, tables, "tasks A1 to A6 (table 11): causal, through the exported ONNX Skipped", " B1 0.",
-		" 0.138 ", "IMS 1-1 0.", "IMS 1-2 0.")
 	again := train(t, args...).succeeds(t)
 	if again.stdout.String() != resumed.stdout.String() || again.stderr.String() != "" {
 		t.Errorf("a third run gave:\n%s%s", &again.stderr, &again.stdout)
 	}
+	return strings.Join(strings.Fields(resumed.stdout.String()), " ")
 }

@@ -143,18 +143,22 @@ bearing = [{ name = "slewing", channels = [1, 2] }]`, budgetMB, newBroker(t).url
 
 	// The thinned history still trains, and has the whole life.
 	export := filepath.Join(t.TempDir(), "year.db")
-	timed := func(what string, work func()) {
+	var times []string
+	timed := func(work func()) {
 		began := time.Now()
 		work()
-		t.Logf("%s took %s", what, time.Since(began).Round(time.Millisecond))
+		times = append(times, fmt.Sprintf("%.2f s", time.Since(began).Seconds()))
 	}
-	timed("starting", func() {
+	timed(func() {
 		daemon = edged(t, "run", "--stay", "--config", config)
 		daemon.stderr.waitFor(t, "is watching")
 	})
-	timed("status", func() { edged(t, "status", "--config", config).succeeds(t) })
+	timed(func() { edged(t, "status", "--config", config).succeeds(t) })
 	daemon.stop(t, syscall.SIGTERM)
-	timed("export", func() { edged(t, "export", export, "--failed", "slewing", "--config", config).succeeds(t) })
+	timed(func() { edged(t, "export", export, "--failed", "slewing", "--config", config).succeeds(t) })
+	first, last := all[1].latencyMS, all[len(all)-1].latencyMS
+	testkit.Table(t, "year-timings", "Median latency, early; late | Start | `edged status` | `edged export`",
+		fmt.Sprintf("%.2f ms; %.2f ms | %s", first, last, strings.Join(times, " | ")))
 	fit := train(t, briefly("fit", export, "--out", filepath.Join(t.TempDir(), "bundle"))...)
 	if strings.Contains(fit.printed(t), "No life has an onset") {
 		t.Error("the onset was thinned away")

@@ -19,6 +19,7 @@ func showProgress(task string, total int) (done func(steps int)) {
 		progressbar.OptionSetWriter(os.Stderr),
 		progressbar.OptionSetDescription(fmt.Sprintf("%-30s", task)),
 		progressbar.OptionSetWidth(20),
+		progressbar.OptionSetRenderBlankState(true), // the first percent of a long training may take hours
 		progressbar.OptionThrottle(redraw),
 		progressbar.OptionShowElapsedTimeOnFinish(),
 		progressbar.OptionOnCompletion(func() { fmt.Fprintln(os.Stderr) }))
