@@ -15,7 +15,7 @@ const FalseAlarmRate = 1e-4
 // slip is how far a defect frequency may lie from that of pure rolling at the known speed.
 const slip = 0.02
 
-// The least modulation depth of a defect. Sound bearings have their defect frequencies
+// The least modulation depth of a defect. Healthy bearings have their defect frequencies
 // too, clear of the noise but shallow.
 const leastLowDepth, leastDepth = 0.08, 0.40
 
@@ -53,7 +53,7 @@ func (d Detection) LeastDepth() float64 {
 func (d Detection) Severity() float64 { return d.Found.Depth() / d.LeastDepth() }
 
 // Damaged reports whether this snapshot alone is evidence of a defect. A mesh never
-// is, since sound teeth strike too.
+// is, since healthy teeth strike too.
 func (d Detection) Damaged() bool { return d.rank() == deep && d.Name != GMF }
 
 // Outweighs reports whether it is clearly the stronger of two.

@@ -81,7 +81,7 @@ const quietG = 1e-9
 func name(m Mechanics, seed uint64, trains ...train) Part {
 	var s State
 	for i := range uint64(10) {
-		s.Add(m.Detect(hear(m, 100*seed+i, trains...), m.RPM), Hearing{RMS: quietG, Alarmed: true})
+		s.Add(m.Detect(hear(m, 100*seed+i, trains...), m.RPM), Circumstances{RMS: quietG, Alarmed: true})
 	}
 	return s.Fault
 }
@@ -180,7 +180,7 @@ func TestLookalikesAreNotNamed(t *testing.T) {
 	}
 }
 
-// Ball passes swing a sound bearing's power too. Just under the limit, chance must not carry them over it.
+// Ball passes swing a healthy bearing's power too. Just under the limit, chance must not carry them over it.
 func TestADepthNearTheLimitIsSeldomNamed(t *testing.T) {
 	const rateHz, files = 20_000, 40
 	hz, significant, named := ims.At(ims.RPM).OuterRace, 0, 0
@@ -219,7 +219,7 @@ func TestNamesNeedPersistenceAndDoNotFlicker(t *testing.T) {
 	after := func(what string, snapshots int, alarmed bool, want Part, cycle ...[]Detection) {
 		t.Helper()
 		for i := range snapshots {
-			s.Add(cycle[i%len(cycle)], Hearing{RMS: quietG, Alarmed: alarmed})
+			s.Add(cycle[i%len(cycle)], Circumstances{RMS: quietG, Alarmed: alarmed})
 		}
 		if s.Fault != want {
 			t.Fatalf("%s: %+v, want %q", what, s, want)
@@ -257,7 +257,7 @@ func TestAFaintDefectMustBeHeardMoreOftenThanNot(t *testing.T) {
 		var s State
 		heard := detection(Line{OuterRace, BPFO, 10}, 0.3, 50)
 		for i := range 300 {
-			s.Add([][]Detection{heard, heard, nil, nil, nil}[i%5], Hearing{RMS: rms})
+			s.Add([][]Detection{heard, heard, nil, nil, nil}[i%5], Circumstances{RMS: rms})
 		}
 		if s.Fault != want {
 			t.Errorf("%q against %g g RMS, want %q", s.Fault, rms, want)

@@ -16,7 +16,7 @@ const (
 	unknownTopHz = 1500
 	// A bearing whose spectra end under this may slew. Room for so many times its speed then costs little.
 	slowTopHz, slewingRatio = 100, 2.5
-	// Only a real blow shakes a machine below this. Above it, a sound raceway's roughness is heard too.
+	// Only a real blow shakes a machine below this. Above it, a healthy raceway's roughness is heard too.
 	lowBandHz = 1000
 	// A drive's own lines lie under an eighth of the sample rate, or under 2 kHz.
 	cutoffShare, highestCutoffHz = 1.0 / 8, 2000

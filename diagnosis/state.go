@@ -12,7 +12,7 @@ const (
 	// the allowance, within these bounds. So a name needs six snapshots at least, and a
 	// loud defect that is heard in more than one of four gets it in the end.
 	allowance, mostGained, mostLost = 7, 3, 1
-	// That is one whose amplitude is this share of the RMS. A sound raceway's waviness is far
+	// That is one whose amplitude is this share of the RMS. A healthy raceway's waviness is far
 	// fainter, and comes and goes, so a faint defect must be heard more often than not.
 	loudShare      = 0.25
 	evidenceToName = 18
@@ -22,7 +22,7 @@ const (
 	takeOverMultiple = 2
 	// A name outside an alarm is withdrawn after this many snapshots without a detection.
 	missesToWithdraw = 100
-	// Sound teeth strike too, so a mesh is named only once its depth has doubled, and in an alarm.
+	// Healthy teeth strike too, so a mesh is named only once its depth has doubled, and in an alarm.
 	meshSnapshots, meshGrowth = 200, 2
 )
 
@@ -58,8 +58,8 @@ func (s *State) Rebase(m Mechanics) {
 // Remount drops what was usual for the old mounting. The name stands.
 func (s *State) Remount() { s.MeshDepth, s.MeshCount = 0, 0 }
 
-// Hearing is how a snapshot's detections came about.
-type Hearing struct {
+// Circumstances say how a snapshot's detections came about.
+type Circumstances struct {
 	RMS float64
 	// Slewing is true if the machine rested too. A slew is short, and need not pass the defect.
 	Slewing bool
@@ -68,8 +68,8 @@ type Hearing struct {
 }
 
 // Add takes the detections of a snapshot in which the machine turned.
-func (s *State) Add(detections []Detection, h Hearing) {
-	alarmed := h.Alarmed
+func (s *State) Add(detections []Detection, c Circumstances) {
+	alarmed := c.Alarmed
 	var defects []Detection
 	for _, d := range detections {
 		if d.Name == GMF {
@@ -87,7 +87,7 @@ func (s *State) Add(detections []Detection, h Hearing) {
 			defects = defects[i:]
 		}
 	}
-	s.gather(defects, h)
+	s.gather(defects, c)
 	if s.Fault == "" || s.Misses == missesToWithdraw && !alarmed {
 		s.Fault, s.Hz, s.ExpectedHz, s.Harmonics, s.Misses = "", 0, 0, 0, 0
 	}
@@ -106,22 +106,22 @@ func (s *State) severe(d Detection, alarmed bool) bool {
 }
 
 // gather counts the first of a snapshot's defects for its part, and against the others.
-func (s *State) gather(defects []Detection, h Hearing) {
+func (s *State) gather(defects []Detection, c Circumstances) {
 	needed := float32(evidenceToName)
 	if s.Fault != "" {
 		needed *= takeOverMultiple
 	}
 	for i, part := range Parts {
 		switch {
-		case len(defects) == 0 && h.Slewing:
+		case len(defects) == 0 && c.Slewing:
 			s.Sums[i] = max(s.Sums[i]-mostLost*slewShare, 0)
 		case len(defects) == 0:
 			s.Sums[i] = max(s.Sums[i]-mostLost, 0)
 		case defects[0].Part != part:
 			s.Sums[i] = max(s.Sums[i]-mostGained, 0)
 		case part != s.Fault:
-			loudness := defects[0].G / (loudShare * h.RMS)
-			most := min(max(mostGained*loudness*loudness, mostLost), mostGained)
+			strength := defects[0].G / (loudShare * c.RMS)
+			most := min(max(mostGained*strength*strength, mostLost), mostGained)
 			s.Sums[i] += float32(min(defects[0].Surprise-allowance, most))
 		}
 		if s.Sums[i] >= needed {

@@ -38,8 +38,10 @@ var outerRaceLives = []outerRaceLife{
 		name: "IMS column 1", path: "ims/2nd_test", period: 10 * time.Minute, soundFiles: 3 * 24 * 6,
 		geometry: imsGeometry, channels: []int{1}, flags: []string{"--channels", "1"},
 	},
-	{name: "XJTU-SY 1_1", path: "xjtu/35Hz12kN/Bearing1_1", period: time.Minute, soundFiles: 20, geometry: xjtuGeometry},
-	{name: "XJTU-SY 1_2", path: "xjtu/35Hz12kN/Bearing1_2", period: time.Minute, soundFiles: 20, geometry: xjtuGeometry},
+	{name: "XJTU-SY 1_1", path: "xjtu/35Hz12kN/Bearing1_1", period: time.Minute, soundFiles: 20,
+		geometry: xjtuGeometry},
+	{name: "XJTU-SY 1_2", path: "xjtu/35Hz12kN/Bearing1_2", period: time.Minute, soundFiles: 20,
+		geometry: xjtuGeometry},
 }
 
 func lifeNames() (names []string) {

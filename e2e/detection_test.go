@@ -100,7 +100,8 @@ func TestDetectionOfSeededFaults(t *testing.T) {
 			}
 		}
 		if races.named < leastRaces || len(wrong) > mostWrong {
-			t.Errorf("%d races and %v wrong: want %d or more, and %d or fewer", races.named, wrong, leastRaces, mostWrong)
+			t.Errorf("%d races and %v wrong: want %d or more, and %d or fewer",
+				races.named, wrong, leastRaces, mostWrong)
 		}
 		return []string{
 			share(races.named, races.all), share(rollers.named, rollers.all), share(len(wrong), races.all+rollers.all),

@@ -8,12 +8,12 @@ import (
 
 // ASHHI is the paper's health indicator over a bearing's channels, with its first predicting time.
 type ASHHI struct {
-	// Held is the highest distance so far, and Threshold the onset's.
-	Held      float64 `json:"held"`
-	Threshold float64 `json:"threshold"`
+	// RunningMax is the highest distance so far, and Threshold the onset's.
+	RunningMax float64 `json:"held"`
+	Threshold  float64 `json:"threshold"`
 	// OnsetReached is true from the first predicting time on.
 	OnsetReached bool `json:"onset_reached"`
-	// Carried is the part of Held from before a remount.
+	// Carried is the part of RunningMax from before a remount.
 	Carried float64 `json:"carried"`
 	// Speed is the one that every spectrum is referred to, or 0 before the first.
 	Speed    float64     `json:"speed"`
@@ -26,9 +26,9 @@ type ASHHI struct {
 type hiChannel struct {
 	Average   average    `json:"average,omitzero"`
 	Indicator *indicator `json:"indicator"`
-	// Held is the channel's part in the HI. While it cannot be measured, it
+	// RunningMax is the channel's part in the HI. While it cannot be measured, it
 	// rises with those that can: they then count in full, and nothing jumps.
-	Held float64 `json:"held"`
+	RunningMax float64 `json:"held"`
 }
 
 // Change is one channel's spectrum against the HI's healthy one.
@@ -84,10 +84,10 @@ func (h *ASHHI) measure(
 			continue
 		}
 		d := c.Indicator.add(change, h.Formula, weight)
-		if h.Formula == Held {
-			d.held = max(d.held, c.Held)
+		if h.Formula == RunningMax {
+			d.runningMax = max(d.runningMax, c.RunningMax)
 		}
-		rise, c.Held = rise+d.held-c.Held, d.held
+		rise, c.RunningMax = rise+d.runningMax-c.RunningMax, d.runningMax
 		mean = distances{now: mean.now + d.now, jitter: mean.jitter + d.jitter, growth: max(mean.growth, d.growth)}
 		changes, measured = append(changes, change), measured+1
 	}
@@ -95,11 +95,11 @@ func (h *ASHHI) measure(
 		return changes
 	}
 	for _, c := range others {
-		c.Held += rise / measured
+		c.RunningMax += rise / measured
 	}
-	mean.held, mean.now, mean.jitter = h.sinceMounted(), mean.now/measured, mean.jitter/measured
-	if held := h.Carried + mean.held; held > h.Held || h.Formula != Held {
-		h.Held = held
+	mean.runningMax, mean.now, mean.jitter = h.sinceMounted(), mean.now/measured, mean.jitter/measured
+	if runningMax := h.Carried + mean.runningMax; runningMax > h.RunningMax || h.Formula != RunningMax {
+		h.RunningMax = runningMax
 	}
 	reached := h.Onset.add(mean, span, persistence)
 	if !h.OnsetReached {
@@ -108,11 +108,11 @@ func (h *ASHHI) measure(
 	return changes
 }
 
-func (h *ASHHI) sinceMounted() (held float64) {
+func (h *ASHHI) sinceMounted() (runningMax float64) {
 	for _, c := range h.Channels {
-		held += c.Held / float64(len(h.Channels))
+		runningMax += c.RunningMax / float64(len(h.Channels))
 	}
-	return held
+	return runningMax
 }
 
 // hasReference reports whether any channel's healthy spectrum has been learned.
@@ -144,16 +144,16 @@ func (h *ASHHI) withdrawOnset() {
 func (h *ASHHI) remount(channels int, worn bool) {
 	h.Speed, h.Channels, h.Onset, h.Carried = 0, make([]hiChannel, channels), onset{}, 0
 	if worn || h.OnsetReached {
-		h.Carried = h.Held
+		h.Carried = h.RunningMax
 	}
 }
 
 // Value returns the HI, from 0 to 1.
-func (h *ASHHI) Value() float64 { return scaleHI(h.Held) }
+func (h *ASHHI) Value() float64 { return scaleHI(h.RunningMax) }
 
 // ThresholdValue returns the HI at the onset, or 0 until that has been learned.
 func (h *ASHHI) ThresholdValue() float64 { return scaleHI(h.Threshold) }
 
-// scaleHI maps a held distance into 0..1. Squaring keeps the estimate's own
-// noise, which any held maximum collects, close to 0.
-func scaleHI(held float64) float64 { return math.Tanh(held * held) }
+// scaleHI maps a running maximum into 0..1. Squaring keeps the estimate's own
+// noise, which any maximum collects, close to 0.
+func scaleHI(runningMax float64) float64 { return math.Tanh(runningMax * runningMax) }

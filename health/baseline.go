@@ -45,7 +45,7 @@ func (k knot) reaches(logSpeed float64) bool {
 	return math.Abs(logSpeed-k.LogSpeed) <= parameters.knotReach
 }
 
-// ceiling returns the most that a sound bearing has at another speed. A slower one
+// ceiling returns the most that a healthy bearing has at another speed. A slower one
 // explains no rise, and forces grow at most with the square of a faster one.
 func (k knot) ceiling(logSpeed float64) measures {
 	return k.Mean.louder(2 * max(logSpeed-k.LogSpeed-parameters.speedTolerance, 0))
@@ -68,8 +68,8 @@ func (b *Baseline) at(logSpeed float64) usual {
 		}
 	}
 	if below != nil && above != nil {
-		return usual{below.Mean.toward(above.Mean, (logSpeed-below.LogSpeed)/(above.LogSpeed-below.LogSpeed)), true,
-			true}
+		share := (logSpeed - below.LogSpeed) / (above.LogSpeed - below.LogSpeed)
+		return usual{below.Mean.toward(above.Mean, share), true, true}
 	}
 	if end := cmp.Or(below, above); end != nil {
 		return usual{end.ceiling(logSpeed), true, end.reaches(logSpeed)}
@@ -101,60 +101,60 @@ func (b *Baseline) establishedAt(logSpeed float64) bool {
 	return k != nil && k.established()
 }
 
-// lesson is one snapshot for a baseline to learn from.
-type lesson struct {
+// observation is one snapshot for a baseline to learn from.
+type observation struct {
 	analysed
 	logSpeed float64
 	span     time.Duration
 	// carried is the rise that damage has brought, which is no part of the usual.
 	carried measures
-	// sound is false while there is a sign of damage. Only new knots learn then.
-	sound bool
+	// healthy is false while there is a sign of damage. Only new knots learn then.
+	healthy bool
 	// inService is false without a warm-up, as on a bench, where there are no days to take in.
 	inService bool
 }
 
-// healthy returns what the bearing would have shown without its damage.
-func (b *Baseline) healthy(l lesson) measures {
-	for i, rise := range l.carried {
+// undamaged returns what the bearing would have shown without its damage.
+func (b *Baseline) undamaged(o observation) measures {
+	for i, rise := range o.carried {
 		// If the rise went with the old mounting, it was no damage.
 		if b.Former != nil {
-			rise = min(rise, l.measures[i]-b.Former.Mean.louder(l.logSpeed - b.Former.LogSpeed)[i])
+			rise = min(rise, o.measures[i]-b.Former.Mean.louder(o.logSpeed - b.Former.LogSpeed)[i])
 		}
-		l.measures[i] -= max(rise, 0)
+		o.measures[i] -= max(rise, 0)
 	}
-	return l.measures
+	return o.measures
 }
 
 // unexplained returns how many times stronger or more impulsive a snapshot is than
 // the established speeds and the damage so far explain.
-func (b *Baseline) unexplained(l lesson) float64 {
-	k := b.nearest(l.logSpeed, knot.established)
+func (b *Baseline) unexplained(o observation) float64 {
+	k := b.nearest(o.logSpeed, knot.established)
 	if k == nil {
 		return 1
 	}
-	excess := b.healthy(l).minus(k.ceiling(l.logSpeed))
-	clear(excess.floors()[:l.crowded])
+	excess := b.undamaged(o).minus(k.ceiling(o.logSpeed))
+	clear(excess.floors()[:o.crowded])
 	return math.Exp(slices.Max(excess[:firstLine]))
 }
 
 // learn reports whether the snapshot was an ordinary one, and no knock.
-func (b *Baseline) learn(l lesson) (ordinary bool) {
-	k := b.knotOf(l.logSpeed)
+func (b *Baseline) learn(o observation) (ordinary bool) {
+	k := b.knotOf(o.logSpeed)
 	if k != nil && k.established() {
-		l.carried = measures{}
-		if !l.sound || k.Count >= parameters.levelSnapshots && (k.Time >= parameters.floorTime || !l.inService) {
+		o.carried = measures{}
+		if !o.healthy || k.Count >= parameters.levelSnapshots && (k.Time >= parameters.floorTime || !o.inService) {
 			return true
 		}
-	} else if b.unexplained(l) > parameters.unexplainedRatio || k == nil && len(b.Knots) == mostKnots {
+	} else if b.unexplained(o) > parameters.unexplainedRatio || k == nil && len(b.Knots) == mostKnots {
 		return true
 	}
-	heard := b.healthy(l)
+	measured := b.undamaged(o)
 	if k == nil {
-		b.Knots = append(b.Knots, knot{LogSpeed: l.logSpeed, Mean: heard})
+		b.Knots = append(b.Knots, knot{LogSpeed: o.logSpeed, Mean: measured})
 		k = &b.Knots[len(b.Knots)-1]
 	}
-	change := heard.minus(k.Mean.louder(l.logSpeed - k.LogSpeed))
+	change := measured.minus(k.Mean.louder(o.logSpeed - k.LogSpeed))
 	outlier := max(math.Abs(change[wholeBand]), change[kurtosis]) > math.Log(parameters.outlierRatio)
 	b.Outliers = streak(b.Outliers, outlier)
 	if outlier && b.Outliers <= parameters.limitSnapshots {
@@ -162,28 +162,28 @@ func (b *Baseline) learn(l lesson) (ordinary bool) {
 	}
 	// Later on, slow wear would pass for scatter.
 	if k.Count > 0 && (k.Count < parameters.levelSnapshots || k.Time < parameters.firstShift) {
-		if l.hasLines {
+		if o.hasLines {
 			// What the load explains is allowed for apart.
 			floats.AddConst(-floats.Sum(change[firstLine:])/loadLines, change.floors())
 		}
 		b.addResidual(change)
 	}
-	k.add(l, heard)
+	k.add(o, measured)
 	slices.SortFunc(b.Knots, func(a, b knot) int { return cmp.Compare(a.LogSpeed, b.LogSpeed) })
 	return true
 }
 
-func (k *knot) add(l lesson, heard measures) {
+func (k *knot) add(o observation, measured measures) {
 	k.Count++
-	k.Time += l.span
+	k.Time += o.span
 	if k.Count > parameters.levelSnapshots {
 		// The limits go by the levels, which slow wear must not raise.
-		heard = heard.louder(k.LogSpeed - l.logSpeed)
-		copy(heard[:firstFloor], k.Mean[:])
+		measured = measured.louder(k.LogSpeed - o.logSpeed)
+		copy(measured[:firstFloor], k.Mean[:])
 	} else {
-		k.LogSpeed += (l.logSpeed - k.LogSpeed) / float64(k.Count)
+		k.LogSpeed += (o.logSpeed - k.LogSpeed) / float64(k.Count)
 	}
-	k.Mean = k.Mean.toward(heard, 1/float64(k.Count))
+	k.Mean = k.Mean.toward(measured, 1/float64(k.Count))
 }
 
 func (b *Baseline) addResidual(change measures) {

@@ -22,18 +22,18 @@ const (
 	departedShare = 1.0 / 3
 )
 
-// hearing is a snapshot's joint spectrum. It is empty if lines are not resolved.
-type hearing struct {
+// jointSpectrum is a snapshot's joint spectrum. It is empty if lines are not resolved.
+type jointSpectrum struct {
 	psd   []float64
 	lines []dsp.Line
 }
 
-func hear(s Snapshot, faults []string) hearing {
+func jointSpectrumOf(s Snapshot, faults []string) jointSpectrum {
 	if !s.resolvesLines() {
-		return hearing{}
+		return jointSpectrum{}
 	}
 	psd := s.jointPSD(faults)
-	return hearing{psd, dsp.Lines(psd, mostLines)}
+	return jointSpectrum{psd, dsp.Lines(psd, mostLines)}
 }
 
 // drive knows the machine by its lines, which all move in step with its speed.
@@ -70,7 +70,7 @@ type stay struct {
 
 // follow finds the speed, and reports whether it could. Through steady running, the lines that were learned
 // say more than those that were configured: they are all the drive's own, and come from the whole snapshot.
-func (d *drive) follow(m motion.Summary, heard hearing, learned []float64) (measured bool) {
+func (d *drive) follow(m motion.Summary, heard jointSpectrum, learned []float64) (measured bool) {
 	i := slices.IndexFunc(m.Speeds, func(s motion.Speed) bool { return s.RPM > 0 })
 	if i < 0 {
 		return d.estimate(heard, learned)
@@ -98,7 +98,7 @@ func (d *drive) follow(m motion.Summary, heard hearing, learned []float64) (meas
 func (d *drive) settled() bool { return d.Listened >= parameters.establishedAfter }
 
 // listen learns the lines, and notes their powers if the speed was measured.
-func (d *drive) listen(heard hearing, measured bool) {
+func (d *drive) listen(heard jointSpectrum, measured bool) {
 	if heard.psd == nil {
 		return
 	}
@@ -169,7 +169,7 @@ func (d *drive) departed(psd []float64) bool {
 }
 
 // audible reports whether the lines are heard at any speed. Where there are none to go by, it returns ifNone.
-func (d *drive) audible(heard hearing, ifNone bool) bool {
+func (d *drive) audible(heard jointSpectrum, ifNone bool) bool {
 	if len(d.Lines) < 2 {
 		return ifNone
 	}
@@ -177,7 +177,7 @@ func (d *drive) audible(heard hearing, ifNone bool) bool {
 }
 
 // estimate finds the speed from the lines. In doubt it has not changed, and the result is false.
-func (d *drive) estimate(heard hearing, learned []float64) bool {
+func (d *drive) estimate(heard jointSpectrum, learned []float64) bool {
 	here := dsp.MatchNear(d.Lines, heard.lines, d.Speed, parameters.speedTolerance)
 	best := here
 	if here.Share < nearlyAsGood {

@@ -28,7 +28,7 @@ func threshold(i int, variance measures) float64 {
 }
 
 // add returns the measure that has grown most, or 0 until any has for long enough.
-func (g *growth) add(d departure, variance measures, bands int, span, persistence time.Duration) (grown int) {
+func (g *growth) add(d deviation, variance measures, bands int, span, persistence time.Duration) (grown int) {
 	step := 1 / parameters.growthSnapshots
 	if persistence > 0 {
 		step = min(step, float64(span)/float64(persistence))
@@ -60,7 +60,7 @@ func (g *growth) add(d departure, variance measures, bands int, span, persistenc
 func (g *growth) suspect() bool { return slices.Max(g.Sums[:]) >= suspectShare }
 
 // describeGrowth gives the evidence for a measure that has grown.
-func describeGrowth(channel, i int, d departure, variance measures, bandHz float64) string {
+func describeGrowth(channel, i int, d deviation, variance measures, bandHz float64) string {
 	what := fmt.Sprintf("impacts have grown: the kurtosis of channel %d", channel)
 	if band := float64(i - firstFloor); i != kurtosis {
 		what = fmt.Sprintf("broadband vibration has grown: without tones, the RMS of channel %d from %.0f to %.0f Hz",

@@ -25,21 +25,21 @@ const (
 	leastShare = 1e-14
 )
 
-// Formula is a way to work out the HI. A gateway uses Held; the others are for
+// Formula is a way to work out the HI. A gateway uses RunningMax; the others are for
 // comparison with the paper.
 type Formula int
 
 // The formulas.
 const (
-	// Held keeps each segment's largest sum of both distances.
-	Held Formula = iota
-	// Unheld is that sum as the paper has it, which can fall.
-	Unheld
+	// RunningMax keeps each segment's largest sum of both distances.
+	RunningMax Formula = iota
+	// Unbounded is that sum as the paper has it, which can fall.
+	Unbounded
 	// Uncorrected leaves out the anti-self-healing term.
 	Uncorrected
 )
 
-// indicator follows one channel's departure from its reference (Algorithm 3).
+// indicator follows one channel's distance from its reference (Algorithm 3).
 // Every slice has one value a segment. Spectra are kept as shares of energy.
 type indicator struct {
 	Reference reference `json:"reference"`
@@ -61,9 +61,9 @@ type indicator struct {
 
 // distances holds one snapshot's, each a mean over segments.
 type distances struct {
-	held   float64 // to the reference plus to the correction PSD; never falls
-	now    float64 // of the median spectrum to the reference; falls when it heals
-	jitter float64 // from the snapshot before
+	runningMax float64 // to the reference plus to the correction PSD; never falls
+	now        float64 // of the median spectrum to the reference; falls when it heals
+	jitter     float64 // from the snapshot before
 	// growth is the largest rise of a segment's power, both in itself and against
 	// the typical segment. Neither more load nor a quieter band moves it.
 	growth float64
@@ -125,7 +125,7 @@ func (in *indicator) add(c Change, formula Formula, averagingWeight float64) (d 
 		both := away + distance(current, in.Correction[i])
 		in.Highest[i] = max(in.Highest[i], both)
 
-		d.held += weight * [...]float64{Held: in.Highest[i], Unheld: both, Uncorrected: away}[formula]
+		d.runningMax += weight * [...]float64{RunningMax: in.Highest[i], Unbounded: both, Uncorrected: away}[formula]
 		d.now += weight * distance(median, healthy)
 		d.jitter += weight * distance(newest[i], in.Recent[medianSnapshots-2][i])
 	}

@@ -14,7 +14,7 @@ type levels struct {
 	// broadband is the part of rms that the floors have kept up with.
 	rms, broadband, usual meanSquare
 	// The rest are the largest of any channel. absolute is in g, and the others are multiples of the usual.
-	channel, channelBroadband, wholeBand, hiss, impacts, clipping, absolute float64
+	channel, channelBroadband, wholeBand, wholeBroadband, impacts, clipping, absolute float64
 }
 
 func (l *levels) add(c Channel, a analysed, u usual) {
@@ -30,7 +30,8 @@ func (l *levels) add(c Channel, a analysed, u usual) {
 	l.broadband.add(usual * broadband)
 	l.channel, l.channelBroadband = max(l.channel, multiple), max(l.channelBroadband, broadband)
 	l.wholeBand = max(l.wholeBand, math.Exp(d.rise[wholeBand]))
-	l.hiss = max(l.hiss, math.Exp(min(d.rise[wholeBand], a.measures.broadband(floorBands)-u.broadband(floorBands))))
+	allFloors := a.measures.broadband(floorBands) - u.broadband(floorBands)
+	l.wholeBroadband = max(l.wholeBroadband, math.Exp(min(d.rise[wholeBand], allFloors)))
 	l.impacts = max(l.impacts, math.Exp(min(d.rise[wholeBand], d.rise[kurtosis])))
 	if c.overloaded() {
 		l.clipping = max(l.clipping, multiple)
@@ -123,7 +124,7 @@ func (m *limits) add(l levels, running bool, severeRatio float64, settings Setti
 	}
 	e.Violent = m.Violent.add(running, parameters.limitSnapshots,
 		l.clipped(clipping),
-		wholeBandOfOne(l.hiss, parameters.wholeBandRatio),
+		wholeBandOfOne(l.wholeBroadband, parameters.wholeBandRatio),
 		wholeBandOfOne(l.wholeBand, parameters.tonesRatio),
 		oneChannel(l.channelBroadband),
 		check{l.absolute, settings.CriticalAboveG, "a channel has %.3g g RMS (critical_above_g is %g)", nil},

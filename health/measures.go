@@ -72,8 +72,8 @@ type analysed struct {
 	crowded int
 }
 
-// departure is one channel's snapshot against its baseline.
-type departure struct {
+// deviation is one channel's snapshot against its baseline.
+type deviation struct {
 	rise measures
 	// broadband is the rise of the floors in the sensor's band, together.
 	broadband float64
@@ -83,10 +83,9 @@ type departure struct {
 	least bool
 }
 
-func (a analysed) against(u usual) departure {
-	d := departure{rise: a.measures.minus(u.measures),
-		broadband: a.measures.broadband(a.watched) - u.broadband(a.watched)}
-	d.least = !u.inRange
+func (a analysed) against(u usual) deviation {
+	d := deviation{rise: a.measures.minus(u.measures), least: !u.inRange}
+	d.broadband = a.measures.broadband(a.watched) - u.broadband(a.watched)
 	clear(d.rise.floors()[:a.crowded])
 	if a.hasLines {
 		d.load = max(slices.Min(d.rise[firstLine:]), 0)
@@ -110,7 +109,7 @@ func (a *analysed) smear(bins []float64, binHz float64, u usual) {
 // measureLines takes the places of the drive's strongest lines. In a short spectrum they run into one
 // hump, whose power tells the load wherever they lie.
 func (a *analysed) measureLines(psd, bins []float64) {
-	merged := a.crowded > 1
+	merged := a.crowded > 0 && linesMerge(psd)
 	a.hasLines = len(bins) > 0 || merged
 	for i := range loadLines {
 		switch {

@@ -13,7 +13,7 @@ const (
 	// run-in has so much that three of them are never reached.
 	minOnsetRise = 0.05
 	maxOnsetRise = 0.10
-	// On stationary noise the held distance creeps up to about 1.5 times the
+	// On stationary noise the running maximum creeps up to about 1.5 times the
 	// jitter between snapshots.
 	jitterMultiple = 2
 	// onsetPersistence is how many snapshots in a row must show the change.
@@ -23,7 +23,7 @@ const (
 	wearGrowth, goneGrowth = 2, 1.5
 )
 
-// onset finds the first predicting time (section 4.1). It works on the held
+// onset finds the first predicting time (section 4.1). It works on the highest
 // distance, before that is scaled into the HI.
 type onset struct {
 	Count     int     `json:"count"`
@@ -49,28 +49,28 @@ func (o *onset) add(d distances, span, persistence time.Duration) bool {
 		o.Grown += span.Seconds() * d.growth * d.growth / (wearGrowth * wearGrowth)
 	case d.growth < goneGrowth && persistence > 0:
 		// What the machine does without adding energy is its normal range.
-		o.Threshold, o.Grown = max(o.Threshold, d.held+minOnsetRise/2), 0
+		o.Threshold, o.Grown = max(o.Threshold, d.runningMax+minOnsetRise/2), 0
 	}
-	// The held distance never falls, so persistence asks the present spectrum.
-	moved := d.held > o.Threshold && d.now > max(o.Jitter, minOnsetRise/2)
+	// The running maximum never falls, so persistence asks the present spectrum.
+	moved := d.runningMax > o.Threshold && d.now > max(o.Jitter, minOnsetRise/2)
 	o.Streak = streak(o.Streak, moved)
 	return o.Streak >= onsetPersistence && o.Grown >= persistence.Seconds()
 }
 
 func (o *onset) learn(d distances) {
 	o.Count++
-	o.Sum += d.held
-	o.Squares += d.held * d.held
+	o.Sum += d.runningMax
+	o.Squares += d.runningMax * d.runningMax
 	o.Jitter += d.jitter / onsetWindow
 	if o.learning() {
 		return
 	}
 	mean := o.Sum / onsetWindow
 	threeSigma := mean + 3*math.Sqrt(max(o.Squares/onsetWindow-mean*mean, 0))
-	o.Threshold = max(min(threeSigma, d.held+maxOnsetRise), d.held+minOnsetRise, jitterMultiple*o.Jitter)
+	o.Threshold = max(min(threeSigma, d.runningMax+maxOnsetRise), d.runningMax+minOnsetRise, jitterMultiple*o.Jitter)
 }
 
 // rearm makes the next onset need a new rise.
-func (o *onset) rearm(held float64) {
-	o.Threshold, o.Streak, o.Grown = max(o.Threshold, held+minOnsetRise), 0, 0
+func (o *onset) rearm(runningMax float64) {
+	o.Threshold, o.Streak, o.Grown = max(o.Threshold, runningMax+minOnsetRise), 0, 0
 }

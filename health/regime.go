@@ -95,7 +95,7 @@ func (t *Tracker) regimeOf(s Snapshot, channels []analysed, faults []string, sto
 		const cause = "the machine turned too briefly to be measured"
 		return regime{condition: OffSpeed, turned: true, routine: t.Habit.slews(), cause: cause}
 	}
-	heard := hear(s, faults)
+	heard := jointSpectrumOf(s, faults)
 	if cause := t.whyStopped(s, heard, v, stoppedBelowG); cause != "" {
 		t.Unsteady, t.Drive.Lost = 0, true
 		return regime{condition: Stopped, cause: cause, routine: t.Habit.rest(s.Span)}
@@ -113,7 +113,7 @@ func (t *Tracker) regimeOf(s Snapshot, channels []analysed, faults []string, sto
 	return t.followSpeed(s, heard)
 }
 
-func (t *Tracker) whyStopped(s Snapshot, heard hearing, v vibration, stoppedBelowG float64) string {
+func (t *Tracker) whyStopped(s Snapshot, heard jointSpectrum, v vibration, stoppedBelowG float64) string {
 	level, speeds := v.loudest.steady(), s.Motion.Speeds
 	if level < stoppedBelowG {
 		return fmt.Sprintf("vibration is %.2g g RMS, under the %g g of a turning machine", level, stoppedBelowG)

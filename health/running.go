@@ -39,14 +39,14 @@ func (t *Tracker) judge(s Snapshot, channels []analysed, usable []int, warmUp ti
 				w.Rise = w.Rise.toward(d.rise, 1.0/riseSnapshots)
 			}
 		}
-		l := t.lessonFor(w, channels[i], s.Span, warmUp)
+		o := t.observationFor(w, channels[i], s.Span, warmUp)
 		if u.known && !u.inRange {
-			offSpeed, routine = t.whyOffSpeed(b, l)
+			offSpeed, routine = t.whyOffSpeed(b, o)
 		} else {
 			spectra[i], inRange = t.spectrumForHI(i, s.Channels[i].PSD, channels[i], referred), true
 		}
 		if !r.doubtful || !u.known {
-			ordinary = b.learn(l) && ordinary
+			ordinary = b.learn(o) && ordinary
 		}
 	}
 	if offSpeed != "" && !inRange {
@@ -58,17 +58,17 @@ func (t *Tracker) judge(s Snapshot, channels []analysed, usable []int, warmUp ti
 		t.HI.Speed = cmp.Or(t.HI.Speed, t.Drive.Speed)
 		t.HI.learn(spectra, s.resolvesLines())
 	}
-	v.HI, v.HIKnown = t.HI.Value(), t.HI.Held > 0 || v.Changes != nil
-	v.Sound = wait > 0 && !t.Alarmed() && !t.HI.OnsetReached && t.growthGone(v.Faults)
+	v.HI, v.HIKnown = t.HI.Value(), t.HI.RunningMax > 0 || v.Changes != nil
+	v.Healthy = wait > 0 && !t.Alarmed() && !t.HI.OnsetReached && t.growthGone(v.Faults)
 }
 
-func (t *Tracker) lessonFor(w *watch, a analysed, span, warmUp time.Duration) lesson {
-	l := lesson{analysed: a, logSpeed: t.logSpeed(), span: span, inService: warmUp > 0}
-	l.sound = !t.Alarmed() && !w.Growth.suspect() && t.Limits.Tonal.Over == 0 && t.Limits.Violent.Over == 0
+func (t *Tracker) observationFor(w *watch, a analysed, span, warmUp time.Duration) observation {
+	o := observation{analysed: a, logSpeed: t.logSpeed(), span: span, inService: warmUp > 0}
+	o.healthy = !t.Alarmed() && !w.Growth.suspect() && t.Limits.Tonal.Over == 0 && t.Limits.Violent.Over == 0
 	if t.Alarmed() || w.Growth.suspect() {
-		l.carried = w.Rise
+		o.carried = w.Rise
 	}
-	return l
+	return o
 }
 
 func (t *Tracker) atHISpeed(s Snapshot) bool {

@@ -13,7 +13,7 @@ const disputedRatio = 1.1
 
 // followSpeed takes the speed from its most trusted source, or else from the lines that were learned.
 // Vibration outranks a speed of 0.
-func (t *Tracker) followSpeed(s Snapshot, heard hearing) regime {
+func (t *Tracker) followSpeed(s Snapshot, heard jointSpectrum) regime {
 	d, r := &t.Drive, regime{turned: true, dispute: dispute(s.Motion.Speeds)}
 	d.Lost = d.Lost || s.Motion.RestShare > 0
 	learned := t.learnedSpeeds()
@@ -69,13 +69,13 @@ func (t *Tracker) learnedSpeeds() (speeds []float64) {
 }
 
 // whyOffSpeed explains a speed beyond the learned range. On a machine that slews, learning one is routine.
-func (t *Tracker) whyOffSpeed(b *Baseline, l lesson) (cause string, routine bool) {
-	speed, nearest := t.Drive.Speed, math.Exp(b.nearest(l.logSpeed, knot.known).LogSpeed)
+func (t *Tracker) whyOffSpeed(b *Baseline, o observation) (cause string, routine bool) {
+	speed, nearest := t.Drive.Speed, math.Exp(b.nearest(o.logSpeed, knot.known).LogSpeed)
 	cause = fmt.Sprintf("the speed is %.0f%% of the nearest one learned", 100*speed/nearest)
 	if rpm := t.Drive.RPM; rpm > 0 {
 		cause = fmt.Sprintf("the speed is %.3g rpm, and the nearest one learned is %.3g", speed*rpm, nearest*rpm)
 	}
-	if excess := b.unexplained(l); excess > parameters.unexplainedRatio {
+	if excess := b.unexplained(o); excess > parameters.unexplainedRatio {
 		return fmt.Sprintf("%s; vibration is %.1f times as strong or as impulsive as that explains, "+
 			"so this may be damage or drag, and is not learned", cause, excess), false
 	}

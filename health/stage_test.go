@@ -107,7 +107,7 @@ func TestAnOlderBearingsChangeMustLast(t *testing.T) {
 	for i := range 1500 {
 		r.run(1, running{wear: 8 * math.Exp(-float64(i)/150)})
 	}
-	if v := r.run(1, running{}); v.HI > calm.HI+0.02 || !v.Sound {
+	if v := r.run(1, running{}); v.HI > calm.HI+0.02 || !v.Healthy {
 		t.Errorf("from HI %g to %+v", calm.HI, v)
 	}
 	r.want(r.run(200, running{wear: 8}), Running, Healthy)

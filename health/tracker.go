@@ -123,11 +123,11 @@ func (t *Tracker) checkMountings(s Snapshot, channels []analysed, r *regime, fau
 			continue
 		}
 		// Beyond the learned speeds a suspicion cannot begin, but it must be able to end.
-		if u := t.Baselines[i].at(t.logSpeed()); r.condition == Running && (u.inRange || m.Dull > 0) {
+		if u := t.Baselines[i].at(t.logSpeed()); r.condition == Running && (u.inRange || m.Attenuated > 0) {
 			m.add(channels[i].measures.minus(u.measures))
 		}
 		faults[i] = m.fault(c.Number)
-		if m.Dull == 0 {
+		if m.Attenuated == 0 {
 			usable = append(usable, i)
 		}
 	}

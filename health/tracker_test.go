@@ -161,7 +161,7 @@ func TestABurstLeavesNoMarkAndALastingChangeDoes(t *testing.T) {
 func TestOnsetNeedsPersistence(t *testing.T) {
 	o := onset{Count: onsetWindow, Threshold: 0.1}
 	for i := 1; i <= 3*onsetPersistence; i++ {
-		d := distances{held: 0.2, now: 0.2}
+		d := distances{runningMax: 0.2, now: 0.2}
 		if i == onsetPersistence {
 			d.now = 0
 		}

@@ -37,9 +37,9 @@ type Verdict struct {
 	Changes []Change
 	// TonesHz lists the steady tones that have come from elsewhere, the strongest first.
 	TonesHz []float64
-	// Sound is true if a bearing past its first shift shows no sign of damage, so
+	// Healthy is true if a bearing past its first shift shows no sign of damage, so
 	// that any that follows began later.
-	Sound bool
+	Healthy bool
 	// Evidence lacks the Defect, which the caller adds before Restage.
 	Evidence Evidence
 }

@@ -78,7 +78,7 @@ func Observe(v health.Verdict, carried *Observation) *Observation {
 	if v.Changes == nil {
 		return nil
 	}
-	o := &Observation{HI: v.HI, Loudness: math.Log(cmp.Or(v.LevelRatio, 1)), Sound: v.Sound}
+	o := &Observation{HI: v.HI, Loudness: math.Log(cmp.Or(v.LevelRatio, 1)), Sound: v.Healthy}
 	var power, healthyPower float64
 	for _, c := range v.Changes {
 		for i := range o.Bands {

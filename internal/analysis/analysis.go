@@ -160,7 +160,7 @@ func (r *Result) test(detections []diagnosis.Detection) {
 			defect.Found = new(r.repetition(d.Found))
 		}
 		if defect.Finding == Lookalike {
-			defect.Lookalike = new(cmp.Or(d.Lookalike, "teeth that mesh, as sound ones do too"))
+			defect.Lookalike = new(cmp.Or(d.Lookalike, "teeth that mesh, as healthy ones do too"))
 		}
 		// Hard impacts stir up every line a little.
 		if first := detections[0]; d.Damaged() && first.Outweighs(d) {

@@ -64,11 +64,11 @@ func (r *Result) conclusion() string {
 			r.ToSeconds-r.FromSeconds, r.RateHz)
 	case has(Faint) >= 0:
 		d := r.Defects[has(Faint)]
-		return fmt.Sprintf("No part is named. %s is heard at %g Hz, but only as faintly as sound bearings have it "+
+		return fmt.Sprintf("No part is named. %s is heard at %g Hz, but only as faintly as healthy bearings have it "+
 			"too: record it again later.",
 			d.Name, d.Found.Hz)
 	}
-	return "No part is named: no defect frequency stands out. One recording cannot show that a bearing is sound."
+	return "No part is named: no defect frequency stands out. One recording cannot show that a bearing is healthy."
 }
 
 func (d Defect) isUntestedRace() bool {

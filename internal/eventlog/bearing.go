@@ -114,7 +114,7 @@ func logEvent(log *slog.Logger, e monitor.Event) {
 		}
 	}
 	if e.Changed == monitor.StageChanged && e.RULHours != nil {
-		e.Reason += "; " + e.HoursLeft()
+		e.Reason += "; " + e.DescribeRUL()
 	}
 	say(log, g.Level, "%s: now %s (was %s) at %.1f running hours: %s.%s",
 		who, e.To, e.From, e.RunningHours, e.Reason, g.Text)

@@ -61,7 +61,7 @@ func (b *Bearing) diagnose(f *Features, out *Outcome, rpm, rms float64, all []*B
 		}
 	}
 	slewing := f.Motions[b.Settings.Name].RestShare > 0
-	s.Diagnosis.Add(detections, diagnosis.Hearing{RMS: rms, Slewing: slewing, Alarmed: s.Health.Alarmed()})
+	s.Diagnosis.Add(detections, diagnosis.Circumstances{RMS: rms, Slewing: slewing, Alarmed: s.Health.Alarmed()})
 	return amplitudes
 }
 

@@ -154,7 +154,7 @@ func TestFigureASoundRigIsNeverNamed(t *testing.T) {
 		out := b.Assess(f)
 		if lines := out.Spectra.Lines; len(lines) > 0 {
 			detections := slewingRig.Mechanics.Detect(b.envelopes(f, nil), 60*lines[0].Hz)
-			alarmed.Add(detections, diagnosis.Hearing{RMS: *out.Reading.RMSG, Alarmed: true})
+			alarmed.Add(detections, diagnosis.Circumstances{RMS: *out.Reading.RMSG, Alarmed: true})
 			snapshots++
 			if detections[0].Damaged() {
 				detected++

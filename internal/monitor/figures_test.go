@@ -37,7 +37,8 @@ func TestFiguresOfAToneAndOfAFaultyChannel(t *testing.T) {
 	// 9806.65 / (2π · 80 · √2) = 13.795 mm/s.
 	testkit.WantText(t, string(text), `"fault":null`, `"iso_zone":null`,
 		`"ch1_rms_g":0.7071,"ch1_peak_g":1,"ch1_crest":1.414,"ch1_kurtosis":1.5,"ch1_velocity_mm_s":13.8,`,
-		`"ch3_rms_g":null,"ch3_peak_g":null,"ch3_crest":null,"ch3_kurtosis":null,"ch3_velocity_mm_s":null,"ch3_envelope_rms_g":null}`)
+		`"ch3_rms_g":null,"ch3_peak_g":null,"ch3_crest":null,"ch3_kurtosis":null,`+
+			`"ch3_velocity_mm_s":null,"ch3_envelope_rms_g":null}`)
 	c := out.Spectra.Channels
 	if len(c) != 1 || c[0].Number != 1 || c[0].BinHz*float64(len(c[0].PSD)) != 1000 || c[0].Envelopes != nil {
 		t.Errorf("want the PSD of channel 1 alone, got %d channels", len(c))

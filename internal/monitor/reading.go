@@ -139,7 +139,7 @@ func (r Reading) Summary() string {
 		text += fmt.Sprintf(", HI %.3f", *r.HI)
 	}
 	if r.RULHours != nil {
-		text += ", " + r.HoursLeft()
+		text += ", " + r.DescribeRUL()
 	}
 	if r.ConditionCode == int(health.Running) && r.RMSG != nil {
 		text += fmt.Sprintf(", %.3g g RMS", *r.RMSG)
@@ -162,8 +162,8 @@ func (r Reading) Summary() string {
 	return text + "."
 }
 
-// HoursLeft returns the interval as one clause for people. RULHours must be known.
-func (f Figures) HoursLeft() string {
+// DescribeRUL returns the interval as one clause for people. RULHours must be known.
+func (f Figures) DescribeRUL() string {
 	twoDigits := func(hours *float64) string {
 		rounded, _ := strconv.ParseFloat(fmt.Sprintf("%.2g", *hours), 64) // it was just printed
 		return strconv.FormatFloat(rounded, 'f', -1, 64)

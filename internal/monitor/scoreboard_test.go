@@ -39,7 +39,8 @@ func (c column) cell(f figures) string {
 	if values == nil {
 		return ""
 	}
-	ends := []string{fmt.Sprintf(c.format, c.scale*slices.Min(values)), fmt.Sprintf(c.format, c.scale*slices.Max(values))}
+	ends := []string{fmt.Sprintf(c.format, c.scale*slices.Min(values)),
+		fmt.Sprintf(c.format, c.scale*slices.Max(values))}
 	return strings.Join(slices.Compact(ends), " to ")
 }
 

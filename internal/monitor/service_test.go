@@ -152,13 +152,14 @@ func TestMonthsWithAFault(t *testing.T) {
 		t.Skip("see `make months`")
 	}
 	const header = "Defect | `degrading` on day | `critical` | Without a warm-up: `degrading` | `critical`"
-	testkit.Tabulate(t, "faulty-months", header, []string{"outer_race", "roller"}, func(t *testing.T, fault string) string {
-		var days []string
-		for _, s := range wantFault(t, simrig.Fault(fault), 2, month) {
-			days = append(days, s.day(health.Degrading), s.day(health.Critical))
-		}
-		return strings.Join(days, " | ")
-	})
+	testkit.Tabulate(t, "faulty-months", header, []string{"outer_race", "roller"},
+		func(t *testing.T, fault string) string {
+			var days []string
+			for _, s := range wantFault(t, simrig.Fault(fault), 2, month) {
+				days = append(days, s.day(health.Degrading), s.day(health.Critical))
+			}
+			return strings.Join(days, " | ")
+		})
 }
 
 func TestMonthsOfASoundRig(t *testing.T) {

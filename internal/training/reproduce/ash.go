@@ -46,7 +46,7 @@ func planASH(l *lab) func() []eval.Table {
 			return trial{Study: life.Study{Formula: formula}, Tests: ashBearings[c : c+1]}
 		})
 	}
-	held, unheld, uncorrected := indicators(health.Held), indicators(health.Unheld), indicators(health.Uncorrected)
+	held, unheld, uncorrected := indicators(health.RunningMax), indicators(health.Unbounded), indicators(health.Uncorrected)
 	folds := func(seeds int, changed change) grid {
 		return l.folds(true, ashBearings, slices.Concat(eleven, []string{"IMS 1-1", "IMS 1-2", "IMS 3"}), seeds,
 			changed)
@@ -56,7 +56,7 @@ func planASH(l *lab) func() []eval.Table {
 	whole := l.adapted(pretrained, l.seeds())
 	without := l.adapted(folds(1, func(t *trial) { t.Study.Formula = health.Uncorrected }), 1)
 	literal := folds(1, func(t *trial) {
-		t.Settings.Paper, t.Study = true, life.Study{Formula: health.Unheld, PaperOnset: true}
+		t.Settings.Paper, t.Study = true, life.Study{Formula: health.Unbounded, PaperOnset: true}
 		switch { // its 400 LSTM steps are slow to compile, and slow to run
 		case l.Schedule == "default":
 			t.Settings.ASHSteps /= 4
