@@ -14,7 +14,7 @@ const leastFFT = 8
 // are packed in pairs, and odd is parted from even afterwards. Goroutines may share one.
 //
 // A replay must be twice as fast as the tuned Python peer. In CPU time on IMS set 2, it is
-// 0.8 times as fast with gonum's FFT, and 1.4 times with this one's passes in Go alone.
+// 0.8 times as fast with gonum's FFT, and 1.4 times with this one.
 type FFT struct {
 	// reversed holds, for each of the first quarter of the complex samples, its group in the first pass.
 	reversed []int32
@@ -23,9 +23,6 @@ type FFT struct {
 	// roots holds exp(−2πik/n) up to n/2.
 	roots []complex128
 }
-
-// The passes take the fastest form that this processor has.
-var firstPass, laterPass = firstPassGo, laterPassGo
 
 // ffts holds an *FFT by its length.
 var ffts sync.Map
@@ -67,10 +64,6 @@ func planFFT(n int) *FFT {
 func (f *FFT) Complex(dst, samples []complex128) {
 	if n := 4 * len(f.reversed); len(dst) != n || len(samples) != n {
 		panic("dsp: a transform of the wrong length")
-	}
-	if len(f.reversed) == 1 {
-		firstPassGo(dst, samples, f.reversed) // too short for a vector
-		return
 	}
 	firstPass(dst, samples, f.reversed)
 	for _, twiddles := range f.passes {
@@ -128,8 +121,8 @@ func butterfly(a, b, c, d complex128) (_, _, _, _ complex128) {
 	return a + c, b + d, a - c, b - d
 }
 
-// firstPassGo makes transforms of four samples, in bit-reversed order.
-func firstPassGo(dst, samples []complex128, reversed []int32) {
+// firstPass makes transforms of four samples, in bit-reversed order.
+func firstPass(dst, samples []complex128, reversed []int32) {
 	n := len(reversed)
 	a, c, b, d := samples[:n], samples[n:][:n], samples[2*n:][:n], samples[3*n:][:n]
 	for i, group := range reversed {
@@ -138,8 +131,8 @@ func firstPassGo(dst, samples []complex128, reversed []int32) {
 	}
 }
 
-// laterPassGo joins each four transforms in z into one. twiddles holds the factors of the last three in turn.
-func laterPassGo(z, twiddles []complex128) {
+// laterPass joins each four transforms in z into one. twiddles holds the factors of the last three in turn.
+func laterPass(z, twiddles []complex128) {
 	n := len(twiddles) / 3
 	wb, wc, wd := twiddles[:n], twiddles[n:][:n], twiddles[2*n:][:n]
 	for ; len(z) > 0; z = z[4*n:] {

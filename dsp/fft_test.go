@@ -2,7 +2,6 @@ package dsp
 
 import (
 	"math/rand/v2"
-	"slices"
 	"testing"
 
 	"gonum.org/v1/gonum/cmplxs"
@@ -37,23 +36,6 @@ func TestTransformsAgreeWithGonumAtEveryLength(t *testing.T) {
 		f.addPower(power, s)
 		if !floats.EqualApprox(power, wantPower, tolerance) {
 			t.Errorf("the power of %d real samples differs", n)
-		}
-	}
-}
-
-// GOAMD64=v3 would fuse the products in Go, so a bit or two may differ.
-func TestThisProcessorsPassesAgreeWithThoseInGo(t *testing.T) {
-	for n := 2 * leastFFT; n <= longestBlock; n *= 2 {
-		f, s := NewFFT(n), noiseScratch(n)
-		got, want := s.out, slices.Clone(s.out)
-		firstPass(got, s.in, f.reversed)
-		firstPassGo(want, s.in, f.reversed)
-		for _, twiddles := range f.passes {
-			laterPass(got, twiddles)
-			laterPassGo(want, twiddles)
-		}
-		if !cmplxs.EqualApprox(got, want, 1e-12) {
-			t.Errorf("%d samples differ", n)
 		}
 	}
 }
