@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"syscall"
@@ -28,8 +27,6 @@ const (
 	// drainTimeout is short enough for a failed daemon to be restarted soon.
 	// What is unsent by then stays in the outbox.
 	drainTimeout = 30 * time.Second
-	// The daemon's heap is mostly raw waveforms that last. Go's default would let garbage double it.
-	daemonGCPercent = 40
 )
 
 type runCommand struct {
@@ -52,7 +49,7 @@ func (c *runCommand) Run(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	debug.SetGCPercent(daemonGCPercent)
+	tuneRuntime()
 	log, service := systemd.NewLogger(), systemd.NewNotifier()
 	var site *page.Page
 	link := newPlantLink(cfg)

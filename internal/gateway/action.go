@@ -84,7 +84,7 @@ func (g *Gateway) apply(b *watched, a monitor.Action) ([]monitor.Event, error) {
 		return nil, err
 	}
 	// A model that fails is reported with the next reading, and must not keep a technician from acting.
-	changed.Forecaster, err = g.forecasterFor(&changed, g.bundle.Load())
+	changed.Forecaster, err = g.forecasterFor(&changed, g.models.of(slices.Index(g.bearings, b)))
 	if changed.Forecaster == nil {
 		return nil, err
 	}

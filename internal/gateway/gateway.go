@@ -15,7 +15,6 @@ import (
 
 	"edged/acquire"
 	"edged/internal/eventlog"
-	"edged/internal/modelbundle"
 	"edged/internal/monitor"
 	"edged/internal/naming"
 	"edged/internal/plant"
@@ -68,7 +67,9 @@ type Opts struct {
 type Gateway struct {
 	opts   Opts
 	format acquire.Format
-	bundle atomic.Pointer[modelbundle.Bundle]
+	models models
+	// modelID is for other goroutines, and empty while no bundle is loaded.
+	modelID atomic.Pointer[string]
 	// busy is held while a block or a command is worked on. Unlike a mutex, a wait for it can be given up.
 	busy *semaphore.Weighted
 	// acted tells Stay that a command has left events to send.
@@ -108,6 +109,7 @@ func Open(opts Opts) (*Gateway, error) {
 		clockLog:  eventlog.NewClock(opts.Log),
 		latency:   eventlog.NewLatency(opts.Log),
 	}
+	g.modelID.Store(new(""))
 	if err := g.open(); err != nil {
 		return nil, errors.Join(err, g.Close())
 	}
@@ -195,9 +197,7 @@ func (g *Gateway) Close() error {
 	if g.recorder != nil {
 		g.recorder.Close()
 	}
-	if bundle := g.bundle.Load(); bundle != nil {
-		bundle.Close()
-	}
+	g.models.close()
 	if g.store == nil {
 		return nil
 	}

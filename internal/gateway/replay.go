@@ -49,7 +49,7 @@ func (g *Gateway) watchRecording(ctx context.Context) error {
 		}
 		return nil
 	})
-	err := g.extract(ctx, func(f *monitor.Features) error {
+	extractor := g.newExtractor(func(f *monitor.Features) error {
 		select {
 		case queue <- extracted{f, time.Since(f.Arrived)}:
 			return nil
@@ -57,6 +57,7 @@ func (g *Gateway) watchRecording(ctx context.Context) error {
 			return context.Cause(ctx)
 		}
 	})
+	err := g.feed(ctx, extractor)
 	close(queue)
 	return cmp.Or(assessing.Wait(), err)
 }

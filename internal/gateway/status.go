@@ -18,7 +18,7 @@ import (
 func (g *Gateway) Status() (status control.Status, err error) {
 	status = control.Status{
 		Gateway: g.opts.Name, Version: install.Version(), Source: g.format.Describe(),
-		Model:  g.bundle.Load().ID(),
+		Model:  *g.modelID.Load(),
 		Outage: g.sourceLog.Outage(), Goroutines: runtime.NumGoroutine(),
 		Readings: g.latency.Readings.Load(), BudgetOverruns: g.latency.Overruns.Load(),
 		Broker: g.opts.Broker.String(), DeliveryTroubles: []string{},

@@ -17,7 +17,7 @@ func (g *Gateway) watch(ctx context.Context) error {
 	if err := g.exclusively(ctx, g.start); err != nil {
 		return err
 	}
-	return g.extract(ctx, func(f *monitor.Features) error {
+	extractor := g.newExtractor(func(f *monitor.Features) error {
 		g.sourceLog.Snapshot(f)
 		f.ClockSynced = systemd.ClockSynced()
 		readings, err := g.assess(f)
@@ -29,6 +29,9 @@ func (g *Gateway) watch(ctx context.Context) error {
 		g.readAt.Store(new(time.Now()))
 		return g.handOn(readings, f)
 	})
+	// Not for a replay, whose other goroutine is using the models meanwhile.
+	extractor.NearEnd = func() { g.models.warm() }
+	return g.feed(ctx, extractor)
 }
 
 // start comes before the first reading. A gateway without a store has nothing to spoil by
@@ -48,14 +51,18 @@ func (g *Gateway) start() error {
 	return nil
 }
 
-// extract gives take each snapshot's features.
-func (g *Gateway) extract(ctx context.Context, take func(*monitor.Features) error) error {
+// newExtractor returns one that gives take each snapshot's features.
+func (g *Gateway) newExtractor(take func(*monitor.Features) error) *monitor.Extractor {
 	extractor := monitor.NewExtractor(g.format, take, g.opts.Bearings...)
 	extractor.Reports = g.speeds.Take
-	extractor.NearEnd = func() { g.bearings[0].Forecaster.Warm() }
 	if g.recorder != nil {
 		extractor.Tap = g.recorder
 	}
+	return extractor
+}
+
+// feed gives an extractor the source's blocks, to their end.
+func (g *Gateway) feed(ctx context.Context, extractor *monitor.Extractor) error {
 	return acquire.Stream(ctx, g.opts.Source, func(b *acquire.Block) error {
 		g.sourceLog.Block(b)
 		if err := g.exclusively(ctx, func() error { return extractor.Add(b) }); err != nil {

@@ -216,7 +216,9 @@ func (e *Extractor) advance(b *acquire.Block, frames int, add func(from, to int)
 			e.cutOff(b.Arrived)
 		}
 		if e.frames == e.format.SnapshotFrames {
-			if err := e.take(e.finish(b)); err != nil {
+			err := e.take(e.finish(b))
+			e.reset() // only now, since clearing the spectra would hold the reading up
+			if err != nil {
 				return err
 			}
 		}
@@ -292,7 +294,6 @@ func (e *Extractor) finish(b *acquire.Block) *Features {
 		}
 	}
 	e.addMotions(f)
-	e.reset()
 	return f
 }
 

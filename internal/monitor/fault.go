@@ -80,7 +80,7 @@ func (s *State) defect(amplitudes Defects) (f health.Finding) {
 // isEcho reports whether a neighbour hears it much better: impacts carry through the frame.
 func (b *Bearing) isEcho(d diagnosis.Detection, f *Features, all []*Bearing) bool {
 	return slices.ContainsFunc(all, func(other *Bearing) bool {
-		if other == b || other.Settings.Machine != b.Settings.Machine {
+		if other.Settings.Name == b.Settings.Name || other.Settings.Machine != b.Settings.Machine {
 			return false
 		}
 		return diagnosis.Amplitude(other.envelopes(f, other.State.Faulty), d.Found.Hz) > echoMultiple*d.G

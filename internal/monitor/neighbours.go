@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
+
+	"edged/internal/modelbundle"
 )
 
 const (
@@ -14,14 +17,31 @@ const (
 	takeOverMultiple = 1.5
 )
 
-// AssessAll takes the next snapshot of a gateway's bearings. Where one is in alarm and its
-// neighbours have changed too, it names the one with the most added vibration: that fades on
-// its way through the frame.
+// AssessAll takes the next snapshot of a gateway's bearings. Those that share a bundle take
+// turns, and the others run side by side. Where one is in alarm and its neighbours have changed
+// too, it names the one with the most added vibration: that fades on its way through the frame.
 func AssessAll(bearings []*Bearing, f *Features) []Outcome {
 	outcomes := make([]Outcome, len(bearings))
+	before := make([]*Bearing, len(bearings))
+	turns := map[*modelbundle.Bundle][]int{}
 	for i, b := range bearings {
-		outcomes[i] = b.assess(f, bearings)
+		before[i] = new(*b) // what a bearing sees of its neighbours must not depend on who is first
+		turns[b.Forecaster.bundle] = append(turns[b.Forecaster.bundle], i)
 	}
+	assessInTurn := func(bundle *modelbundle.Bundle) {
+		for _, i := range turns[bundle] {
+			outcomes[i] = bearings[i].assess(f, before)
+		}
+	}
+	var others sync.WaitGroup
+	first := bearings[0].Forecaster.bundle
+	for bundle := range turns {
+		if bundle != first {
+			others.Go(func() { assessInTurn(bundle) })
+		}
+	}
+	assessInTurn(first)
+	others.Wait()
 	for i, b := range bearings {
 		b.nameSource(&outcomes[i], bearings)
 	}
