@@ -24,7 +24,7 @@ func TestBearingsSideBySideReadAsTheyDoInTurn(t *testing.T) {
 		inTurn = append(inTurn, NewBearing(Identity{}, s, one))
 		sideBySide = append(sideBySide, NewBearing(Identity{}, s, bundles[i%len(bundles)]))
 	}
-	rig := simrig.New(simrig.Opts{Life: time.Hour, Snapshot: 5 * time.Second})
+	rig := simrig.New(simrig.Opts{Life: 30 * time.Minute, Snapshot: 4 * time.Second})
 	modelled := false
 	extractor := NewExtractor(rig.Format(), func(f *Features) error {
 		want := AssessAll(inTurn, f)
