@@ -128,7 +128,7 @@ $(LINT):
 
 # Times edged against the Python peer. ONLY=latency,cpu picks measures.
 bench: data build
-	bench/run $(if $(ONLY),--only $(ONLY))
+	bench/run $(if $(ONLY),--only $(ONLY)) | $(EVIDENCE)
 
 bench-go: setup
 	go test -p 1 -run '^$$' -bench . -benchmem ./...

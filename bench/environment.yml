@@ -3,7 +3,6 @@ channels:
 dependencies:
   - python=3.12
   - numpy=2.5
-  - pandas=3.0
   - scipy=1.18
   - pytorch-cpu=2.10
   - onnxruntime=1.24

@@ -8,9 +8,10 @@ from typing import Any
 
 import onnx
 
+from . import targets
 from .race import race
-from .setup import TRAIN, TUNED, Setup, peer
-from .table import Check, Results, against_fastest
+from .setup import TRAIN, Command, Setup, peer
+from .table import Check, Results, Row
 
 BUNDLE = "bundle"
 # The sides' random draws differ, so their losses agree only within a factor.
@@ -24,11 +25,11 @@ def read_manifest(folder: Path) -> Any:
 def count_parameters(folder: Path, model: dict[str, Any]) -> int:
     """Sum the sizes of the tensors that lie at the manifest's offsets."""
     data = (folder / BUNDLE / model["file"]).read_bytes()
-    graph = onnx.load_from_string(data).graph
-    tensors = [*graph.initializer, *(attribute.t for node in graph.node for attribute in node.attribute)]
-    sizes: dict[int, int] = {data.find(tensor.raw_data): math.prod(tensor.dims) for tensor in tensors}
-    recalled = count_parameters(folder, model["recall"]) if "recall" in model else 0
-    return recalled + sum(sizes.get(offset, 0) for offset in model["weights"].values())
+    tensors = [t for t in onnx.load_from_string(data).graph.initializer if t.data_type == onnx.TensorProto.FLOAT]
+    count = count_parameters(folder, model["recall"]) if "recall" in model else 0
+    for offset in model["weights"].values():
+        count += max(math.prod(t.dims) for t in tensors if data.startswith(t.raw_data, offset))
+    return count
 
 
 def final(losses: list[float]) -> float:
@@ -37,9 +38,15 @@ def final(losses: list[float]) -> float:
 
 def compare(name: str, record: dict[str, Any], parameters: int, theirs: dict[str, Any]) -> Check:
     onsets = {life["name"].split()[-1]: life["onset_hours"] for life in record["labelled"]}
-    same_onsets = sum(math.isclose(hours or 0, theirs["onset_hours"][life] or 0) for life, hours in onsets.items())
-    agrees = same_onsets == len(onsets) and parameters == theirs["parameters"]
-    details = [f"same onset in {same_onsets} of {len(onsets)} lives", f"{parameters} and {theirs['parameters']} parameters"]
+    pairs = [(hours or math.inf, theirs["onset_hours"][life] or math.inf) for life, hours in onsets.items()]
+    same_onsets = sum(math.isclose(*pair) for pair in pairs)
+    # A critical alarm may bring edged's onset forward, and the peer has no alarms.
+    onsets_agree = same_onsets > 0 and all(a < b or math.isclose(a, b) for a, b in pairs)
+    agrees = onsets_agree and parameters == theirs["parameters"]
+    details = [
+        f"same onset in {same_onsets} of {len(onsets)} lives, and {'no' if onsets_agree else 'some'} later one",
+        f"{parameters} and {theirs['parameters']} parameters",
+    ]
     for part, losses in theirs["losses"].items():
         pair = final(record["losses"][part]), final(losses)
         agrees &= max(pair) <= LOSS_FACTORS[part] * min(pair) and math.isfinite(sum(pair))
@@ -47,21 +54,19 @@ def compare(name: str, record: dict[str, Any], parameters: int, theirs: dict[str
     return Check(name, agrees, "; ".join(details))
 
 
-def fit(setup: Setup, model: str, skip_other: str, must: float) -> Results:
-    lives = setup.data / "pronostia/Learning_set"
-    commands = {f"pytorch, threads: {threads}": peer("fit", "pandas", model, threads, lives, BUNDLE) for threads in "12"}
-    commands[TUNED] = peer("fit", "numpy", model, "1", lives, BUNDLE)
-    with race([TRAIN, "fit", lives, "--folds=0", skip_other, "--out", BUNDLE], commands, lives, setup.runs) as (edged, peers):
-        manifest = read_manifest(edged.folder)
-        parameters = count_parameters(edged.folder, manifest[model])
-        for label, side in peers.items():
-            yield compare(f"fit {model}, {label}", manifest["training"], parameters, read_manifest(side.folder))
-        yield from against_fastest(f"fit {model}, s", edged.seconds, {label: side.seconds for label, side in peers.items()}, must, 2)
+def fit(setup: Setup, name: str, skip_other: str) -> Results:
+    lives, model = setup.data / "pronostia/Learning_set", name.lower()
+    command: Command = [TRAIN, "fit", lives, "--folds=0", skip_other, "--out", BUNDLE]
+    with race(command, peer("fit", model, lives, BUNDLE), lives, setup.runs) as (ours, theirs):
+        manifest = read_manifest(ours.folder)
+        parameters = count_parameters(ours.folder, manifest[model])
+        yield compare(f"fit {name}", manifest["training"], parameters, read_manifest(theirs.folder))
+        yield Row(f"`train fit` {name}, s", ours.seconds, theirs.seconds, targets.FIT)
 
 
 def hiwsan(setup: Setup) -> Results:
-    return fit(setup, "hiwsan", "--ash-steps=0", must=1.3)
+    return fit(setup, "HIWSAN", "--ash-steps=0")
 
 
 def ash(setup: Setup) -> Results:
-    return fit(setup, "ash", "--predictor-steps=0", must=0.7)
+    return fit(setup, "ASH", "--predictor-steps=0")

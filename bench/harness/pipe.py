@@ -4,51 +4,48 @@ from functools import cache, partial
 
 import numpy as np
 
-from . import session
+from . import session, targets
 from .agreement import compare
-from .daemons import PEERS, edged_in, peer_in
+from .daemons import edged_in, peer_in
 from .session import Session
 from .setup import Setup
-from .table import Results, Row, against_fastest
+from .table import Results, Row
+
+FEWEST_TIMED = 10
 
 
 @cache
 def edged_session(setup: Setup, bearings: int) -> Session:
-    return session.run(partial(edged_in, bearings=bearings), bearings, max(setup.timed_snapshots // bearings, 10))
+    timed = max(setup.timed_snapshots // bearings, FEWEST_TIMED)
+    return session.run(partial(edged_in, bearings=bearings), bearings, timed)
 
 
 @cache
-def sessions(setup: Setup) -> tuple[Session, dict[str, Session]]:
-    return edged_session(setup, 1), {label: session.run(partial(peer_in, label=label), 1, setup.timed_snapshots) for label in PEERS}
-
-
-def agreement(edged: Session, peers: dict[str, Session]) -> Results:
-    return (compare(f"pipe, {label}", edged.readings, side.readings) for label, side in peers.items())
+def peer_session(setup: Setup) -> Session:
+    return session.run(peer_in, 1, setup.timed_snapshots)
 
 
 def latency(setup: Setup) -> Results:
-    edged, peers = sessions(setup)
-    yield from agreement(edged, peers)
-    for field, name, targets in [("own_ms", "latency", (5, 20)), ("outside_ms", "latency from outside, stored", ())]:
-        for statistic, rank in [("median", 50), ("p99", 99)]:
-
-            def figure(side: Session) -> float:
-                return float(np.percentile(getattr(side, field), rank))
-
-            yield from against_fastest(f"{name}, {statistic}, ms", figure(edged), {label: figure(s) for label, s in peers.items()}, *targets)
-    yield Row("latency, p99, ms", float(np.percentile(edged.own_ms, 99)), goal=1, ratios=False)
-    yield from against_fastest("CPU a snapshot fed flat out, ms", edged.cpu_ms, {label: side.cpu_ms for label, side in peers.items()})
+    ours, theirs = edged_session(setup, 1), peer_session(setup)
+    yield compare("pipe", ours.readings, theirs.readings)
+    for name, our_ms, their_ms, rank, target in [
+        ("Latency, median", ours.own_ms, theirs.own_ms, 50, targets.LATENCY),
+        ("Latency, p99", ours.own_ms, theirs.own_ms, 99, targets.LATENCY),
+        ("From outside, median", ours.outside_ms, theirs.outside_ms, 50, targets.OUTSIDE_MEDIAN),
+        ("From outside, p99", ours.outside_ms, theirs.outside_ms, 99, targets.OUTSIDE_P99),
+    ]:
+        yield Row(f"{name}, ms", float(np.percentile(our_ms, rank)), float(np.percentile(their_ms, rank)), target)
+    yield Row("CPU a snapshot, flat out, ms", ours.cpu_ms, theirs.cpu_ms)
 
 
 def memory(setup: Setup) -> Results:
-    edged, peers = sessions(setup)
-    yield from agreement(edged, peers)
-    yield Row("peak resident memory, MB", edged.peak_mb, min(side.peak_mb for side in peers.values()), 64, 40, ratios=False)
+    yield Row("Peak memory, MB", edged_session(setup, 1).peak_mb, peer_session(setup).peak_mb, limit=targets.MEMORY_MB)
 
 
 def bearings(setup: Setup) -> Results:
-    for count in (1, 4, 16):
-        edged, name = edged_session(setup, count), f"bearings: {count}"
-        yield Row(f"{name}, CPU a snapshot fed flat out, ms", edged.cpu_ms)
-        yield Row(f"{name}, latency of the last, median, ms", float(np.median(edged.own_ms)))
-        yield Row(f"{name}, peak resident memory, MB", edged.peak_mb)
+    one, sixteen = edged_session(setup, 1), edged_session(setup, 16)
+    latency_ms = float(np.median(sixteen.own_ms))
+    multiple = latency_ms / float(np.median(one.own_ms))
+    yield Row("16 bearings: the last's latency, ms", latency_ms)
+    yield Row("16 bearings: against one's", multiple, limit=targets.SIXTEEN_AGAINST_ONE)
+    yield Row("16 bearings: peak memory, MB", sixteen.peak_mb)

@@ -2,6 +2,7 @@
 
 import resource
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Iterator
@@ -11,7 +12,6 @@ from statistics import median
 from typing import NamedTuple
 
 from .setup import SCRATCH, Command
-from .table import ranked
 
 
 class Finish(NamedTuple):
@@ -40,7 +40,8 @@ def timed(command: Command, folder: Path) -> Finish:
 
 
 def median_of(runs: list[Finish]) -> Finish:
-    return runs[0]._replace(seconds=median(r.seconds for r in runs), cpu_seconds=median(r.cpu_seconds for r in runs))
+    seconds = median(run.seconds for run in runs)
+    return runs[0]._replace(seconds=seconds, cpu_seconds=median(run.cpu_seconds for run in runs))
 
 
 def cache_files(data: Path) -> None:
@@ -51,16 +52,14 @@ def cache_files(data: Path) -> None:
 
 
 @contextmanager
-def race(edged: Command, peers: dict[str, Command], data: Path, runs: int) -> Iterator[tuple[Finish, dict[str, Finish]]]:
-    """Give each side's median time. They take turns, each in a new folder, and only the fastest peer runs again."""
+def race(edged: Command, peer: Command, data: Path, runs: int) -> Iterator[tuple[Finish, Finish]]:
+    """Give each side's median time. They take turns, each in a new folder."""
     cache_files(data)
-    commands = {"edged": edged} | peers
-    finishes: dict[str, list[Finish]] = {label: [] for label in commands}
+    ours, theirs = [], []
     with tempfile.TemporaryDirectory(dir=SCRATCH) as scratch:
-        labels = list(commands)
         for _ in range(runs):
-            for label in labels:
-                finishes[label].append(timed(commands[label], Path(tempfile.mkdtemp(dir=scratch))))
-            labels = ["edged", ranked({label: finishes[label][0].seconds for label in peers})[0]]
-        medians = {label: median_of(each) for label, each in finishes.items()}
-        yield medians.pop("edged"), medians
+            ours.append(timed(edged, Path(tempfile.mkdtemp(dir=scratch))))
+            theirs.append(timed(peer, Path(tempfile.mkdtemp(dir=scratch))))
+        our_median, their_median = median_of(ours), median_of(theirs)
+        print(f"CPU seconds: {our_median.cpu_seconds:.2f} and {their_median.cpu_seconds:.2f}", file=sys.stderr)
+        yield our_median, their_median

@@ -20,7 +20,7 @@ from . import wear
 from .agreement import Reading
 from .setup import SCRATCH, Command
 
-PATIENCE_SECONDS = 60
+TIMEOUT_SECONDS = 60
 STORE = "edged.db"
 CORES = os.sched_getaffinity(0)
 
@@ -51,10 +51,13 @@ class Daemon:
             self.write(snapshot)
             self.await_message(b"STATUS=")
 
+    def can_run(self) -> bool:
+        return any(b") R " in (task / "stat").read_bytes() for task in Path(f"/proc/{self.pid}/task").iterdir())
+
     def await_idle(self) -> None:
         """Wait until the pipe is empty and no thread can run."""
-        deadline, tasks = time.monotonic() + PATIENCE_SECONDS, Path(f"/proc/{self.pid}/task")
-        while any(fcntl.ioctl(self.pipe, termios.FIONREAD, bytes(4))) or any(b") R " in (t / "stat").read_bytes() for t in tasks.iterdir()):
+        deadline = time.monotonic() + TIMEOUT_SECONDS
+        while any(fcntl.ioctl(self.pipe, termios.FIONREAD, bytes(4))) or self.can_run():
             if time.monotonic() > deadline:
                 raise TimeoutError("it does not go idle")
 
@@ -75,9 +78,10 @@ def running(command: Command, folder: Path) -> Iterator[Daemon]:
     (folder / "notify").unlink(missing_ok=True)
     with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as service, open(folder / "log", "wb") as log:
         service.bind(f"{folder}/notify")
-        service.settimeout(PATIENCE_SECONDS)
+        service.settimeout(TIMEOUT_SECONDS)
         os.sched_setaffinity(0, {max(CORES)})
-        with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=log, env=os.environ | {"NOTIFY_SOCKET": service.getsockname()}) as process:
+        environment = os.environ | {"NOTIFY_SOCKET": service.getsockname()}
+        with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=log, env=environment) as process:
             try:
                 os.sched_setaffinity(0, {min(CORES)})
                 daemon = Daemon(process, service)

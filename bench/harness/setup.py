@@ -6,10 +6,6 @@ from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parents[2]
 EDGED, TRAIN, BUNDLE = ROOT / "bin/edged", ROOT / "bin/train", ROOT / "models/default"
-RUNTIMES = ["onnxruntime", "pytorch"]
-# The targets are set against pandas and a Welch of the whole snapshot. The tuned
-# peer goes beyond that, with numpy.loadtxt and a Welch that runs as samples arrive.
-TUNED = "tuned peer"
 # In memory, so that the disk drowns neither side.
 SCRATCH = "/dev/shm"
 

@@ -3,32 +3,37 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from .setup import TUNED
+
+class Target(NamedTuple):
+    must: float
+    goal: float | None = None
 
 
 class Row(NamedTuple):
-    """With ratios, must and goal are the least speed-ups. Without, they are limits on edged's own figure."""
+    """A speed-up is the least that the peer's figure must be of edged's. A limit is the most that edged's may be."""
 
     name: str
     edged: float
     peer: float | None = None
-    must: float | None = None
-    goal: float | None = None
-    ratios: bool = True
+    speed_up: Target | None = None
+    limit: Target | None = None
+
+    def ratio(self) -> float | None:
+        return None if self.peer is None else self.peer / self.edged
+
+    def meets(self, value: float | None) -> bool:
+        if value is None:
+            return False
+        return self.edged <= value if self.limit else (self.ratio() or 0) >= value
 
     def cells(self) -> list[str]:
-        ratio = None if self.peer is None else self.peer / self.edged
-
-        def met(target: float | None) -> bool:
-            return target is not None and (ratio >= target if self.ratios and ratio else self.edged <= target)
-
-        def show(value: float | None, form: str) -> str:
-            return "" if value is None else form.format(value)
-
-        verdict = "goal met" if met(self.goal) else "must met" if met(self.must) else "goal missed" if self.must is None else "MISSED"
-        target = "{:g}x" if self.ratios else "<= {:g}"
-        figures = [show(self.edged, "{:.3f}"), show(self.peer, "{:.3f}"), show(ratio, "{:.2f}x")]
-        return [self.name, *figures, show(self.must, target), show(self.goal, target), "" if self.goal is None else verdict]
+        figures = [self.name, rounded(self.edged), rounded(self.peer), rounded(self.ratio())]
+        target = self.speed_up or self.limit
+        if not target:
+            return [*figures, "", ""]
+        bounds = "; ".join(f"{'≤' if self.limit else ''}{value:g}" for value in target if value is not None)
+        met = "goal" if self.meets(target.goal) else "must" if self.meets(target.must) else "**missed**"
+        return [*figures, bounds, met]
 
 
 class Check(NamedTuple):
@@ -40,18 +45,12 @@ class Check(NamedTuple):
 Results = Iterator[Row | Check]
 
 
-def ranked(peers: dict[str, float]) -> list[str]:
-    return sorted(peers, key=lambda label: (label == TUNED, peers[label]))
-
-
-def against_fastest(name: str, edged: float, peers: dict[str, float], must: float | None = None, goal: float | None = None) -> Results:
-    fastest, *others = ranked(peers)
-    yield Row(f"{name} ({fastest})", edged, peers[fastest], must, goal)
-    for label in others:
-        yield Row(f"  against {label}", edged, peers[label])
+def rounded(value: float | None) -> str:
+    return "" if value is None else f"{float(f'{value:.3g}'):g}"
 
 
 def render(rows: Iterable[Row]) -> str:
-    lines = [["measure", "edged", "peer", "ratio", "must", "goal", "verdict"], *(row.cells() for row in rows)]
-    widths = [max(map(len, column)) for column in zip(*lines)]
-    return "\n".join("  ".join(f"{cell:{align}{width}}" for cell, align, width in zip(line, "<>>>>><", widths)).rstrip() for line in lines)
+    header = ["Measure", "edged", "Peer", "Speed-up", "Must; goal", "Met"]
+    lines = [f"| {' | '.join(cells)} |" for cells in [header, *(row.cells() for row in rows)]]
+    lines.insert(1, "|---" * len(header) + "|")
+    return "\n".join(lines)

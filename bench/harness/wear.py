@@ -18,7 +18,8 @@ def snapshots(bearings: int) -> Iterator[memoryview]:
     drive = sum(0.01 * np.sin(2 * np.pi * hz * seconds) for hz in (17, 34, 39, 78))
     resonance = signal.butter(2, [450, 750], "bandpass", fs=RATE_HZ, output="sos")
     noise, impacts = rng.normal(scale=0.03, size=(2, len(seconds), 2))
-    healthy, damage = (np.tile(x, bearings).astype("<f4", order="C") for x in (drive + noise, signal.sosfilt(resonance, impacts, axis=0)))
+    ringing = signal.sosfilt(resonance, impacts, axis=0)
+    healthy, damage = (np.tile(x, bearings).astype("<f4", order="C") for x in (drive + noise, ringing))
     for number, (a, b) in enumerate(rng.integers(3 * FRAMES, size=(10_000, 2))):
         gain = 0 if number < HEALTHY_SNAPSHOTS else 1.5 + (number - HEALTHY_SNAPSHOTS) / 100
         yield (healthy[a : a + FRAMES] + gain * damage[b : b + FRAMES]).data.cast("B")

@@ -1,7 +1,6 @@
-"""edged's work, as a Python user would write it. docs/reference/models.md explains the steps.
+"""edged's spectrum, HI and models, as a Python user would write and tune them. docs/reference/models.md has the steps.
 
-It leaves out speeds, sensor faults, gaps, mains hum, acknowledgements, hours, events,
-the explanations in words and the checks of its input. That only makes it faster.
+It has no verdict, diagnosis, speeds, sensor faults, gaps, hours or checks of its input, which only makes it faster.
 """
 
 import os

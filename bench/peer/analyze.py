@@ -1,4 +1,4 @@
-"""The textbook envelope analysis of one WAV: python -m peer.analyze FILE RPM ROLLERS ROLLER_MM PITCH_MM
+"""The textbook envelope analysis of one file: python -m peer.analyze FILE RPM ROLLERS ROLLER_MM PITCH_MM
 
 A band-pass from an eighth of the rate, and the squared envelope spectrum of the whole file. A part
 is named when two of its first three harmonics stand five times over the local median.
@@ -10,7 +10,7 @@ import sys
 import numpy as np
 from numpy.typing import NDArray
 from scipy import fft, signal
-from scipy.io import wavfile
+from scipy.io import loadmat, wavfile
 
 SLIP, LEAST_MULTIPLE, NEIGHBOURHOOD = 0.02, 5, 0.2
 
@@ -42,9 +42,17 @@ def multiple_of_median(spectrum: Floats, line_bin: float) -> float:
     return float(within(SLIP).max() / np.median(within(NEIGHBOURHOOD)))
 
 
-def analyze(path: str, lines: dict[str, float]) -> str | None:
+def read(path: str) -> tuple[Floats, float]:
+    """Return the samples of a WAV or a MAT file, and their rate in Hz."""
+    if path.endswith(".mat"):
+        variables = loadmat(path, squeeze_me=True)
+        return variables["vibration"], variables["fs"]
     rate_hz, samples = wavfile.read(path)
-    spectrum, bin_hz = envelope_spectrum(samples.astype(np.float64), rate_hz)
+    return samples.astype(np.float64), rate_hz
+
+
+def analyze(path: str, lines: dict[str, float]) -> str | None:
+    spectrum, bin_hz = envelope_spectrum(*read(path))
     # The middle one of three passes if any two do.
     scores = {
         part: sorted(multiple_of_median(spectrum, harmonic * hz / bin_hz) for harmonic in (1, 2, 3))[1]

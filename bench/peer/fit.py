@@ -1,4 +1,4 @@
-"""Trains one model on a folder of recordings: python -m peer.fit pandas|numpy hiwsan|ash THREADS FOLDER OUT"""
+"""Trains one model on a folder of recordings: python -m peer.fit hiwsan|ash FOLDER OUT"""
 
 import json
 import sys
@@ -9,19 +9,19 @@ from .lives import read_life
 from .recordings import layout_of
 
 
-def fit(parser: str, model: str, threads: int, folder: Path, out: Path) -> None:
+def fit(model: str, folder: Path, out: Path) -> None:
     longest_first = sorted(folder.iterdir(), key=lambda recording: -len(list(recording.iterdir())))
-    layouts = [layout_of(recording, parser) for recording in longest_first]
+    layouts = [layout_of(recording) for recording in longest_first]
     with ProcessPoolExecutor() as readers:
         reading = readers.map(read_life, layouts, longest_first)
         from .training import train  # PyTorch loads while the files are read
 
         lives = list(reading)
     out.mkdir()
-    manifest = train(model, threads, lives, out)
+    manifest = train(model, lives, out)
     manifest["onset_hours"] = {recording.name: life.full.onset_hours for recording, life in zip(longest_first, lives)}
     (out / "manifest.json").write_text(json.dumps(manifest))
 
 
 if __name__ == "__main__":
-    fit(sys.argv[1], sys.argv[2], int(sys.argv[3]), Path(sys.argv[4]), Path(sys.argv[5]))
+    fit(sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3]))

@@ -10,7 +10,7 @@ from .arrays import Floats
 BANDS = 64
 LEVELS_AT, HI_AT, AGE_AT, EVIDENCE_AT = BANDS, BANDS + 2, BANDS + 3, BANDS + 4
 # The places in the evidence. The ASH model takes the part about damage.
-ALARMED_SHARE_AT, PEAK_AT, DAMAGE_WIDTH, EVIDENCE_WIDTH = 2, 4, 7, 9
+DAMAGED_AT, ALARMED_SHARE_AT, PEAK_AT, DAMAGE_WIDTH, EVIDENCE_WIDTH = 0, 2, 4, 7, 9
 WIDTH = EVIDENCE_AT + EVIDENCE_WIDTH
 WINDOW = 200
 ALONG_WINDOW = np.linspace(0, 1, WINDOW)
@@ -36,12 +36,12 @@ class Pool:
     """Folds observations into HIWSAN's steps, which lengthen with age."""
 
     def __init__(self) -> None:
-        self.count = self.step_start = 0
+        self.count = self.step_start = self.worn_count = 0
         self.bands = np.zeros(BANDS)
         self.recent = [0.0] * 5
         self.level = self.lowest = self.rise = 0.0
 
-    def add(self, bands: Floats, level: float, hi: float, evidence: Floats) -> tuple[Floats, bool]:
+    def add(self, bands: Floats, level: float, hi: float, worn: bool) -> tuple[Floats, bool]:
         """Return the input of the step under way, and whether that is now closed."""
         length = step_length(self.step_start)
         weight = 1 / max(length, 4)
@@ -54,9 +54,14 @@ class Pool:
         self.count += 1
         if closes := self.count - self.step_start >= length:
             self.step_start = self.count
-        step = np.empty(WIDTH, np.float32)
+        self.worn_count += worn
+        step = np.zeros(WIDTH, np.float32)
         step[:BANDS] = 0.075 * np.sort(self.bands).clip(-12, 12)
-        step[EVIDENCE_AT:] = evidence
+        # Without a verdict, the onset and the level's rise stand in for the evidence of damage.
+        evidence = step[EVIDENCE_AT:]
+        evidence[DAMAGED_AT] = worn
+        evidence[ALARMED_SHARE_AT] = self.worn_count / self.count
+        evidence[PEAK_AT] = self.rise / 2
         step[BANDS:EVIDENCE_AT] = 0.3 * self.lowest, 0.3 * self.rise, 2 * root(hi), clock(self.count)
         return step, closes
 

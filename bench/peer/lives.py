@@ -8,9 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from .arrays import Floats
-from .growth import Growth
 from .inputs import Pool, root
-from .recordings import Layout, snapshots
+from .recordings import Layout
 
 GATEWAY_HZ = 2000
 
@@ -32,17 +31,15 @@ class Life(NamedTuple):
 
 class Watcher:
     def __init__(self, layout: Layout) -> None:
-        self.layout, self.tracker, self.pool, self.growth = layout, layout.tracker(), Pool(), Growth()
+        self.layout, self.tracker, self.pool = layout, layout.tracker(), Pool()
         self.rows: list[tuple[Floats, float, float]] = []
         self.onset = 0
         self.onset_hours: float | None = None
 
     def add(self, samples: Floats) -> None:
-        for features in snapshots(self.layout.measure(samples)):
-            observation = self.tracker.add(features)
-            self.growth.add(self.tracker, features, observation)
-            if observation:
-                step, _ = self.pool.add(*observation, self.growth.evidence())
+        for psd in self.layout.spectra(samples):
+            if observation := self.tracker.add(psd):
+                step, _ = self.pool.add(*observation, self.tracker.worn)
                 self.rows.append((step, root(observation.hi), self.pool.rise))
                 self.onset += not self.tracker.worn
             if self.tracker.worn and self.onset_hours is None:

@@ -1,70 +1,45 @@
-"""From a snapshot's features to its reading."""
+"""From a snapshot's spectrum to its reading."""
 
 import json
 import math
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
 from .arrays import Floats
-from .growth import Growth
-from .inputs import Pool, Trace
-from .spectra import Features
-from .tracker import Tracker
-
-
-class Models(Protocol):
-    def step(self, step: Floats, keep: bool) -> tuple[float, Floats]:
-        """Return HIWSAN's share of life left and its encoding. Unless kept, the next step replaces this one."""
-
-    def ash(self, inputs: dict[str, Floats]) -> float: ...
-
-
-def open_models(runtime: str, bundle: Path, manifest: dict[str, Any]) -> Models:
-    """Import only the runtime that is used: the other would cost seconds, and hundreds of MB."""
-    if runtime == "pytorch":
-        from .torch_models import TorchModels
-
-        return TorchModels(bundle, manifest)
-    from .onnx_models import OnnxModels
-
-    return OnnxModels(bundle, manifest)
+from .inputs import EVIDENCE_AT, Pool, Trace
+from .tracker import Observation, Tracker
 
 
 class Monitor:
-    def __init__(self, tracker: Tracker, runtime: str, bundle: Path) -> None:
+    def __init__(self, tracker: Tracker, bundle: Path) -> None:
+        from .onnx_models import Models  # the runtime loads while a replay's files are read
+
         manifest = json.loads((bundle / "manifest.json").read_text())
-        self.models, self.distance_scale = open_models(runtime, bundle, manifest), manifest["hiwsan"]["distance_scale"]
-        self.tracker, self.pool, self.trace, self.growth = tracker, Pool(), Trace(), Growth()
+        self.models = Models(bundle, manifest)
+        self.distance_scale = manifest["hiwsan"]["distance_scale"]
+        self.tracker, self.pool, self.trace = tracker, Pool(), Trace()
         self.first_encoding: Floats = np.zeros(0)
         self.forecast: dict[str, float | None] = dict.fromkeys(["hi_encoder", "rul_hiwsan", "rul_ash"])
         self.seq = 0
 
-    def assess(self, f: Features) -> dict[str, Any]:
-        tracker = self.tracker
-        observation = tracker.add(f)
-        self.growth.add(tracker, f, observation)
-        if observation:
-            evidence = self.growth.evidence()
-            left, encoding = self.models.step(*self.pool.add(*observation, evidence))
-            encoding = np.sort(encoding)
-            if self.pool.count == 1:
-                self.first_encoding = encoding
-            wasserstein = float(np.abs(encoding - self.first_encoding).sum()) / len(encoding)
-            inputs = self.trace.add(observation.hi, tracker.worn, self.pool.rise, evidence)
-            self.forecast = {
-                "hi_encoder": -math.expm1(-wasserstein / self.distance_scale),
-                "rul_hiwsan": left,
-                "rul_ash": self.models.ash(inputs) if inputs else 1,
-            }
+    def assess(self, psd: Floats) -> dict[str, Any]:
+        if observation := self.tracker.add(psd):
+            self.run_models(observation)
         self.seq += 1
-        reading = {
-            "seq": self.seq,
-            "running_hours": tracker.seconds / 3600,
-            "stage": tracker.stage.name.lower(),
-            "rms_g": math.sqrt(f.rms @ f.rms / len(f.rms)),
-            "hi": tracker.hi,
-            **self.forecast,
+        return {"seq": self.seq, "running_hours": self.tracker.seconds / 3600, "hi": self.tracker.hi, **self.forecast}
+
+    def run_models(self, observation: Observation) -> None:
+        step, closes = self.pool.add(*observation, self.tracker.worn)
+        left, encoding = self.models.step(step, closes)
+        encoding = np.sort(encoding)
+        if self.pool.count == 1:
+            self.first_encoding = encoding
+        wasserstein = float(np.abs(encoding - self.first_encoding).sum()) / len(encoding)
+        inputs = self.trace.add(observation.hi, self.tracker.worn, self.pool.rise, step[EVIDENCE_AT:])
+        self.forecast = {
+            "hi_encoder": -math.expm1(-wasserstein / self.distance_scale),
+            "rul_hiwsan": left,
+            "rul_ash": self.models.ash(inputs) if inputs else 1,
         }
-        return reading if tracker.running else reading | {"hi": None, "hi_encoder": None}

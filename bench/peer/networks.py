@@ -1,4 +1,4 @@
-"""Both networks. A parameter's name is that of its variable in a manifest."""
+"""Both networks, for training."""
 
 from collections.abc import Callable
 
@@ -9,7 +9,6 @@ from torch.nn import functional
 from .inputs import AGE_AT, DAMAGE_WIDTH, WIDTH, WINDOW
 
 HIDDEN, ENCODING, BLOCKS = 64, 320, 7
-RECEPTIVE_STEPS = 1 + 4 * (2**BLOCKS - 1)
 ASH_WIDTH, HEADS, PATCH = 32, 4, 10
 TOKENS = WINDOW // PATCH
 
@@ -104,4 +103,5 @@ class ASH(nn.Module):
         both = torch.cat([predicted.view(-1, WINDOW, 2), system.view(-1, WINDOW, 2)], 2)
         x, _ = self.decoder["lstm"](both.view(-1, TOKENS, 4 * PATCH))
         x = self.decoder["feed"](self.decoder["cross"](self.decoder["self"](x, x), memory))
-        return torch.sigmoid(self.output(self.hidden(torch.cat([x.mean(1), 2 * context[:, :2], 6 * context[:, 2:]], 1)).relu())), predicted
+        features = torch.cat([x.mean(1), 2 * context[:, :2], 6 * context[:, 2:]], 1)
+        return torch.sigmoid(self.output(self.hidden(features).relu())), predicted

@@ -16,10 +16,11 @@ def open_session(path: Path) -> onnxruntime.InferenceSession:
     return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
 
 
-class OnnxModels:
+class Models:
     def __init__(self, bundle: Path, manifest: dict[str, Any]) -> None:
-        models = manifest["hiwsan"], manifest["hiwsan"]["recall"], manifest["ash"]
-        self.hiwsan_session, self.recall_session, self.ash_session = (open_session(bundle / model["file"]) for model in models)
+        self.hiwsan_session = open_session(bundle / manifest["hiwsan"]["file"])
+        self.recall_session = open_session(bundle / manifest["hiwsan"]["recall"]["file"])
+        self.ash_session = open_session(bundle / manifest["ash"]["file"])
         layers = manifest["hiwsan"]["layers"]
         self.edges = np.cumsum([layer["width"] for layer in layers[:-1]])
         self.rings = [deque(np.zeros((2 * layer["dilation"], layer["width"]), np.float32)) for layer in layers]
@@ -30,7 +31,9 @@ class OnnxModels:
         return np.asarray(self.recall_session.run(["past"], {"taps": taps})[0])
 
     def step(self, step: Floats, keep: bool) -> tuple[float, Floats]:
-        left, present, encoding = self.hiwsan_session.run(["rul", "present", "encoding"], {"input": step[None], "past": self.past})
+        """Return HIWSAN's fraction of life left and its encoding. Unless kept, the next step replaces this one."""
+        inputs = {"input": step[None], "past": self.past}
+        left, present, encoding = self.hiwsan_session.run(["rul", "present", "encoding"], inputs)
         if keep:
             for ring, values in zip(self.rings, np.split(present[0], self.edges)):
                 ring.popleft()

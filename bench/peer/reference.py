@@ -49,7 +49,8 @@ def segmenter(healthy: Floats, mask_lines: bool) -> sparse.csr_array:
             break
         kept = fewer
     length = int(kept.sum())
-    smooth = moving_average(choose_smoothing(healthy[kept]), length) @ sparse.eye_array(len(healthy), format="csr")[kept]
+    mask = sparse.eye_array(len(healthy), format="csr")[kept]
+    smooth = moving_average(choose_smoothing(healthy[kept]), length) @ mask
     smoothed, most = smooth @ healthy, min(MAX_SEGMENTS, length // 4)
     count = max(range(min(MIN_SEGMENTS, most), most + 1), key=lambda count: skewness(smoothed, count))
     return band_means(count, length) @ smooth

@@ -1,4 +1,4 @@
-"""Prints a recording's readings as JSON lines: python -m peer.replay pandas|numpy RUNTIME BUNDLE FOLDER"""
+"""Prints a recording's readings as JSON lines: python -m peer.replay BUNDLE FOLDER"""
 
 import json
 import sys
@@ -6,18 +6,18 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from .monitor import Monitor
-from .recordings import layout_of, snapshots
+from .recordings import layout_of
 
 
-def replay(parser: str, runtime: str, bundle: Path, folder: Path) -> None:
-    layout = layout_of(folder, parser)
+def replay(bundle: Path, folder: Path) -> None:
+    layout = layout_of(folder)
     with ProcessPoolExecutor() as readers:
-        batches = readers.map(layout.read_features, layout.batches(folder))
-        monitor = Monitor(layout.tracker(), runtime, bundle)
+        batches = readers.map(layout.read_spectra, layout.batches(folder))
+        monitor = Monitor(layout.tracker(), bundle)
         for batch in batches:
-            for features in snapshots(batch):
-                print(json.dumps(monitor.assess(features)))
+            for psd in batch:
+                print(json.dumps(monitor.assess(psd)))
 
 
 if __name__ == "__main__":
-    replay(sys.argv[1], sys.argv[2], Path(sys.argv[3]), Path(sys.argv[4]))
+    replay(Path(sys.argv[1]), Path(sys.argv[2]))

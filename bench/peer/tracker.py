@@ -1,7 +1,6 @@
-"""One bearing's HI. A plain rule stands in for edged's verdict, so that the models have a stage to run with."""
+"""One bearing's baseline, HI and onset."""
 
 import math
-from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
@@ -10,18 +9,8 @@ from .arrays import Floats
 from .indicator import Distances, Indicator
 from .inputs import BANDS
 from .onset import Onset, persistence_after
-from .spectra import IN_BAND, KURTOSIS, WHOLE_BAND, Features
 
-STOPPED_BELOW_G = 0.005
-KNOWN_AFTER = 5
 MIN_BASELINE, MAX_BASELINE = 20, 40
-
-
-class Stage(IntEnum):
-    LEARNING = 0
-    HEALTHY = 1
-    DEGRADING = 2
-    CRITICAL = 3
 
 
 class Observation(NamedTuple):
@@ -43,65 +32,36 @@ class Mean:
 class Tracker:
     def __init__(self, bin_hz: float, span: float) -> None:
         self.mask_lines, self.span = bin_hz <= 10, span
-        self.loudness, self.shares, self.power = Mean(), Mean(), Mean()
+        self.shares, self.power = Mean(), Mean()
         self.indicators: list[Indicator] = []
         self.held: Floats = np.zeros(0)
         self.onset = Onset()
-        self.stage, self.running = Stage.LEARNING, False
-        self.unsteady = self.outliers = self.loud = 0
+        self.worn = False
         self.seconds = 0.0
         self.hi: float | None = None
 
-    @property
-    def worn(self) -> bool:
-        return self.stage >= Stage.DEGRADING
-
-    def add(self, f: Features) -> Observation | None:
-        stopped = bool(f.steady.max() < STOPPED_BELOW_G)
-        self.unsteady = self.unsteady + 1 if not stopped and self.is_unsteady(f) else 0
-        self.running = not stopped and not 0 < self.unsteady <= 3
-        if not self.running:
-            return None
+    def add(self, psd: Floats) -> Observation | None:
+        """Take a PSD for each channel."""
         self.seconds += self.span
-        if self.loudness.count >= KNOWN_AFTER:
-            self.loud = self.loud + 1 if (f.loudness - self.loudness.value)[:, IN_BAND].max() > math.log(3) else 0
-        ordinary = self.learn_loudness(f.loudness)
-        observation = self.measure(f) if self.indicators else None
-        if ordinary and not self.indicators:
-            self.learn_baseline(f)
-        if self.loud >= 3:
-            self.stage = Stage.CRITICAL
-        return observation
+        if self.indicators:
+            return self.measure(psd)
+        self.learn_baseline(psd)
+        return None
 
-    def is_unsteady(self, f: Features) -> bool:
-        loudest = f.steady.argmax()
-        usual = math.exp(self.loudness.value[:, WHOLE_BAND].max()) if self.loudness.count >= KNOWN_AFTER else 0
-        return bool(f.quietest[loudest] < min(max(STOPPED_BELOW_G, usual / 5), f.steady[loudest] / 3))
-
-    def learn_loudness(self, loudness: Floats) -> bool:
-        """Report whether the snapshot is ordinary enough to learn from."""
-        if self.onset.threshold:
-            return False
-        change = loudness - self.loudness.value
-        outlier = self.loudness.count and max(abs(change[:, WHOLE_BAND]).max(), change[:, KURTOSIS].max()) > math.log(2)
-        self.outliers = self.outliers + 1 if outlier else 0
-        if ordinary := not 0 < self.outliers <= 3:
-            self.loudness.add(loudness)
-        return ordinary
-
-    def learn_baseline(self, f: Features) -> None:
-        previous, power = self.shares.value, f.psd.sum(1)
-        self.shares.add(f.psd / power[:, None])
+    def learn_baseline(self, psd: Floats) -> None:
+        previous, power = self.shares.value, psd.sum(1)
+        self.shares.add(psd / power[:, None])
         self.power.add(power)
         count, shares = self.shares.count, self.shares.value
-        if count >= MAX_BASELINE or (count >= MIN_BASELINE and np.vecdot(previous, np.log(previous / shares)).max() < 1e-4):
+        settled = count >= MIN_BASELINE and np.vecdot(previous, np.log(previous / shares)).max() < 1e-4
+        if settled or count >= MAX_BASELINE:
             self.indicators = [Indicator(*channel, self.mask_lines) for channel in zip(shares, self.power.value)]
             self.held = np.zeros(len(self.indicators))
 
-    def measure(self, f: Features) -> Observation | None:
+    def measure(self, psd: Floats) -> Observation | None:
         persistence = persistence_after(self.seconds)
         weight = 1 / max(32, 0 if self.worn else 0.2 * persistence / self.span)
-        segments = [indicator.segmenter @ psd for indicator, psd in zip(self.indicators, f.psd)]
+        segments = [indicator.segmenter @ channel for indicator, channel in zip(self.indicators, psd)]
         measured = {c: i.add(segments[c], weight) for c, i in enumerate(self.indicators) if not i.skips(segments[c])}
         if measured:
             self.follow(measured, persistence)
@@ -120,8 +80,5 @@ class Tracker:
         self.held += (own - self.held[channels]).mean()
         self.held[channels] = own
         mean = Distances(float(self.held.mean()), sum(now) / len(now), sum(jitter) / len(now), max(growth))
-        if self.onset.add(mean, self.span, persistence):
-            self.stage = max(self.stage, Stage.DEGRADING)
-        elif self.onset.threshold:
-            self.stage = max(self.stage, Stage.HEALTHY)
+        self.worn |= self.onset.add(mean, self.span, persistence)
         self.hi = math.tanh(mean.held**2)

@@ -58,7 +58,8 @@ def crop_loss(network: HIWSAN, sequences: list[Sequence]) -> Tensor:
 
 def export(network: nn.Module, path: Path, inputs: dict[str, Tensor], outputs: list[str]) -> int:
     """Return the count of the values in its variables. The tracing exporter is the faster one."""
-    torch.onnx.export(network.eval(), tuple(inputs.values()), path, input_names=list(inputs), output_names=outputs, dynamo=False)
+    values = tuple(inputs.values())
+    torch.onnx.export(network.eval(), values, path, input_names=list(inputs), output_names=outputs, dynamo=False)
     return sum(tensor.numel() for tensor in network.state_dict().values())
 
 
@@ -68,7 +69,8 @@ def train_hiwsan(lives: list[Life], out: Path) -> dict[str, Any]:
     with torch.no_grad():
         encoded = [network.encode(torch.from_numpy(s.steps)) for s in sequences]
     ends = torch.stack([e[[0, -1], :ENCODING] for e in encoded]).sort().values
-    encodings, left = torch.cat(encoded), torch.from_numpy(1 - np.concatenate([s.passed for s in sequences])).float()[:, None]
+    encodings = torch.cat(encoded)
+    left = torch.from_numpy(1 - np.concatenate([s.passed for s in sequences])).float()[:, None]
     timeline = np.concatenate([number + s.passed for number, s in enumerate(sequences)])
 
     def draw_moments(count: int) -> Tensor:
@@ -84,7 +86,8 @@ def train_hiwsan(lives: list[Life], out: Path) -> dict[str, Any]:
     losses["predictor"] = optimise(network, PREDICTOR_STEPS, predictor_loss)
     inputs = {"input": torch.zeros(1, WIDTH), "past": torch.zeros(1, 2 * sum(network.widths))}
     parameters = export(network, out / "hiwsan.onnx", inputs, ["rul", "present", "encoding"])
-    return {"losses": losses, "parameters": parameters, "distance_scale": ends.diff(dim=1).abs().mean(2).median().item()}
+    distance_scale = ends.diff(dim=1).abs().mean(2).median().item()
+    return {"losses": losses, "parameters": parameters, "distance_scale": distance_scale}
 
 
 def train_ash(lives: list[Life], out: Path) -> dict[str, Any]:
@@ -103,7 +106,7 @@ def train_ash(lives: list[Life], out: Path) -> dict[str, Any]:
     return {"losses": losses, "parameters": export(network, out / "ash.onnx", draw(1)[0], ["rul", "predicted"])}
 
 
-def train(model: str, threads: int, lives: list[Life], out: Path) -> dict[str, Any]:
-    torch.set_num_threads(threads)
+def train(model: str, lives: list[Life], out: Path) -> dict[str, Any]:
+    torch.set_num_threads(1)
     torch.manual_seed(1)
     return {"hiwsan": train_hiwsan, "ash": train_ash}[model](lives, out)
