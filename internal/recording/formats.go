@@ -41,7 +41,7 @@ func hasExtension(path, extension string) bool {
 
 // surveyFile learns the form of a file that is of no data set.
 func surveyFile(path string, ignoreTime bool) (form, error) {
-	head, err := headOf(path, 512)
+	head, err := HeadOf(path, 512)
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +71,8 @@ func surveyFile(path string, ignoreTime bool) (form, error) {
 		path, exportAdvice)
 }
 
-func headOf(path string, size int64) ([]byte, error) {
+// HeadOf returns the first bytes of a file.
+func HeadOf(path string, size int64) ([]byte, error) {
 	f, err := os.Open(path)
 	if err != nil {
 		return nil, err

@@ -81,12 +81,24 @@ func decoded(r io.Reader) io.Reader {
 
 // opensWith reports whether lower-case text is near the start of a file.
 func opensWith(path, text string) bool {
-	head, _ := headOf(path, 4096) // a file that cannot be read has no text
+	head, _ := HeadOf(path, 4096) // a file that cannot be read has no text
 	return bytes.Contains(bytes.ToLower(textOf(head)), []byte(text))
 }
 
 // open reads up to the first row.
 func (t *table) open(path string) error {
+	if err := t.openText(path); err != nil {
+		return err
+	}
+	if err := t.skipPreamble(); err != nil {
+		t.close()
+		return err
+	}
+	return nil
+}
+
+// openText starts at the first line.
+func (t *table) openText(path string) error {
 	f, err := os.Open(path)
 	if err != nil {
 		return err
@@ -102,10 +114,6 @@ func (t *table) open(path string) error {
 	}
 	t.lines.Buffer(t.buffer, maxLineBytes)
 	t.lines.Split(scanWholeLines)
-	if err := t.skipPreamble(); err != nil {
-		t.close()
-		return err
-	}
 	return nil
 }
 

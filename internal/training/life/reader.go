@@ -4,17 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 
 	"edged/infer/modelinput"
 	"edged/internal/monitor"
 	"edged/internal/recording"
 	"edged/internal/store"
-	"edged/systemd"
 )
 
 // Progress starts a task of total steps, and returns what to call as steps get done.
@@ -63,80 +60,16 @@ func (r Reader) Read(ctx context.Context, paths ...string) (all []*Life, err err
 // isExport reports whether path is a SQLite file.
 func isExport(path string) bool {
 	const magic = "SQLite format 3\x00"
-	return headOf(path, len(magic)) == magic
-}
-
-// headOf returns a regular file's first bytes, or "" if there are none to read.
-func headOf(path string, length int) string {
 	if !isFile(path) {
-		return ""
+		return false
 	}
-	f, err := os.Open(path)
-	if err != nil {
-		return ""
-	}
-	defer f.Close()
-	head, err := io.ReadAll(io.LimitReader(f, int64(length)))
-	if err != nil {
-		return ""
-	}
-	return string(head)
+	head, _ := recording.HeadOf(path, int64(len(magic))) // whoever reads it next meets the same error
+	return string(head) == magic
 }
 
 func isFile(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.Mode().IsRegular()
-}
-
-func (r Reader) readRecordings(ctx context.Context, path, columns string) (lives []*Life, err error) {
-	opts := r.Files
-	opts.Log = systemd.NewLogger()
-	for column := range strings.FieldsFuncSeq(columns, func(c rune) bool { return c == ',' }) {
-		number, err := strconv.Atoi(column)
-		if err != nil {
-			return nil, fmt.Errorf("%s:%s: there is no such path, and %q is no column's number", path, columns, column)
-		}
-		opts.Channels = append(opts.Channels, number)
-	}
-	dirs, err := recording.Find(path)
-	if err != nil {
-		return nil, err
-	}
-	for _, dir := range dirs {
-		rec, err := recording.Open(dir, opts)
-		if err != nil && isFile(dir) {
-			return nil, fmt.Errorf("%s is not a file from `edged export`, so it was read as a recording: %w", dir, err)
-		} else if err != nil {
-			return nil, err
-		}
-		if len(rec.Bearings()) > 1 {
-			return nil,
-				fmt.Errorf("%s holds %d bearings: pick the columns of one, as in %[1]s:1", dir, len(rec.Bearings()))
-		}
-		// A long file's snapshots are not known beforehand, so it is one step.
-		name, done := rec.Name(), r.Progress("reading "+rec.Name(), max(rec.Snapshots(), 1))
-		tick, finish := func() { done(1) }, func() {}
-		if rec.Snapshots() == 0 {
-			tick, finish = finish, tick
-		}
-		if columns != "" {
-			name += ":" + columns
-		}
-		settings := monitor.Settings{Name: name, Mechanics: rec.Mechanics()}
-		l, err := FromSource(ctx, rec, settings, r.Study, tick)
-		finish()
-		if r.skips(err) {
-			continue
-		} else if err != nil {
-			return nil, err
-		}
-		l.Failed = !rec.StopsShort()
-		if l.Slow != nil {
-			l.Slow.Failed = l.Failed
-		}
-		lives = append(lives, l)
-	}
-	return lives, nil
 }
 
 func (r Reader) readExport(ctx context.Context, path, bearing string) (lives []*Life, err error) {

@@ -1,23 +1,20 @@
 package life
 
 import (
-	"bufio"
 	"crypto/sha256"
-	"encoding/csv"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"edged/acquire"
 	"edged/health"
 	"edged/internal/monitor"
+	"edged/internal/recording"
 )
 
 // The columns of a trend table. The kurtosis may be missing.
@@ -50,58 +47,40 @@ func trendTables(path string) (tables []string) {
 }
 
 func isTrendTable(path string) bool {
-	const longestHeader = 4096
-	_, header, err := openTable(strings.NewReader(headOf(path, longestHeader)))
-	return err == nil && slices.Contains(header, hoursColumn)
+	if !isFile(path) {
+		return false
+	}
+	table, err := recording.OpenNamed(path, hoursColumn)
+	if err != nil {
+		return false
+	}
+	table.Close()
+	return true
 }
 
-// openTable reads the names of the columns, as a spreadsheet may have written them.
-func openTable(text io.Reader) (*csv.Reader, []string, error) {
-	buffered := bufio.NewReader(text)
-	start, _ := buffered.Peek(buffered.Size()) // a short file gives less
-	firstLine, _, _ := strings.Cut(string(start), "\n")
-	if byteOrderMark := "\uFEFF"; strings.HasPrefix(firstLine, byteOrderMark) {
-		_, _ = buffered.Discard(len(byteOrderMark)) // it is in the buffer
-	}
-	table := csv.NewReader(buffered)
-	if at := strings.IndexAny(firstLine, ",;\t"); at >= 0 {
-		table.Comma = rune(firstLine[at])
-	}
-	header, err := table.Read()
-	for i, name := range header {
-		header[i] = strings.ToLower(strings.TrimSpace(name))
-	}
-	return table, header, err
-}
-
-func readTrendRows(text io.Reader) (rows []trendRow, err error) {
-	table, header, err := openTable(text)
+func readTrendRows(path string) (rows []trendRow, err error) {
+	table, err := recording.OpenNamed(path, hoursColumn)
 	if err != nil {
 		return nil, err
 	}
-	if !slices.Contains(header, rmsColumn) {
-		return nil, fmt.Errorf("a trend table needs the columns %s and %s, and this has %q",
-			hoursColumn, rmsColumn, header)
+	defer table.Close()
+	if !slices.Contains(table.Names, rmsColumn) {
+		return nil, fmt.Errorf("%s: a trend table needs the columns %s and %s, and this has %q",
+			path, hoursColumn, rmsColumn, table.Names)
 	}
-	for {
-		cells, err := table.Read()
-		if errors.Is(err, io.EOF) {
-			return rows, nil
-		} else if err != nil {
-			return nil, err
-		}
-		row, err := parseTrendRow(header, cells)
-		if err == nil && len(rows) > 0 && row.hours < rows[len(rows)-1].hours {
-			err = fmt.Errorf("%s falls to %g: give each life a file of its own", hoursColumn, row.hours)
-		}
-		if err != nil {
-			line, _ := table.FieldPos(0)
-			return nil, fmt.Errorf("line %d: %w", line, err)
-		}
-		if row.rms > 0 {
+	err = table.EachRow(func(cells []string) error {
+		row, err := parseTrendRow(table.Names, cells)
+		switch {
+		case err != nil:
+			return err
+		case len(rows) > 0 && row.hours < rows[len(rows)-1].hours:
+			return fmt.Errorf("%s falls to %g: give each life a file of its own", hoursColumn, row.hours)
+		case row.rms > 0:
 			rows = append(rows, row)
 		}
-	}
+		return nil
+	})
+	return rows, err
 }
 
 // parseTrendRow takes an empty cell for a level that was not measured.
@@ -109,11 +88,11 @@ func parseTrendRow(header, cells []string) (trendRow, error) {
 	row := trendRow{kurtosis: gaussianKurtosis}
 	fields := map[string]*float64{hoursColumn: &row.hours, rmsColumn: &row.rms, kurtosisColumn: &row.kurtosis}
 	for i, name := range header {
-		field, cell := fields[name], strings.TrimSpace(cells[i])
+		field, cell := fields[name], cells[i]
 		if field == nil || cell == "" && name != hoursColumn {
 			continue
 		}
-		value, err := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64)
+		value, err := recording.ParseNumber(cell)
 		if err != nil || !(value >= 0 && value <= mostTrendHours) {
 			return row, fmt.Errorf("%s is %q, and must be a number from 0 to %d", name, cell, mostTrendHours)
 		}
@@ -126,14 +105,9 @@ func parseTrendRow(header, cells []string) (trendRow, error) {
 // level and kurtosis. The verdict then says when damage began, as it would for a recording.
 func readTrend(path string) (*Life, error) {
 	const bins, nyquistHz = 64, 1000
-	f, err := os.Open(path)
+	rows, err := readTrendRows(path)
 	if err != nil {
 		return nil, err
-	}
-	defer f.Close()
-	rows, err := readTrendRows(f)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	name := trendName(path)
 	l := &Life{Name: name, Rig: rigOf(name), Failed: true, Trend: true, Recorded: true}

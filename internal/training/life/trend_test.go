@@ -30,7 +30,8 @@ func readTables(t *testing.T, tables map[string]string) (lives []*Life, warnings
 }
 
 func TestTrendTablesAreLivesWithTheMonitorsVerdict(t *testing.T) {
-	spreadsheet := "\uFEFF" + strings.NewReplacer(",", ";", ".", ",", "\n", "\r\n").Replace(table(300, 8))
+	title := "\uFEFFPump 3, drive end\r\nExported;2027\r\n\r\n"
+	spreadsheet := title + strings.NewReplacer(",", ";", ".", ",", "\n", "\r\n").Replace(table(300, 8))
 	lives, warnings, err := readTables(t, map[string]string{
 		"plant/a.csv": table(200, 8) + "4824,\n", "plant/b.csv": spreadsheet,
 		"plant/short.csv": table(12, 8), "xjtu/sound.csv": table(100, 1),
@@ -59,7 +60,7 @@ func TestABadTrendTableIsRefusedByItsLine(t *testing.T) {
 		"running_hours,rms_g\n1,NaN\n":         `line 2: rms_g is "NaN"`,
 		"running_hours,rms_g\n-1,1\n":          `line 2: running_hours is "-1"`,
 		"running_hours,rms_g\n5,1\n6,1\n2,1\n": "line 4: running_hours falls to 2",
-		"running_hours,rms_g\n5\n":             "line 2: wrong number of fields",
+		"running_hours,rms_g\n5\n":             "line 2: 1 columns where 2 were expected",
 	} {
 		_, _, err := readTables(t, map[string]string{"a.csv": text})
 		testkit.WantError(t, err, "a.csv", want)
