@@ -12,6 +12,7 @@ require (
 	github.com/gomlx/compute v0.1.49
 	github.com/gomlx/compute-onnx v0.1.50
 	github.com/gomlx/gomlx v0.28.57
+	github.com/klauspost/compress v1.21.1
 	github.com/mattn/go-sqlite3 v1.14.58
 	github.com/nats-io/nats-server/v2 v2.15.4
 	github.com/pelletier/go-toml/v2 v2.4.3
@@ -51,7 +52,6 @@ require (
 	github.com/golang/freetype v0.0.0-20170609003504-e2365dfdc4a0 // indirect
 	github.com/google/go-tpm v0.9.8 // indirect
 	github.com/gorilla/websocket v1.5.3 // indirect
-	github.com/klauspost/compress v1.21.0 // indirect
 	github.com/minio/highwayhash v1.0.4 // indirect
 	github.com/mitchellh/colorstring v0.0.0-20190213212951-d06e56a500db // indirect
 	github.com/munnerz/goautoneg v0.0.0-20191010083416-a7dc8b61c822 // indirect

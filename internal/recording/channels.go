@@ -84,30 +84,35 @@ func (s *channelSet) describe() (all contents) {
 	return all
 }
 
-// pick settles the chosen columns' scale, and returns it for the log.
-func (s *channelSet) pick(channels []int, scale float64) (string, error) {
+// pick settles the chosen columns' scale, and tells it in a choice.
+func (s *channelSet) pick(channels []int, scale float64) (picked choice, err error) {
 	var told []string
 	for _, channel := range channels {
 		i := s.numbered[channel-1]
 		c := s.columns[i]
+		s.chosen = append(s.chosen, i)
 		if channel == s.tacho {
-			s.chosen, s.gPerUnit = append(s.chosen, i), append(s.gPerUnit, 1)
+			s.gPerUnit = append(s.gPerUnit, 1)
 			told = append(told, fmt.Sprintf("channel %d is %s, the tachometer", channel, c.title))
 			continue
 		}
 		if err := s.checkScale(c, scale); err != nil {
-			return "", fmt.Errorf("%s: %s %w", s.path, c.title, err)
+			return picked, fmt.Errorf("%s: %s %w", s.path, c.title, err)
 		}
-		s.chosen, s.gPerUnit = append(s.chosen, i), append(s.gPerUnit, cmp.Or(scale, c.unit.size, 1))
-		how := ", taken to be in g"
-		if scale > 0 {
+		s.gPerUnit = append(s.gPerUnit, cmp.Or(scale, c.unit.size, 1))
+		var how string
+		switch {
+		case scale > 0:
 			how = fmt.Sprintf(" at %g g a unit", scale)
-		} else if c.unit.of == acceleration {
+		case c.unit.of == acceleration:
 			how = " in " + c.unit.name
+		default:
+			how, picked.assumesG = ", taken to be in g", true
 		}
 		told = append(told, fmt.Sprintf("channel %d is %s%s", channel, c.title, how))
 	}
-	return strings.Join(told, "; "), nil
+	picked.values = strings.Join(told, "; ")
+	return picked, nil
 }
 
 // checkScale catches the ways in which a column would be misread as g.

@@ -252,3 +252,17 @@ func benchmarkFile(b *testing.B, name, content string) {
 		testkit.Check(b, acquire.Stream(b.Context(), r, func(*acquire.Block) error { return nil }))
 	}
 }
+
+func TestAColumnWithoutAUnitIsAskedAbout(t *testing.T) {
+	for _, c := range []struct {
+		header string
+		opts   Opts
+		asked  bool
+	}{{"t,x\n", Opts{}, true}, {"t,x\n", Opts{Scale: 1}, false}, {"t,x (g)\n", Opts{}, false}} {
+		o := readFile(t, "a.csv", c.header+timed(2000, "%g,%g", 1), c.opts)
+		testkit.Check(t, o.err)
+		if asked := strings.Contains(o.log, `level=WARN msg="The file names no unit`); asked != c.asked {
+			t.Errorf("%q with %+v logs %s", c.header, c.opts, o.log)
+		}
+	}
+}

@@ -48,6 +48,8 @@ type choice struct {
 	rateHz, rpm float64
 	// values tells how they become g, for the log.
 	values string
+	// assumesG is true if a channel has neither a unit nor a scale.
+	assumesG bool
 }
 
 // warner reports what is left out or assumed, and does not end the reading.

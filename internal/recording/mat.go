@@ -32,13 +32,15 @@ func (f *matForm) choose(channels []int, scale float64) (choice, error) {
 		return choice{}, fmt.Errorf("%s holds signals of different lengths or rates: pick with --channels; %s",
 			f.path, listOf(each))
 	}
-	told, err := f.pick(channels, scale)
+	picked, err := f.pick(channels, scale)
 	if err != nil {
 		return choice{}, err
 	}
 	timed, err := f.rateByTime(first.frames)
 	f.channels, f.scale, f.rateHz = channels, scale, cmp.Or(stated, timed)
-	return choice{f.rateHz, cmp.Or(f.nearest(first, shaftRPM), shaftRPM(f.steadyColumns())), told}, err
+	picked.rateHz = f.rateHz
+	picked.rpm = cmp.Or(f.nearest(first, shaftRPM), shaftRPM(f.steadyColumns()))
+	return picked, err
 }
 
 // rateByTime returns the rate that a time vector of this length gives, or 0.

@@ -191,6 +191,11 @@ func (r *Recording) tellForm(cutting string) {
 		return
 	}
 	r.warnings.say(slog.LevelInfo, "Reading %s at %g Hz%s: %s.", r.path, r.format.RateHz, cutting, r.choice.values)
+	if r.choice.assumesG {
+		// Without gravity in them, no values can tell the two apart.
+		r.warnings.say(slog.LevelWarn, "The file names no unit. Is it g? If it is m/s², every level reads "+
+			"9.8 times too high: give --scale 0.10197. For g, --scale 1 ends this warning.")
+	}
 	if len(r.opts.Channels) == 0 && len(r.contents.leftOut) > 0 {
 		r.warnings.say(slog.LevelWarn, "Left out: %s. To read other channels, give --channels.",
 			listOf(r.contents.leftOut))

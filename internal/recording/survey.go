@@ -140,9 +140,10 @@ func (f *tableForm) choose(channels []int, scale float64) (choice, error) {
 				"save it without them", f.path, c.title)
 		}
 	}
-	told, err := f.pick(channels, scale)
-	rpm := shaftRPM(append(f.steadyColumns(), f.settings...))
-	return choice{cmp.Or(f.rateHz, sampleRate(f.settings)), rpm, told}, err
+	picked, err := f.pick(channels, scale)
+	picked.rateHz = cmp.Or(f.rateHz, sampleRate(f.settings))
+	picked.rpm = shaftRPM(append(f.steadyColumns(), f.settings...))
+	return picked, err
 }
 
 // survey calls row for the first rows. Damage after enough of them is left for the

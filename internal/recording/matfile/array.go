@@ -1,26 +1,27 @@
 package matfile
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"math"
+)
 
 // numberTypes has the data types of numbers and of character codes. They need not be
 // those of the array's class: MATLAB stores whole doubles as integers.
 var numberTypes = map[uint32]numberType{
-	1: numberOf[int8](), 2: numberOf[uint8](), 3: numberOf[int16](), 4: numberOf[uint16](),
-	5: numberOf[int32](), 6: numberOf[uint32](), 7: numberOf[float32](), 9: numberOf[float64](),
-	12: numberOf[int64](), 13: numberOf[uint64](), typeUTF16: numberOf[uint16](), typeUTF32: numberOf[uint32](),
+	1: integer[int8](), 2: integer[uint8](), 3: integer[int16](), 4: integer[uint16](),
+	5: integer[int32](), 6: integer[uint32](), 12: integer[int64](), 13: integer[uint64](),
+	typeUTF16: integer[uint16](), typeUTF32: integer[uint32](),
+	7: {4, func(bits uint64) float64 { return float64(math.Float32frombits(uint32(bits))) }},
+	9: {8, math.Float64frombits},
 }
 
 type numberType struct {
-	width  int
-	decode func(code []byte, order binary.ByteOrder) float64
+	width    int
+	fromBits func(uint64) float64
 }
 
-func numberOf[T int8 | uint8 | int16 | uint16 | int32 | uint32 | int64 | uint64 | float32 | float64]() numberType {
-	return numberType{binary.Size(T(0)), func(code []byte, order binary.ByteOrder) float64 {
-		var value T
-		_, _ = binary.Decode(code, order, &value) // the array's size has been checked
-		return float64(value)
-	}}
+func integer[T int8 | uint8 | int16 | uint16 | int32 | uint32 | int64 | uint64]() numberType {
+	return numberType{binary.Size(T(0)), func(bits uint64) float64 { return float64(T(bits)) }}
 }
 
 // Array is a real matrix, a text, or something that is not read.
@@ -45,6 +46,16 @@ func (a Array) width() int { return numberTypes[a.kind].width }
 func (a Array) Values(dst []float64, first, stride int) {
 	number := numberTypes[a.kind]
 	for i := range dst {
-		dst[i] = number.decode(a.data[(first+i*stride)*number.width:], a.order)
+		code := a.data[(first+i*stride)*number.width:]
+		switch number.width {
+		case 1:
+			dst[i] = number.fromBits(uint64(code[0]))
+		case 2:
+			dst[i] = number.fromBits(uint64(a.order.Uint16(code)))
+		case 4:
+			dst[i] = number.fromBits(uint64(a.order.Uint32(code)))
+		default:
+			dst[i] = number.fromBits(a.order.Uint64(code))
+		}
 	}
 }

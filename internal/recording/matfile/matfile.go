@@ -4,12 +4,13 @@ package matfile
 
 import (
 	"bytes"
-	"compress/zlib"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+
+	"github.com/klauspost/compress/zlib"
 )
 
 // Limits of a file.
