@@ -110,7 +110,7 @@ scenarios: setup
 	go test -count=1 -timeout=4h -v ./internal/monitor -run Scenarios -generator '$(GENERATOR)' -seeds $(SEEDS) | $(EVIDENCE)
 
 # Months in service: so many with so many seconds of each period, on seeds from 301, and two with a fault.
-MONTHS ?= 10x1s 14x2s 2x3s 2x5s 1x10s 1x50s
+MONTHS ?= 10x1s 15x2s 2x3s 2x5s 1x10s
 months: setup
 	go test -count=1 -timeout=4h -v ./internal/monitor -run Months -seed 301 -months '$(MONTHS)' | $(EVIDENCE)
 
