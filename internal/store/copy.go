@@ -44,12 +44,12 @@ func (s *Store) copyTo(path string, forDaemon bool, amend func(*Store) error) (l
 	if err != nil {
 		return nil, err
 	}
-	write := atomicfile.Write
+	write, pageBytes := atomicfile.Write, copyPageBytes
 	if forDaemon {
-		write = atomicfile.WriteForOwner
+		write, pageBytes = atomicfile.WriteForOwner, livePageBytes
 	}
 	err = write(path, func(draft string) (err error) {
-		if err := vacuumInto(s.name, draft); err != nil {
+		if err := vacuumInto(s.name, draft, pageBytes); err != nil {
 			return fmt.Errorf("copying %s to %s: %w", s.name, path, err)
 		}
 		copied := &Store{name: s.name}
@@ -70,12 +70,12 @@ func (s *Store) copyTo(path string, forDaemon bool, amend func(*Store) error) (l
 	return lives, err
 }
 
-func vacuumInto(from, to string) error {
+func vacuumInto(from, to string, pageBytes int) error {
 	db, err := connect(address(from, forReading))
 	if err != nil {
 		return err
 	}
-	_, err = db.Exec(`VACUUM INTO ?`, to)
+	_, err = db.Exec(fmt.Sprintf(`PRAGMA page_size = %d; VACUUM INTO ?`, pageBytes), to)
 	return errors.Join(err, db.Close())
 }
 
@@ -135,7 +135,8 @@ func Restore(path, dir string) (lives []Life, aside string, err error) {
 	}
 	defer lock.Close()
 	lives, err = backup.copyTo(filepath.Join(dir, FileName), true, func(copied *Store) (err error) {
-		if _, err = copied.db.Exec(`UPDATE store SET stream = ?`, newName()); err == nil {
+		_, err = copied.db.Exec(`UPDATE store SET stream = ?`, newName())
+		if err == nil {
 			err = verify(copied.db)
 		}
 		if err == nil { // only now, when the copy is known to be good

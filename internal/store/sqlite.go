@@ -4,6 +4,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/url"
 	"strings"
 
@@ -22,6 +23,13 @@ const (
 	inMemory = ":memory:"
 )
 
+const (
+	// A commit writes each page that it touches whole, so small pages wear the card less.
+	livePageBytes = 1024
+	// A backup or an export is written once, and large pages halve the time for that.
+	copyPageBytes = 16384
+)
+
 func address(path, options string) string {
 	return (&url.URL{Scheme: "file", Path: path, RawQuery: options}).String()
 }
@@ -33,9 +41,9 @@ func connect(source string) (*sql.DB, error) {
 	}
 	// Settings, attachments and a database in memory all belong to one connection.
 	db.SetMaxOpenConns(1)
-	// A commit writes each page that it touches whole, so small pages spare the card.
 	// SQLite checkpoints within a commit, and so only if Maintain has not.
-	setup := `PRAGMA page_size = 1024; PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 4000000`
+	setup := fmt.Sprintf(`PRAGMA page_size = %d; PRAGMA wal_autocheckpoint = 4000; PRAGMA journal_size_limit = 4000000`,
+		livePageBytes)
 	if strings.HasSuffix(source, forWriting) {
 		setup += `; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL`
 	}

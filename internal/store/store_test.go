@@ -244,3 +244,21 @@ func TestMaintainCheckpointsBeforeACommitHasTo(t *testing.T) {
 		t.Errorf("the log grew to %d pages", longest)
 	}
 }
+
+func TestARestoredStoreHasSmallPagesAgain(t *testing.T) {
+	from, to, backup := t.TempDir(), t.TempDir(), filepath.Join(t.TempDir(), "backup")
+	testkit.Check(t, open(t, Opts{Dir: from}).Commit([]Entry{entry("a", 1, nil)}, true))
+	_, err := Backup(from, backup)
+	testkit.Check(t, err)
+	_, _, err = Restore(backup, to)
+	testkit.Check(t, err)
+	for path, want := range map[string]int{backup: copyPageBytes, filepath.Join(to, FileName): livePageBytes} {
+		s, _, err := OpenCopy(path)
+		testkit.Check(t, err)
+		got, err := column[int](s.db, `PRAGMA page_size`)
+		testkit.Check(t, errors.Join(err, s.Close()))
+		if got[0] != want {
+			t.Errorf("%s has pages of %d bytes, want %d", path, got[0], want)
+		}
+	}
+}
