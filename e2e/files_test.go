@@ -17,7 +17,7 @@ import (
 )
 
 // rigSignal returns both channels of a simulated life at 2 kHz, rounded as its tables are.
-func rigSignal(t *testing.T, seed uint64, seconds int) [][]float64 {
+func rigSignal(t testing.TB, seed uint64, seconds int) [][]float64 {
 	t.Helper()
 	channels := make([][]float64, 2)
 	testkit.Check(t, acquire.Stream(t.Context(), testkit.Rig(seed, seconds), func(b *acquire.Block) error {
@@ -44,7 +44,7 @@ func scopeTable(channels [][]float64, keep func(row int) bool) string {
 
 func everyRow(int) bool { return true }
 
-func saved(t *testing.T, name, content string) string {
+func saved(t testing.TB, name, content string) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), name)
 	testkit.WriteFile(t, path, content)

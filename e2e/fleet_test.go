@@ -91,10 +91,11 @@ func TestTheFleetIsListedWorstFirst(t *testing.T) {
 	watch.stdout.waitFor(t, `{"bearings":[],"error":null}`)
 }
 
-func newLargeFleet(t testing.TB) *broker {
+// newFleet returns a broker with so many gateways of two bearings each, beside the one that is real.
+func newFleet(t testing.TB, gateways int) *broker {
 	b := newBroker(t).start(t)
 	like, messages := realReading(t, b), map[string]string{}
-	for i := range 200 {
+	for i := range gateways {
 		messages[fmt.Sprintf("rig-%d/status", i)] = "online"
 		messages[fmt.Sprintf("rig-%d/upper/latest", i)] = like(0, nil)
 		messages[fmt.Sprintf("rig-%d/lower/latest", i)] = like(0, nil)
@@ -105,12 +106,5 @@ func newLargeFleet(t testing.TB) *broker {
 
 func TestALargeFleetIsListedWhole(t *testing.T) {
 	t.Parallel()
-	testkit.WantText(t, fleetOf(t, newLargeFleet(t)), "Gateways: 201. Bearings: 401.")
-}
-
-func BenchmarkFleetOf200Gateways(b *testing.B) {
-	broker := newLargeFleet(b)
-	for b.Loop() {
-		fleetOf(b, broker)
-	}
+	testkit.WantText(t, fleetOf(t, newFleet(t, 200)), "Gateways: 201. Bearings: 401.")
 }

@@ -61,7 +61,7 @@ func TestRecordWhatAReleaseStores(t *testing.T) {
 }
 
 // keep copies a store and its spare.
-func keep(t *testing.T, from, to string) {
+func keep(t testing.TB, from, to string) {
 	for _, name := range []string{"edged.db", "edged.db-wal", "spare.db"} {
 		if content, err := os.ReadFile(filepath.Join(from, name)); err == nil {
 			testkit.WriteFile(t, filepath.Join(to, name), string(content))
@@ -73,7 +73,7 @@ func releasedArchive(release string) string {
 	return testkit.Root("e2e", "testdata", "released", release+".tar.xz")
 }
 
-func tar(t *testing.T, args ...string) {
+func tar(t testing.TB, args ...string) {
 	p := prepare(t, "tar", args...)
 	p.Env = os.Environ()
 	p.start(t).succeeds(t)
@@ -82,7 +82,7 @@ func tar(t *testing.T, args ...string) {
 // plant is a gateway on the released signal.
 type plant struct{ edged, config string }
 
-func newPlant(t *testing.T, edged, dir string, b *broker) plant {
+func newPlant(t testing.TB, edged, dir string, b *broker) plant {
 	s := plant{edged, filepath.Join(dir, "edged.toml")}
 	testkit.WriteFile(t, s.config, fmt.Sprintf(releasedConfig, b.url()))
 	return s
@@ -95,7 +95,7 @@ func (s plant) run(t *testing.T, command ...string) {
 	launch(t, s.edged, append(command, "--config", s.config)...).succeeds(t)
 }
 
-func (s plant) start(t *testing.T, from, to int) *process {
+func (s plant) start(t testing.TB, from, to int) *process {
 	daemon := prepare(t, s.edged, "run", "--config", s.config)
 	daemon.Stdin = bytes.NewReader(releasedSignal(from, to))
 	return daemon.start(t)
