@@ -86,7 +86,7 @@ type Block struct {
 
 // Check is what a source noticed about one channel over a block.
 type Check struct {
-	// Clipped is the share of the samples at either end of the converter's range.
+	// Clipped is the fraction of the samples at either end of the converter's range.
 	Clipped float64
 	// Fault says why the samples cannot be trusted, worded to follow "channel 2".
 	Fault string

@@ -27,11 +27,11 @@ func TestThePaceStaysNearABrokersLimit(t *testing.T) {
 			}
 			now = p.next
 		}
-		share := float64(all) / seconds / float64(min(limit, fastestRate))
+		fraction := float64(all) / seconds / float64(min(limit, fastestRate))
 		limits = append(limits, fmt.Sprint(limit))
 		rates = append(rates, fmt.Sprintf("%.0f", float64(all)/seconds))
-		if share < 0.7 || share > 1.001 {
-			t.Errorf("%.0f%% of a limit of %d", 100*share, limit)
+		if fraction < 0.7 || fraction > 1.001 {
+			t.Errorf("%.0f%% of a limit of %d", 100*fraction, limit)
 		}
 	}
 	testkit.Table(t, "pace", "Broker's limit | "+strings.Join(limits, " | "), "Delivered | "+strings.Join(rates, " | "))

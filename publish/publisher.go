@@ -183,7 +183,7 @@ func (p *Publisher) session(ctx context.Context, finish <-chan struct{}) error {
 	}
 }
 
-// errRecheck ends a sound connection, to see whether the next has a higher limit.
+// errRecheck ends a working connection, to see whether the next has a higher limit.
 var errRecheck = errors.New("the packet size limit is to be read again")
 
 // hangUp ends the connection, after drain has returned cause.

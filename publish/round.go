@@ -39,9 +39,9 @@ func (p *Publisher) round(ctx context.Context, withOutbox bool) (busy bool, err 
 	requests := slices.Concat(p.nextStanding(), queued)
 	busy = busy || len(requests) > 0
 	// After any setback the rest is planned anew, so that it cannot overtake.
-	for sound := true; sound && err == nil && len(requests) > 0; {
+	for accepted := true; accepted && err == nil && len(requests) > 0; {
 		count := p.burstOf(requests)
-		sound, err = p.send(ctx, requests[:count])
+		accepted, err = p.send(ctx, requests[:count])
 		requests = requests[count:]
 	}
 	if err != nil {
@@ -98,7 +98,7 @@ func (p *Publisher) burstOf(requests []request) int {
 }
 
 // send makes one exchange, and reports whether the broker accepted all of it.
-func (p *Publisher) send(ctx context.Context, burst []request) (sound bool, err error) {
+func (p *Publisher) send(ctx context.Context, burst []request) (accepted bool, err error) {
 	if err := sleep(ctx, time.Until(p.pace.next)); err != nil {
 		return false, err
 	}
@@ -112,10 +112,10 @@ func (p *Publisher) send(ctx context.Context, burst []request) (sound bool, err 
 	_, oversize := errors.AsType[oversizeError](err)
 	closedByUs := oversize || ctx.Err() != nil
 	var delivered []Message
-	sound, lost := true, false
+	accepted, lost := true, false
 	for i, r := range burst {
 		why := reasons[i]
-		sound = sound && why.accepted()
+		accepted = accepted && why.accepted()
 		switch {
 		case why.accepted():
 			p.accept(r)
@@ -135,7 +135,7 @@ func (p *Publisher) send(ctx context.Context, burst []request) (sound bool, err 
 	if len(delivered) > 0 {
 		p.outbox.Acknowledge(delivered)
 	}
-	return sound, err
+	return accepted, err
 }
 
 func (p *Publisher) accept(r request) {

@@ -52,7 +52,8 @@ func Survey(ctx context.Context, broker Broker, heard func(Notice), complete fun
 		complete()
 	}
 	for err == nil {
-		if _, err = l.next(ctx, time.Until(l.pingDue())); errors.Is(err, errSilence) {
+		_, err = l.next(ctx, time.Until(l.pingDue()))
+		if errors.Is(err, errSilence) {
 			err = l.keepUp(ctx)
 		}
 	}

@@ -28,8 +28,8 @@ type Spec struct {
 	PowersSensors bool
 	// CouplingHz is the corner of its own AC coupling, if it has one.
 	CouplingHz float64
-	// Response is its filter's gain at a share of the rate; nil if flat.
-	Response func(share float64) float64
+	// Response is its filter's gain at a fraction of the rate; nil if flat.
+	Response func(fraction float64) float64
 }
 
 // Converter is a driver. It is used by one goroutine, and its errors say what to

@@ -134,7 +134,8 @@ func (s *sensor) scale(samples []float64) (clipped int, fault string) {
 func (s *sensor) checkBias(samples []float64) (fault string) {
 	weight := 1 / float64(s.spec.frames(biasAveraging))
 	for _, volts := range samples {
-		switch volts /= s.Bias.Gain; {
+		volts /= s.Bias.Gain
+		switch {
 		case math.IsNaN(volts) || math.IsInf(volts, 0):
 			return "has bias samples that are not finite"
 		case s.bias.HasBias:

@@ -20,8 +20,8 @@ const (
 	// heldBlock is longer than a writer's usual period, so that a read runs dry.
 	heldBlock  = 500 * time.Millisecond
 	retryAfter = time.Second
-	// patience is how long a live converter may give nothing, as a buffering pipe does.
-	patience = 3 * time.Second
+	// longestSilence is how long a live converter may give nothing, as a buffering pipe does.
+	longestSilence = 3 * time.Second
 )
 
 // Opts sets up a Source.
@@ -143,7 +143,7 @@ func (s *Source) Close() error {
 func (s *Source) Read(ctx context.Context, b *acquire.Block) error {
 	b.Empty(len(s.format.Channels), s.frames(s.block)+1)
 	wasTrusted := s.trusted
-	err := s.sample(b, s.nap(ctx))
+	err := s.sample(b, s.awaitBatch(ctx))
 	now := s.opts.Clock.Now()
 	switch {
 	case err != nil && !s.opts.Live:
@@ -182,7 +182,7 @@ func (s *Source) miss(b *acquire.Block, now time.Duration) {
 	}
 }
 
-func (s *Source) sample(b *acquire.Block, napped time.Duration) error {
+func (s *Source) sample(b *acquire.Block, batched time.Duration) error {
 	clock := s.opts.Clock
 	if !s.started {
 		if now := clock.Now(); now < s.retryAt {
@@ -192,11 +192,11 @@ func (s *Source) sample(b *acquire.Block, napped time.Duration) error {
 		return s.start(b)
 	}
 	// A block ends with its snapshot, so that the reading need not wait for later samples.
-	frames := min(s.spec.frames(s.block+napped), (s.left()*s.spec.RateHz+s.opts.RateHz-1)/s.opts.RateHz)
+	frames := min(s.spec.frames(s.block+batched), (s.left()*s.spec.RateHz+s.opts.RateHz-1)/s.opts.RateHz)
 	s.raw.Empty(len(s.inputs), frames)
 	err := s.opts.Converter.Read(&s.raw, frames)
 	b.Link, b.Notice = s.raw.Link, s.raw.Notice
-	s.ranDry = napped == 0 && s.raw.Frames() > 0 && s.raw.Frames() < frames
+	s.ranDry = batched == 0 && s.raw.Frames() > 0 && s.raw.Frames() < frames
 	if err != nil {
 		return err
 	}
@@ -251,7 +251,7 @@ func (s *Source) checkPace(b *acquire.Block, now time.Duration) error {
 	}
 	b.Link.ClockHz = s.rate.hz
 	switch {
-	case now-s.heardAt > patience:
+	case now-s.heardAt > longestSilence:
 		return fmt.Errorf("no samples come from %s: check it, and whatever feeds it", s.spec.Name)
 	case s.rate.wrong():
 		return fmt.Errorf("wrong rate: %s gives %.0f samples a second, not %d; %s",

@@ -85,11 +85,11 @@ func (d *Dev) Spec() adc.Spec {
 func (d *Dev) name() string { return fmt.Sprintf("ADS131M0%d", d.opts.Channels) }
 
 // response is that of a sinc³ to twice the rate, and then the mean of two (§8.3.7.1.2).
-func response(share float64) float64 {
-	if share == 0 {
+func response(fraction float64) float64 {
+	if fraction == 0 {
 		return 1
 	}
-	x := math.Pi * share / 2
+	x := math.Pi * fraction / 2
 	return math.Pow(math.Sin(x)/x, 3) * math.Cos(x)
 }
 
@@ -108,7 +108,8 @@ func (d *Dev) Start(inputs []int) (notice string, err error) {
 	if err := d.board.Realtime(); err != nil {
 		notice = err.Error()
 	}
-	if err = d.configure(); err == nil {
+	err = d.configure()
+	if err == nil {
 		err = d.flush(new(acquire.Link))
 	}
 	d.expected = d.next
@@ -213,7 +214,8 @@ func (d *Dev) poll(link *acquire.Link) (ready, valid bool, err error) {
 func (d *Dev) repair(link *acquire.Link) (err error) {
 	d.suspect = false
 	for range attempts {
-		if err = d.verify(); err == nil {
+		err = d.verify()
+		if err == nil {
 			return d.flush(link)
 		}
 	}

@@ -110,10 +110,10 @@ func TestANarrowPulseIsNoConversion(t *testing.T) {
 					wrong++
 				}
 			}
-			share := float64(missed) / runs / frames
+			fraction := float64(missed) / runs / frames
 			t.Logf("at %s, pulses %t: %.2f%% missed, miscounted in %d of %d runs",
-				speed, pulses, 100*share, wrong, runs)
-			if wrong > 0 || share < 0.003 || share > 0.02 {
+				speed, pulses, 100*fraction, wrong, runs)
+			if wrong > 0 || fraction < 0.003 || fraction > 0.02 {
 				t.Error("want 0.3 to 2% missed, and none miscounted")
 			}
 		}

@@ -54,7 +54,8 @@ func registers(channels int) []register {
 // configure takes the chip from any state to sampling.
 func (d *Dev) configure() (err error) {
 	for range attempts {
-		if err = d.setRegisters(); err == nil {
+		err = d.setRegisters()
+		if err == nil {
 			return d.awaitSettled()
 		}
 	}

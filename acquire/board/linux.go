@@ -56,9 +56,8 @@ func (l Linux) Connect(speed physic.Frequency, mode spi.Mode) (_ Conn, err error
 	}()
 	lock, err := openDevice(l.device(), "spi")
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil,
-			fmt.Errorf("%s does not exist: turn SPI on (dtparam=spi=on in /boot/firmware/config.txt) and reboot",
-				l.device())
+		return nil, fmt.Errorf("%s does not exist: "+
+			"turn SPI on (dtparam=spi=on in /boot/firmware/config.txt) and reboot", l.device())
 	}
 	if err != nil {
 		return nil, err

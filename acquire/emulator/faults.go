@@ -14,9 +14,9 @@ const (
 	Shake Kind = "shake"
 	// Stall freezes the host.
 	Stall Kind = "stall"
-	// Preempt makes a share Amount of the host's wake-ups 1 to 2 ms late.
+	// Preempt makes a fraction Amount of the host's wake-ups 1 to 2 ms late.
 	Preempt Kind = "preempt"
-	// Corrupt flips a bit in a share Amount of the SPI transfers.
+	// Corrupt flips a bit in a fraction Amount of the SPI transfers.
 	Corrupt Kind = "corrupt"
 	// Reset returns the converter to its power-on state, and Dead cuts its power.
 	Reset Kind = "reset"

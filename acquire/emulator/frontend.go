@@ -66,8 +66,8 @@ func (f *frontEnd) volts(input int, at time.Duration, couplingHz float64) float6
 			// After a long pause, only the last few time constants matter.
 			s.chargedAt = max(s.chargedAt, at-time.Minute)
 			for ; s.chargedAt+f.step/2 < at; s.chargedAt += f.step {
-				share := 2 * math.Pi * couplingHz * f.step.Seconds()
-				s.capacitorV += share / (1 + share/2) * (f.cableV(i, s.chargedAt+f.step/2) - s.capacitorV)
+				fraction := 2 * math.Pi * couplingHz * f.step.Seconds()
+				s.capacitorV += fraction / (1 + fraction/2) * (f.cableV(i, s.chargedAt+f.step/2) - s.capacitorV)
 			}
 			return s.Gain * (f.cableV(i, at) - s.capacitorV)
 		case s.BiasChannel:

@@ -106,11 +106,11 @@ func (d *Dev) Start(inputs []int) (notice string, err error) {
 	}
 	d.calibration, err = d.readCalibration()
 	if err != nil {
-		notice = fmt.Sprintf(
-			"the MCC 172 runs uncalibrated, so its levels may be a little off (%v): reboot with it as the only HAT",
-			err)
+		notice = fmt.Sprintf("the MCC 172 runs uncalibrated, so its levels may be a little off (%v): "+
+			"reboot with it as the only HAT", err)
 	}
-	if err = d.configure(); err == nil {
+	err = d.configure()
+	if err == nil {
 		err = d.startScan()
 	}
 	return notice, fail(err)
@@ -195,7 +195,8 @@ func (d *Dev) Read(b *acquire.Block, frames int) error {
 	}
 	// After a lost reply nobody knows which input the next sample is from.
 	ended := errors.Is(err, errScanEnded)
-	if _, err = d.call(cmdScanStop, 0); err == nil {
+	_, err = d.call(cmdScanStop, 0)
+	if err == nil {
 		err = d.startScan()
 	}
 	switch {
@@ -231,7 +232,8 @@ func (d *Dev) readSamples(b *acquire.Block, frames int) error {
 	if status[0]&(scanRunning|scanOverrun) != scanRunning {
 		return errScanEnded
 	}
-	available, readable := int(binary.LittleEndian.Uint16(status[1:])), int(binary.LittleEndian.Uint16(status[3:]))
+	available := int(binary.LittleEndian.Uint16(status[1:]))
+	readable := int(binary.LittleEndian.Uint16(status[3:]))
 	count := min(available, readable, channels*frames)
 	upTo := d.board.Now() - d.duration((available-count)/channels)
 	if count > 0 {

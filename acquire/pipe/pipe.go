@@ -80,7 +80,7 @@ type Reader struct {
 	data []byte
 	// resuming is nil unless the input's start may be in the store already.
 	resuming *resumption
-	// cancelled hangs up when the context of the naps is done.
+	// cancelled hangs up when the context of AwaitBatch is done.
 	cancelled *os.File
 }
 

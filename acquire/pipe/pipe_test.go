@@ -73,7 +73,7 @@ func TestAFIFOOutlivesItsWriters(t *testing.T) {
 	}
 }
 
-func TestANapEndsWithItsWriterOrItsContext(t *testing.T) {
+func TestABatchEndsWithItsWriterOrItsContext(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "fifo")
 	testkit.Check(t, syscall.Mkfifo(path, 0o600))
 	r := start(t, path, "s16le")
@@ -85,11 +85,11 @@ func TestANapEndsWithItsWriterOrItsContext(t *testing.T) {
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	time.AfterFunc(10*time.Millisecond, func() { _ = writer.Close() })
-	r.Nap(ctx, time.Hour)
+	r.AwaitBatch(ctx, time.Hour)
 
 	next, err := os.OpenFile(path, os.O_WRONLY, 0)
 	testkit.Check(t, err)
 	defer next.Close()
 	time.AfterFunc(10*time.Millisecond, cancel)
-	r.Nap(ctx, time.Hour)
+	r.AwaitBatch(ctx, time.Hour)
 }

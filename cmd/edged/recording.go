@@ -83,8 +83,8 @@ func (f *recordingFlags) configured() (monitor.Settings, error) {
 func overlay(m, under diagnosis.Mechanics) diagnosis.Mechanics {
 	if m.Rollers == 0 && m.RollerMM == 0 && m.PitchMM == 0 {
 		m.Rollers, m.RollerMM, m.PitchMM = under.Rollers, under.RollerMM, under.PitchMM
-		m.ContactAngleDeg, m.OuterRingTurns = cmp.Or(m.ContactAngleDeg, under.ContactAngleDeg), m.OuterRingTurns ||
-			under.OuterRingTurns
+		m.ContactAngleDeg = cmp.Or(m.ContactAngleDeg, under.ContactAngleDeg)
+		m.OuterRingTurns = m.OuterRingTurns || under.OuterRingTurns
 	}
 	m.RPM = cmp.Or(m.RPM, under.RPM)
 	if m.DriveHz == nil {
@@ -93,8 +93,11 @@ func overlay(m, under diagnosis.Mechanics) diagnosis.Mechanics {
 			m.DriveHz = append(m.DriveHz, hz*m.RPM/under.RPM)
 		}
 	}
-	m.GearTeeth, m.PinionTeeth = cmp.Or(m.GearTeeth, under.GearTeeth), cmp.Or(m.PinionTeeth, under.PinionTeeth)
-	m.TachoChannel, m.TachoPulses = cmp.Or(m.TachoChannel, under.TachoChannel), cmp.Or(m.TachoPulses, under.TachoPulses)
-	m.PowerKW, m.Support = cmp.Or(m.PowerKW, under.PowerKW), cmp.Or(m.Support, under.Support)
+	m.GearTeeth = cmp.Or(m.GearTeeth, under.GearTeeth)
+	m.PinionTeeth = cmp.Or(m.PinionTeeth, under.PinionTeeth)
+	m.TachoChannel = cmp.Or(m.TachoChannel, under.TachoChannel)
+	m.TachoPulses = cmp.Or(m.TachoPulses, under.TachoPulses)
+	m.PowerKW = cmp.Or(m.PowerKW, under.PowerKW)
+	m.Support = cmp.Or(m.Support, under.Support)
 	return m
 }

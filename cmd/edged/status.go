@@ -28,9 +28,10 @@ func (c *statusCommand) Run() error {
 	if c.JSON {
 		return json.NewEncoder(os.Stdout).Encode(status)
 	}
-	fmt.Printf("Gateway  %s, edged %s, model %s\nSource   %s\nBroker   %s\n",
-		status.Gateway, status.Version, cmp.Or(status.Model, "none: see the journal"), describeSource(status),
-		describeBroker(status))
+	model := cmp.Or(status.Model, "none: see the journal")
+	fmt.Printf("Gateway  %s, edged %s, model %s\n", status.Gateway, status.Version, model)
+	fmt.Printf("Source   %s\n", describeSource(status))
+	fmt.Printf("Broker   %s\n", describeBroker(status))
 	for _, trouble := range status.DeliveryTroubles {
 		fmt.Printf("         %s\n", trouble)
 	}

@@ -53,7 +53,8 @@ func rehearse(ctx context.Context, cfg *config.Config, bundle *modelbundle.Bundl
 	var bearings []*monitor.Bearing
 	for _, settings := range cfg.Bearings {
 		// Any level is critical, which brings the onset and with it the second model.
-		settings.WarmUp, settings.StoppedBelowG, settings.CriticalAboveG = 0, 0, math.SmallestNonzeroFloat64
+		settings.WarmUp, settings.StoppedBelowG = 0, 0
+		settings.CriticalAboveG = math.SmallestNonzeroFloat64
 		bearings = append(bearings, monitor.NewBearing(monitor.Identity{}, settings, bundle))
 	}
 	extractor := monitor.NewExtractor(format, func(f *monitor.Features) error {

@@ -22,20 +22,20 @@ const (
 	criticalMultiple = 5
 )
 
-// levels holds each bearing's RMS in its loudest channel, snapshot by snapshot.
+// levels holds each bearing's RMS in its strongest channel, snapshot by snapshot.
 type levels map[string][]float64
 
 func (l levels) add(r *report, bearings []control.Bearing) {
 	for _, b := range bearings {
-		loudest := 0.0
+		highest := 0.0
 		for _, c := range b.Channels {
 			if c.RMSG != nil {
-				loudest = max(loudest, *c.RMSG)
+				highest = max(highest, *c.RMSG)
 			}
 		}
-		if loudest > 0 {
-			l[b.Name] = append(l[b.Name], loudest)
-			r.line("", "levels", "%s: %.2g g RMS", b.Name, loudest)
+		if highest > 0 {
+			l[b.Name] = append(l[b.Name], highest)
+			r.line("", "levels", "%s: %.2g g RMS", b.Name, highest)
 		}
 	}
 }
@@ -112,10 +112,10 @@ func (r *report) propose(bearings []monitor.Settings, heard levels) {
 				"listens; if you did, its level cannot tell them apart: set speed_topic",
 				b.Name, steady[0], steady[len(steady)-1])
 		default:
-			resting, loudest := steady[slowest-1], steady[len(steady)-1]
+			resting, highest := steady[slowest-1], steady[len(steady)-1]
 			r.ok("levels", "%s has %.2g g RMS at rest, and %.2g to %.2g turning. If it is sound, "+
 				"put these in its [[bearing]] table:\n\nstopped_below_g = %.2g\ncritical_above_g = %.2g\n",
-				b.Name, resting, steady[slowest], loudest, math.Sqrt(resting*steady[slowest]), criticalMultiple*loudest)
+				b.Name, resting, steady[slowest], highest, math.Sqrt(resting*steady[slowest]), criticalMultiple*highest)
 		}
 	}
 }

@@ -20,7 +20,7 @@ const (
 	// liveWarmUp lets a large bearing's grease come up to temperature.
 	liveWarmUp    = time.Hour
 	longestWarmUp = 24 * time.Hour
-	loudestG      = 1000
+	highestG      = 1000
 )
 
 type bearing struct {
@@ -95,17 +95,16 @@ func (b bearing) limits() (s health.Settings, err error) {
 	}
 	if b.CriticalAboveG != nil {
 		s.CriticalAboveG = *b.CriticalAboveG
-		if !(s.CriticalAboveG > s.StoppedBelowG && s.CriticalAboveG <= loudestG) {
+		if !(s.CriticalAboveG > s.StoppedBelowG && s.CriticalAboveG <= highestG) {
 			return s, fmt.Errorf("critical_above_g = %g: must be above stopped_below_g and at most %d",
-				s.CriticalAboveG, loudestG)
+				s.CriticalAboveG, highestG)
 		}
 	}
 	if b.DegradingAboveG != nil {
 		s.DegradingAboveG = *b.DegradingAboveG
-		if !(s.DegradingAboveG > s.StoppedBelowG && s.DegradingAboveG < cmp.Or(s.CriticalAboveG, loudestG)) {
-			return s,
-				fmt.Errorf("degrading_above_g = %g: must be above stopped_below_g, and below critical_above_g and %d",
-					s.DegradingAboveG, loudestG)
+		if !(s.DegradingAboveG > s.StoppedBelowG && s.DegradingAboveG < cmp.Or(s.CriticalAboveG, highestG)) {
+			return s, fmt.Errorf("degrading_above_g = %g: must be above stopped_below_g, "+
+				"and below critical_above_g and %d", s.DegradingAboveG, highestG)
 		}
 	}
 	s.WarmUp, err = wholeSeconds("warm_up", cmp.Or(b.WarmUp, "0s"), 0, longestWarmUp)

@@ -43,7 +43,8 @@ func LoadRelays(path string) (relay.Setup, error) {
 func (f file) relays(stateDir string) (relay.Setup, error) {
 	s := relay.Setup{Relays: f.Relays, Lines: board.Linux{}, Socket: filepath.Join(relayFolder, relaySocket)}
 	if f.Source.Emulated {
-		s.Lines, s.Socket = emulator.Outputs(filepath.Join(stateDir, "gpio")), filepath.Join(stateDir, relaySocket)
+		s.Lines = emulator.Outputs(filepath.Join(stateDir, "gpio"))
+		s.Socket = filepath.Join(stateDir, relaySocket)
 	}
 	if len(f.Relays) > maxRelays {
 		return s, fmt.Errorf("%d [[relay]] tables, over the limit of %d", len(f.Relays), maxRelays)

@@ -116,7 +116,8 @@ func (s source) emulate(opts adc.Opts, wiring []wired) (acquire.Source, error) {
 	opts.Kind, opts.Origin = "emulated", rig.Format().Origin
 	if e.ToneHz != 0 || e.ToneG != 0 {
 		tone := emulator.Tone{Hz: e.ToneHz, PeakG: cmp.Or(e.ToneG, 1)}
-		hardware.Signal, opts.Origin = tone, fmt.Sprintf("a simulated tone of %g g at %g Hz", tone.PeakG, tone.Hz)
+		hardware.Signal = tone
+		opts.Origin = fmt.Sprintf("a simulated tone of %g g at %g Hz", tone.PeakG, tone.Hz)
 		highestHz := max(highestToneHz, math.Round(aliasFreeShare*float64(s.RateHz)))
 		err = cmp.Or(
 			within("source.emulator.tone_hz", tone.Hz, 0.1, highestHz),
@@ -168,8 +169,8 @@ func (f fault) parse(sensors []emulator.Sensor) (parsed emulator.Fault, err erro
 	case f.Channel != 0 && !(ofSensor && slices.ContainsFunc(sensors, func(s emulator.Sensor) bool {
 		return s.Channel == f.Channel
 	})):
-		return parsed,
-			fmt.Errorf("channel = %d: only unplug, short and shake take one, which a bearing must listen to", f.Channel)
+		return parsed, fmt.Errorf("channel = %d: only unplug, short and shake take one, "+
+			"which a bearing must listen to", f.Channel)
 	}
 	return parsed, within("amount", f.Amount, amounts[0], amounts[1])
 }

@@ -168,8 +168,8 @@ func (s source) driver(b board.Board) (adc.Converter, error) {
 	chip, known := chips[s.Kind]
 	if !known {
 		// There is no default, so that nobody takes a simulation for their machine.
-		return nil,
-			fmt.Errorf("source.kind = %q: name your converter, one of %s, pipe or simulated", s.Kind, names(chips))
+		return nil, fmt.Errorf("source.kind = %q: name your converter, one of %s, pipe or simulated",
+			s.Kind, names(chips))
 	}
 	hz := *cmp.Or(s.SPIHz, new(int(chip.defaultSpeed/physic.Hertz)))
 	return chip.driver(b, physic.Frequency(hz)*physic.Hertz), cmp.Or(

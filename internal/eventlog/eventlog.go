@@ -11,7 +11,8 @@ import (
 
 // Renamed logs that a bearing has a new name.
 func Renamed(log *slog.Logger, former, name string) {
-	say(log, systemd.LevelNotice, "%s is now called %s, and goes on with its baseline, stage and history.", former, name)
+	say(log, systemd.LevelNotice,
+		"%s is now called %s, and goes on with its baseline, stage and history.", former, name)
 }
 
 // Removed logs that a bearing has left the config.

@@ -67,8 +67,8 @@ func (s *Source) Snapshot(f *monitor.Features) {
 	if missed := float64(sampling.MissedSamples) / float64(s.format.SnapshotFrames); missed >= lossWorthNoting {
 		level, advice := systemd.LevelNotice, "Readings are not affected."
 		if f.Bridged >= lossWorthActing {
-			level, advice = slog.LevelWarn,
-				"Much more would be a sensor fault: lighten the gateway's load, and check the SPI wires."
+			level = slog.LevelWarn
+			advice = "Much more would be a sensor fault: lighten the gateway's load, and check the SPI wires."
 		}
 		say(s.on("missed samples"), level,
 			"%.1f%% of a snapshot's samples were missed, the longest gap being %g ms. %s",

@@ -16,7 +16,7 @@ import (
 
 const snapshot = 50 * time.Second
 
-func sound() control.Status {
+func healthy() control.Status {
 	return control.Status{
 		Gateway: "rig", Version: "1", Model: "m", Readings: 7, SilenceS: new(1.0), BudgetOverruns: 2,
 		Broker: "tcp://broker:1883", Connected: true,
@@ -66,14 +66,14 @@ func TestHealthIsAboutTheWatchAndNotTheBearing(t *testing.T) {
 		"since the start":        {503, func(s *status) { s.SilenceS = nil }},
 		"süd has no reading yet": {503, func(s *status) { s.Bearings[0].Latest = nil }},
 	} {
-		s := sound()
+		s := healthy()
 		c.change(&s)
 		wantAnswer(t, Health(fixed(s), snapshot), c.code, want)
 	}
 }
 
 func TestHealthFailsOnceTwoReadingsAreLate(t *testing.T) {
-	s := sound()
+	s := healthy()
 	s.SilenceS = new(plant.LongestSilence(snapshot).Seconds())
 	wantAnswer(t, Health(fixed(s), snapshot), 200)
 	*s.SilenceS += 1.5
@@ -81,13 +81,13 @@ func TestHealthFailsOnceTwoReadingsAreLate(t *testing.T) {
 }
 
 func TestAFailingOrStuckStatusIsNoSuccess(t *testing.T) {
-	failing := func() (control.Status, error) { return sound(), errors.New("disk I/O error") }
+	failing := func() (control.Status, error) { return healthy(), errors.New("disk I/O error") }
 	wantAnswer(t, Health(failing, snapshot), 503, "disk I/O error")
 	wantAnswer(t, Metrics(failing), 500, "disk I/O error")
 	synctest.Test(t, func(t *testing.T) {
 		freed := make(chan struct{})
 		defer close(freed)
-		stuck := func() (control.Status, error) { <-freed; return sound(), nil }
+		stuck := func() (control.Status, error) { <-freed; return healthy(), nil }
 		wantAnswer(t, Health(stuck, snapshot), 503, "gave no status in 5s")
 		wantAnswer(t, Metrics(stuck), 503)
 	})

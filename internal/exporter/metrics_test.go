@@ -13,7 +13,7 @@ import (
 
 // worn has every value known.
 func worn() control.Status {
-	s := sound()
+	s := healthy()
 	s.Backlog, s.Connected, s.StoreTrouble = 12, false, new("full")
 	s.Relays, s.RelayTrouble = 2, new("no line")
 	s.Bearings[0].Channels = []monitor.Channel{{Number: 1, BiasV: new(11.5)}, {Number: 4, Fault: new("flat")}}
@@ -57,7 +57,7 @@ func TestMetricsAreInBaseUnitsAndPassTheLinter(t *testing.T) {
 }
 
 func TestWhatIsUnknownHasNoSeries(t *testing.T) {
-	s := sound()
+	s := healthy()
 	s.Bearings[0].Latest.ChannelFigures = []monitor.ChannelFigures{{Number: 1}}
 	s.Broker, s.Bearings = "", append(s.Bearings, control.Bearing{Name: "new"})
 	text := wantAnswer(t, Metrics(fixed(s)), 200, `edged_bearing_stage{bearing="süd",stage="learning"} 1`)

@@ -115,10 +115,10 @@ func (s scope) vibration(r *monitor.Reading) {
 	s.ifKnown("foreign_tone_hertz", "The strongest steady tone that has come from elsewhere.", r.ForeignToneHz, 1)
 	for _, c := range r.ChannelFigures {
 		channel := s.channel(c.Number)
-		channel.ifKnown("acceleration_rms_meters_per_second_squared", "The channel's RMS acceleration.", c.RMSG,
-			dsp.Gravity)
-		channel.ifKnown("acceleration_peak_meters_per_second_squared", "The channel's largest acceleration.", c.PeakG,
-			dsp.Gravity)
+		channel.ifKnown("acceleration_rms_meters_per_second_squared", "The channel's RMS acceleration.",
+			c.RMSG, dsp.Gravity)
+		channel.ifKnown("acceleration_peak_meters_per_second_squared", "The channel's largest acceleration.",
+			c.PeakG, dsp.Gravity)
 		channel.ifKnown("crest_ratio", "The channel's peak against its RMS.", c.Crest, 1)
 		channel.ifKnown("kurtosis", "The channel's kurtosis: 3 for noise, and more with impacts.", c.Kurtosis, 1)
 		channel.ifKnown("velocity_rms_meters_per_second", "The channel's RMS velocity.", c.VelocityMMS, milli)

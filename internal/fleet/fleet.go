@@ -157,7 +157,7 @@ func (r Row) urgency() int {
 	return 0
 }
 
-func (r Row) hoursLeft() float64 {
+func (r Row) rulHours() float64 {
 	if r.reading == nil || r.reading.RULHours == nil {
 		return math.Inf(1)
 	}
@@ -167,7 +167,7 @@ func (r Row) hoursLeft() float64 {
 func worstFirst(a, b Row) int {
 	return cmp.Or(
 		cmp.Compare(b.urgency(), a.urgency()),
-		cmp.Compare(a.hoursLeft(), b.hoursLeft()),
+		cmp.Compare(a.rulHours(), b.rulHours()),
 		cmp.Compare(a.Gateway, b.Gateway),
 		cmp.Compare(text(a.Bearing), text(b.Bearing)))
 }

@@ -66,9 +66,8 @@ func (g *Gateway) apply(b *watched, a monitor.Action) ([]monitor.Event, error) {
 		undone, setup[monitor.Undo] = &last.Reset, last.Setup
 	}
 	if learned, kept := setup[a.Kind]; kept && learned != b.setup {
-		return nil,
-			fmt.Errorf("that baseline of %s was learned with %s, and the config now has %s: change it back first",
-				a.Bearing, learned, b.setup)
+		return nil, fmt.Errorf("that baseline of %s was learned with %s, and the config now has %s: "+
+			"change it back first", a.Bearing, learned, b.setup)
 	}
 	changed := *b.Bearing
 	changed.State = monitor.State{}
@@ -89,8 +88,8 @@ func (g *Gateway) apply(b *watched, a monitor.Action) ([]monitor.Event, error) {
 		return nil, err
 	}
 	entry := store.Entry{Setup: b.setup, State: &changed.State, Outcome: monitor.Outcome{Events: events}}
-	if err := g.store.CommitAction(a, store.Saved{Setup: b.storedSetup, State: b.State}, entry,
-		g.publisher != nil); err != nil {
+	before := store.Saved{Setup: b.storedSetup, State: b.State}
+	if err := g.store.CommitAction(a, before, entry, g.publisher != nil); err != nil {
 		return nil, err
 	}
 	b.State, b.Forecaster = changed.State, changed.Forecaster

@@ -17,11 +17,11 @@ import (
 // the store and not the monitor, so any goroutine may call it.
 func (g *Gateway) Status() (status control.Status, err error) {
 	status = control.Status{
-		Gateway: g.opts.Name, Version: install.Version(), Source: g.format.Describe(),
-		Model:  *g.modelID.Load(),
-		Outage: g.sourceLog.Outage(), Goroutines: runtime.NumGoroutine(),
+		Gateway: g.opts.Name, Version: install.Version(), Model: *g.modelID.Load(),
+		Source: g.format.Describe(), Outage: g.sourceLog.Outage(),
 		Readings: g.latency.Readings.Load(), BudgetOverruns: g.latency.Overruns.Load(),
 		Broker: g.opts.Broker.String(), DeliveryTroubles: []string{},
+		Goroutines: runtime.NumGoroutine(),
 	}
 	if g.publisher != nil {
 		status.Connected = g.publisher.Connected()

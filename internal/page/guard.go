@@ -18,7 +18,7 @@ const (
 	// mostHeaderBytes leaves room for the cookies of other programs on the same host.
 	mostHeaderBytes = 16 << 10
 	// Views of the history and downloads wait this long for their turn.
-	patience                 = time.Second
+	gateTimeout              = time.Second
 	mostViews, mostDownloads = 1, 2
 )
 
@@ -77,15 +77,15 @@ func (g gate) pass(work func() error) error {
 	case g <- struct{}{}:
 		defer func() { <-g }()
 		return work()
-	case <-time.After(patience):
+	case <-time.After(gateTimeout):
 		return refusal{http.StatusServiceUnavailable, "the gateway is busy with other requests: try again"}
 	}
 }
 
-// patientWriter lets a download take any time, for as long as it moves.
-type patientWriter struct{ http.ResponseWriter }
+// deadlineWriter lets a download take any time, for as long as it moves.
+type deadlineWriter struct{ http.ResponseWriter }
 
-func (w patientWriter) Write(data []byte) (int, error) {
+func (w deadlineWriter) Write(data []byte) (int, error) {
 	deadline := time.Now().Add(writeTimeout)
 	if err := http.NewResponseController(w.ResponseWriter).SetWriteDeadline(deadline); err != nil {
 		return 0, err

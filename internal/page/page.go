@@ -112,7 +112,7 @@ func (p *Page) routes() http.Handler {
 		"history.csv": p.serveHistory, "events.csv": p.serveEvents, "waveforms/{file}": p.serveWaveform,
 	} {
 		inTurn := func(w http.ResponseWriter, r *http.Request, b *bearing) error {
-			return downloads.pass(func() error { return serve(patientWriter{w}, r, b) })
+			return downloads.pass(func() error { return serve(deadlineWriter{w}, r, b) })
 		}
 		mux.Handle("GET /bearings/{name}/"+pattern, p.ofBearing(inTurn))
 	}

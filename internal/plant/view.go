@@ -144,7 +144,8 @@ func (v *View) find(name string) *entry {
 func (v *View) update(e *entry, stream string, state *monitor.State, status Status) {
 	before := e.Bearing
 	v.stream = stream
-	e.Status, e.Stage, e.Acknowledged, e.Life = status, state.Health.Stage, state.Health.Acknowledged, state.Life
+	e.Status, e.Life = status, state.Life
+	e.Stage, e.Acknowledged = state.Health.Stage, state.Health.Acknowledged
 	if e.Bearing == before {
 		return
 	}

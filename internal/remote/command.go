@@ -42,7 +42,7 @@ type command struct {
 	Hours float64      `json:"hours"`
 }
 
-// idOf returns a payload's ID if it has a sound one, even if the rest is wrong.
+// idOf returns a payload's ID if it has a valid one, even if the rest is wrong.
 func idOf(payload []byte) *string {
 	var c struct {
 		ID string `json:"id"`

@@ -49,9 +49,8 @@ func (s *Store) LastReset(bearing string) (*Reset, error) {
 	return locked(s, func() (*Reset, error) {
 		var reset Reset
 		var text []byte
-		row := s.db.QueryRow(`SELECT kind, setup, state FROM resets WHERE bearing = ? ORDER BY id DESC LIMIT 1`,
-			bearing)
-		err := row.Scan(&reset.Kind, &reset.Setup, &text)
+		const query = `SELECT kind, setup, state FROM resets WHERE bearing = ? ORDER BY id DESC LIMIT 1`
+		err := s.db.QueryRow(query, bearing).Scan(&reset.Kind, &reset.Setup, &text)
 		if errors.Is(err, sql.ErrNoRows) {
 			return nil, nil
 		}
@@ -65,9 +64,7 @@ func (s *Store) LastReset(bearing string) (*Reset, error) {
 
 // LastAction returns the event of a bearing's newest ack or reset, or nil.
 func (s *Store) LastAction(bearing string) (*monitor.Event, error) {
-	return locked(s, func() (*monitor.Event, error) {
-		return decoded[monitor.Event](s.db,
-			`SELECT event FROM events WHERE bearing = ? AND changed IN ('ack', `+
-				`'reset') ORDER BY rowid DESC LIMIT 1`, bearing)
-	})
+	const query = `SELECT event FROM events WHERE bearing = ? AND changed IN ('ack', 'reset')
+		ORDER BY rowid DESC LIMIT 1`
+	return locked(s, func() (*monitor.Event, error) { return decoded[monitor.Event](s.db, query, bearing) })
 }

@@ -68,11 +68,11 @@ func (s *Store) Commit(entries []Entry, send bool) error {
 			return s.fail(err)
 		}
 		if s.trouble == nil {
-			s.startHolding(err)
+			s.startBuffering(err)
 			c = s.describe(entries, send) // under the new stream
 		}
 		s.trouble = err
-		s.hold(c)
+		s.keepInBuffer(c)
 	}
 	s.snapshots++
 	maps.Copy(s.latest, c.latest)
@@ -91,14 +91,15 @@ func (s *Store) describe(entries []Entry, send bool) change {
 		landmark := e.isLandmark()
 		if !s.opts.NoHistory {
 			c.history = append(c.history, statement{`REPLACE INTO history VALUES (?, ?, ?, ?, ?, ?, ?, ?)`, []any{
-				r.Bearing, r.Seq, r.Life, e.State.Memory.Pool.Count, landmark, string(reading), pack(e.BandSpectra),
-				pack(e.Observation.Flatten()),
+				r.Bearing, r.Seq, r.Life, e.State.Memory.Pool.Count, landmark, string(reading),
+				pack(e.BandSpectra), pack(e.Observation.Flatten()),
 			}})
 		}
 		if e.ClosedStep != nil {
 			c.steps = append(c.steps, step{r.Bearing, r.Life, r.Seq, e.ClosedStep})
 		}
-		c.latest[r.Bearing], c.notable = reading, c.notable || landmark
+		c.latest[r.Bearing] = reading
+		c.notable = c.notable || landmark
 		s.describeState(&c, r.Bearing, *e, send)
 		s.queue(&c, r.Bearing, publish.Readings, reading, send)
 	}
@@ -142,13 +143,13 @@ func (s *Store) write(c change) error {
 		}
 	}
 	states := map[string]packed{}
-	maps.Copy(states, s.held.states)
+	maps.Copy(states, s.buffer.states)
 	maps.Copy(states, c.states)
 	var dropped int64
 	err := transact(s.db, func(tx *sql.Tx) error {
 		w := &writer{tx: tx}
-		for i := 0; w.err == nil && i < len(s.held.changes); i++ {
-			w.add(s.held.changes[i])
+		for i := 0; w.err == nil && i < len(s.buffer.changes); i++ {
+			w.add(s.buffer.changes[i])
 		}
 		w.add(c)
 		for bearing, state := range states {
@@ -172,7 +173,7 @@ func (s *Store) write(c change) error {
 	}
 	s.outbox.unsaved = 0
 	s.reportDropped(dropped)
-	s.stopHolding()
+	s.stopBuffering()
 	return nil
 }
 

@@ -28,9 +28,8 @@ func OpenCopy(path string) (s *Store, origin string, err error) {
 		origin, err = s.readHeader()
 	}
 	if isDamage(err) {
-		return nil, "",
-			errors.Join(fmt.Errorf("%s is not a file from `edged export` or `edged backup`, or is damaged (%w)",
-				path, err), s.release())
+		err = fmt.Errorf("%s is not a file from `edged export` or `edged backup`, or is damaged (%w)", path, err)
+		return nil, "", errors.Join(err, s.release())
 	}
 	if err != nil {
 		return nil, "", errors.Join(s.fail(err), s.release())

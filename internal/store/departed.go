@@ -120,9 +120,8 @@ func (s *Store) finishRenames() error {
 		for moved := int64(1); err == nil && moved > 0; {
 			err = transact(s.db, func(tx *sql.Tx) error {
 				w := writer{tx: tx}
-				moved = w.exec(`UPDATE history SET bearing = ? WHERE rowid IN (SELECT rowid FROM history WHERE `+
-					`bearing = ? LIMIT ?)`,
-					r.to, r.from, 4*rowsAtOnce)
+				moved = w.exec(`UPDATE history SET bearing = ?
+					WHERE rowid IN (SELECT rowid FROM history WHERE bearing = ? LIMIT ?)`, r.to, r.from, 4*rowsAtOnce)
 				return w.err
 			})
 		}

@@ -16,7 +16,8 @@ func toFormat2(tx *sql.Tx) error {
 	w := writer{tx: tx}
 	w.exec(`CREATE TABLE departed (name TEXT PRIMARY KEY, renamed_to TEXT) STRICT`)
 	w.exec(`WITH newest (name, place, time) AS (
-			SELECT name, history.rowid, iif(json_valid(reading), reading ->> 'time', NULL) FROM bearings CROSS JOIN history
+			SELECT name, history.rowid, iif(json_valid(reading), reading ->> 'time', NULL)
+			FROM bearings CROSS JOIN history
 			ON bearing = name AND seq = (SELECT max(seq) FROM history WHERE bearing = name))
 		INSERT INTO departed SELECT name, NULL FROM newest
 		WHERE time != (SELECT time FROM newest ORDER BY place DESC LIMIT 1)`)

@@ -27,13 +27,16 @@ func (l Life) Name() string {
 
 // Lives lists the lives in the history.
 func (s *Store) Lives() ([]Life, error) {
-	return locked(s, func() ([]Life, error) {
-		return collect(s.db, func(rows *sql.Rows, l *Life) error {
-			return rows.Scan(&l.Gateway, &l.Bearing, &l.Number, &l.Readings, &l.Hours, &l.Failed)
-		}, `SELECT reading ->> 'gateway', bearing, lives.life, readings, reading ->> 'running_hours', (bearing, lives.life) IN failures
-			FROM (SELECT bearing, life, max(seq) - min(seq) + 1 AS readings, max(seq) AS seq FROM history GROUP BY bearing, life) AS lives
-			JOIN history USING (bearing, seq) ORDER BY bearing, lives.life`)
-	})
+	const query = `WITH lives AS (
+			SELECT bearing, life, max(seq) - min(seq) + 1 AS readings, max(seq) AS seq
+			FROM history GROUP BY bearing, life)
+		SELECT reading ->> 'gateway', bearing, lives.life, readings, reading ->> 'running_hours',
+			(bearing, lives.life) IN failures
+		FROM lives JOIN history USING (bearing, seq) ORDER BY bearing, lives.life`
+	scan := func(rows *sql.Rows, l *Life) error {
+		return rows.Scan(&l.Gateway, &l.Bearing, &l.Number, &l.Readings, &l.Hours, &l.Failed)
+	}
+	return locked(s, func() ([]Life, error) { return collect(s.db, scan, query) })
 }
 
 // observed is a reading that had an observation, with their count in its life so far.
@@ -47,6 +50,7 @@ type observed struct {
 // Where observations were thinned out, the one before stands in for each, at even
 // steps of the age, so that training sees the life's true pace.
 func (s *Store) History(l Life, take func(monitor.Reading, *modelinput.Observation) error) error {
+	const query = `SELECT reading, observation, observed FROM history WHERE bearing = ? AND life = ? ORDER BY seq`
 	var before observed
 	_, err := collect(s.db, func(rows *sql.Rows, _ *struct{}) (err error) {
 		var text, blob []byte
@@ -67,11 +71,10 @@ func (s *Store) History(l Life, take func(monitor.Reading, *modelinput.Observati
 		if now.observation != nil {
 			before = now
 		}
-		before.count, before.reading.RunningHours, before.reading.Seq = now.count, now.reading.RunningHours,
-			now.reading.Seq
+		before.count = now.count
+		before.reading.RunningHours, before.reading.Seq = now.reading.RunningHours, now.reading.Seq
 		return take(now.reading, now.observation)
-	}, `SELECT reading, observation, observed FROM history WHERE bearing = ? AND life = ? ORDER BY seq`, l.Bearing,
-		l.Number)
+	}, query, l.Bearing, l.Number)
 	return s.fail(err)
 }
 

@@ -134,15 +134,15 @@ func (s *Store) waiting(ids span, limit int) ([]publish.Message, error) {
 	const query = `SELECT id, bearing, topic, payload FROM outbox WHERE id BETWEEN ? AND ? ORDER BY id LIMIT ?`
 	batch, err := collect(s.db, scan, query, ids.first, ids.last, limit)
 	// A disk that cannot even be read must not hold up what is in memory.
-	if err != nil && (s.trouble == nil || len(s.held.changes) == 0) {
+	if err != nil && (s.trouble == nil || len(s.buffer.changes) == 0) {
 		return nil, err
 	}
-	return append(batch, s.held.waiting(ids, limit-len(batch))...), nil
+	return append(batch, s.buffer.waiting(ids, limit-len(batch))...), nil
 }
 
-func (h *held) waiting(ids span, limit int) (batch []publish.Message) {
-	for i := range h.changes {
-		for _, m := range h.changes[i].messages {
+func (b *buffer) waiting(ids span, limit int) (batch []publish.Message) {
+	for i := range b.changes {
+		for _, m := range b.changes[i].messages {
 			if m.ID >= ids.first && m.ID <= ids.last && len(batch) < limit {
 				batch = append(batch, m)
 			}
@@ -191,7 +191,7 @@ func (s *Store) Backlog() (int64, error) {
 				if err := s.db.QueryRow(query, gap.first, gap.last, mostCounted).Scan(&count); err != nil {
 					return 0, err
 				}
-				all += count + int64(len(s.held.waiting(gap, math.MaxInt)))
+				all += count + int64(len(s.buffer.waiting(gap, math.MaxInt)))
 			}
 		}
 		return all, nil

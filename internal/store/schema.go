@@ -92,8 +92,8 @@ func formatOf(db querier, name string) (int, error) {
 		return 0, err
 	}
 	if format := formats[0]; format < 0 || format > len(migrations) {
-		return 0,
-			refuse("it has format %d, and this program reads up to %d: install a newer one", format, len(migrations))
+		return 0, refuse("it has format %d, and this program reads up to %d: install a newer one",
+			format, len(migrations))
 	}
 	return formats[0], nil
 }

@@ -130,7 +130,7 @@ func (s *Store) loadAll() (map[string]*Saved, error) {
 func (s *Store) Steps(bearing string, life int) ([][]float32, error) {
 	return locked(s, func() ([][]float32, error) {
 		steps, err := s.steps(bearing, life)
-		for _, c := range s.held.changes {
+		for _, c := range s.buffer.changes {
 			for _, step := range c.steps {
 				if step.bearing == bearing && step.life == life {
 					steps = append(steps, step.input)
@@ -142,8 +142,8 @@ func (s *Store) Steps(bearing string, life int) ([][]float32, error) {
 }
 
 func (s *Store) steps(bearing string, life int) (steps [][]float32, err error) {
-	blobs, err := column[[]byte](s.db, `SELECT input FROM steps WHERE bearing = ? AND life = ? ORDER BY seq`, bearing,
-		life)
+	const query = `SELECT input FROM steps WHERE bearing = ? AND life = ? ORDER BY seq`
+	blobs, err := column[[]byte](s.db, query, bearing, life)
 	for _, blob := range blobs {
 		steps = append(steps, unpack(blob))
 	}
@@ -155,8 +155,8 @@ func pack[T float32 | float64](values []T) any {
 	if values == nil {
 		return nil
 	}
-	blob, _ := binary.Append(nil, binary.LittleEndian,
-		modelinput.Convert[float32](values)) // fails only for other types
+	singles := modelinput.Convert[float32](values)
+	blob, _ := binary.Append(nil, binary.LittleEndian, singles) // fails only for other types
 	return blob
 }
 

@@ -70,7 +70,7 @@ func (s *Store) noteStateBackup(err error) {
 	s.stateBackupDue = s.snapshots + stateBackupEvery
 	switch {
 	case isDamage(err):
-		s.startHolding(err)
+		s.startBuffering(err)
 	case err != nil:
 		s.opts.Log.Warn(fmt.Sprintf("The spare copy of the baselines cannot be written: %v. Check the disk.", err),
 			systemd.Subject("spare"))

@@ -46,8 +46,8 @@ func upgradeState(setup string, active, dormant []byte) ([]byte, error) {
 	}
 	version := cmp.Or(header.Version, 1)
 	if version < 1 || version > stateVersion {
-		return nil,
-			fmt.Errorf("it has version %d, and this program reads up to %d: install a newer one", version, stateVersion)
+		return nil, fmt.Errorf("it has version %d, and this program reads up to %d: install a newer one",
+			version, stateVersion)
 	}
 	var state, rest object
 	err := decodeStrictly(active, &state)

@@ -103,7 +103,8 @@ func healthToVersion2(state object, bins int) error {
 		"violent": limit, "tonal": limit, "severe": limit, "warning": object{"calm": h.Alarm.Calm},
 		"rose": h.Alarm.Rose,
 	}
-	health["band_top_hz"], health["drive"], health["baselines"], health["channels"] = 6000, drive, baselines, watches
+	health["band_top_hz"], health["drive"] = 6000, drive
+	health["baselines"], health["channels"] = baselines, watches
 	health["hi"] = furthest.hi(object{"held": h.Held, "threshold": h.Threshold, "onset_reached": h.Stage >= 2})
 	return nil
 }
@@ -134,7 +135,8 @@ func (s speedV1) hi(hi object) object {
 		channels = append(channels, object{"average": c.Baseline, "indicator": c.Indicator, "held": c.Held})
 	}
 	delete(s.Profile.Onset, "due_ns")
-	hi["speed"], hi["carried"], hi["onset"], hi["channels"] = s.Ratio, s.Profile.Carried, s.Profile.Onset, channels
+	hi["speed"], hi["channels"] = s.Ratio, channels
+	hi["carried"], hi["onset"] = s.Profile.Carried, s.Profile.Onset
 	return hi
 }
 

@@ -52,7 +52,7 @@ type Store struct {
 	snapshots int64
 	latest    map[string][]byte
 	outbox    outbox
-	held      held
+	buffer    buffer
 	packer    packer
 	// trouble says why the disk is not being written, and is nil while it is.
 	trouble error
@@ -100,11 +100,13 @@ func (s *Store) open() (err error) {
 	if err != nil {
 		return err
 	}
-	if err = s.checkNotLost(); err == nil {
+	err = s.checkNotLost()
+	if err == nil {
 		err = s.use(address(s.name, forWriting), true)
 	}
 	if isDamage(err) {
-		if err = s.recoverFrom(err); err == nil {
+		err = s.recoverFrom(err)
+		if err == nil {
 			err = s.use(address(s.name, forWriting), true)
 		}
 	}
@@ -126,7 +128,7 @@ func (s *Store) openUnwritable(cause error) error {
 			return err
 		}
 		if err == nil {
-			s.startHolding(cause)
+			s.startBuffering(cause)
 			return nil
 		}
 	}
@@ -182,8 +184,8 @@ func (s *Store) readIn() error {
 }
 
 func (s *Store) readHeader() (origin string, err error) {
-	err = s.db.QueryRow(`SELECT name, stream, origin, snapshots FROM store`).Scan(&s.ID, &s.stream, &origin,
-		&s.snapshots)
+	row := s.db.QueryRow(`SELECT name, stream, origin, snapshots FROM store`)
+	err = row.Scan(&s.ID, &s.stream, &origin, &s.snapshots)
 	return origin, err
 }
 
@@ -212,10 +214,11 @@ func (s *Store) Trouble() error {
 func (s *Store) Close() (err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.db != nil && (s.outbox.unsaved > 0 || len(s.held.changes) > 0) {
-		if err = s.write(change{}); err != nil && s.opts.BufferOnError {
+	if s.db != nil && (s.outbox.unsaved > 0 || len(s.buffer.changes) > 0) {
+		err = s.write(change{})
+		if err != nil && s.opts.BufferOnError {
 			s.opts.Log.Error(fmt.Sprintf("%v. The %d snapshots that were held in memory are lost to the store.",
-				s.fail(err), len(s.held.changes)))
+				s.fail(err), len(s.buffer.changes)))
 			err = nil
 		}
 	}
@@ -247,7 +250,7 @@ func locked[T any](s *Store, query func() (T, error)) (T, error) {
 	defer s.mu.Unlock()
 	result, err := query()
 	if isDamage(err) && s.trouble == nil {
-		s.startHolding(err) // the next commit recovers
+		s.startBuffering(err) // the next commit recovers
 	}
 	return result, s.fail(err)
 }

@@ -185,7 +185,7 @@ func TestMemoryHoldsOnlySoMuch(t *testing.T) {
 	s := open(t, Opts{BufferOnError: true})
 	_, err := s.db.Exec(`PRAGMA query_only = 1`)
 	testkit.Check(t, err)
-	for seq := range int64(mostHeldReadings + 500) {
+	for seq := range int64(mostBufferedReadings + 500) {
 		e := entry("a", seq+1, nil)
 		if seq == 3 {
 			e.Events = []monitor.Event{{Changed: monitor.StageChanged}}
@@ -193,8 +193,9 @@ func TestMemoryHoldsOnlySoMuch(t *testing.T) {
 		testkit.Check(t, s.Commit([]Entry{e}, true))
 	}
 	_, err = s.db.Exec(`PRAGMA query_only = 0`)
-	testkit.Check(t, errors.Join(err, s.Commit([]Entry{entry("a", mostHeldReadings+501, nil)}, true)))
-	if sent := drain(t, s); len(sent) != mostHeldReadings+2 || sent[0].Topic != publish.Events || s.Trouble() != nil {
+	testkit.Check(t, errors.Join(err, s.Commit([]Entry{entry("a", mostBufferedReadings+501, nil)}, true)))
+	sent := drain(t, s)
+	if len(sent) != mostBufferedReadings+2 || sent[0].Topic != publish.Events || s.Trouble() != nil {
 		t.Errorf("%d messages: %v", len(sent), s.Trouble())
 	}
 }
@@ -204,8 +205,8 @@ func TestAThinnedHistoryKeepsItsPace(t *testing.T) {
 	s := open(t, Opts{BudgetBytes: reservedBytes + 2<<20})
 	for seq := int64(1); seq <= readings; seq++ {
 		e := entry("a", seq, nil)
-		e.State.Memory.Pool.Count, e.Reading.RunningHours, e.Observation = seq, float64(seq),
-			&modelinput.Observation{Level: float64(seq)}
+		e.State.Memory.Pool.Count, e.Reading.RunningHours = seq, float64(seq)
+		e.Observation = &modelinput.Observation{Level: float64(seq)}
 		if seq == alarmAt {
 			e.Events = []monitor.Event{{Changed: monitor.StageChanged}}
 		}

@@ -23,19 +23,24 @@ func (s *Store) keepWithinBudget(w *writer) (dropped int64) {
 	if s.opts.BudgetBytes == 0 || w.err != nil {
 		return 0
 	}
-	var used int64
-	w.err = w.tx.QueryRow(`SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, ` +
-		`pragma_freelist_count, pragma_page_size`).Scan(&used)
+	used := w.usedBytes()
 	if used <= s.opts.BudgetBytes-reservedBytes {
 		return 0
 	}
 	w.exec(`DELETE FROM events WHERE rowid IN (SELECT rowid FROM events
-		WHERE rowid <= (SELECT max(rowid) FROM events) - ? AND `+routine+` ORDER BY rowid LIMIT ?)`, keptRoutineEvents,
-		rowsAtOnce)
+		WHERE rowid <= (SELECT max(rowid) FROM events) - ? AND `+routine+` ORDER BY rowid LIMIT ?)`,
+		keptRoutineEvents, rowsAtOnce)
 	if thinHistory(w) {
 		return 0
 	}
 	return s.dropReadings(w, rowsAtOnce)
+}
+
+func (w *writer) usedBytes() (used int64) {
+	const query = `SELECT (page_count - freelist_count) * page_size
+		FROM pragma_page_count, pragma_freelist_count, pragma_page_size`
+	w.err = w.tx.QueryRow(query).Scan(&used)
+	return used
 }
 
 // front is the oldest reading that a bearing still has of one tier.
@@ -59,7 +64,8 @@ func thinHistory(w *writer) bool {
 		return rows.Scan(&f.bearing, &f.tier, &f.next, &f.newest)
 	},
 		`WITH RECURSIVE tiers (tier) AS (SELECT 0 UNION ALL SELECT tier + 1 FROM tiers WHERE tier < ?)
-		SELECT name, tiers.tier, coalesce(next, 1 << tiers.tier), coalesce((SELECT max(seq) FROM history WHERE bearing = name), 0)
+		SELECT name, tiers.tier, coalesce(next, 1 << tiers.tier),
+			coalesce((SELECT max(seq) FROM history WHERE bearing = name), 0)
 		FROM bearings, tiers LEFT JOIN thinning ON bearing = name AND thinning.tier = tiers.tier`, tiers)
 	best := front{next: math.MaxInt32}
 	for _, f := range fronts {

@@ -112,7 +112,7 @@ func TestACommitGoesOnDuringAViewAndStopsDoNotHideAnAlarm(t *testing.T) {
 		return errors.Join(err, livesErr)
 	}
 	testkit.Check(t, s.View(func(v View) error { return errors.Join(check(v), commit("b", 10, "stage")) }))
-	s.startHolding(errors.New("the disk is full"))
+	s.startBuffering(errors.New("the disk is full"))
 	testkit.Check(t, s.View(check))
 }
 

@@ -61,7 +61,7 @@ func (a archive) makeRoom(incoming int64, lives map[string]int) error {
 // tidy removes what a power cut left half written, and what a lowered budget has no room for.
 func (a archive) tidy(lives map[string]int) (err error) {
 	dir := filepath.Join(a.stateDir, Folder)
-	drafts, _ := fs.Glob(os.DirFS(dir), "*/*.wav"+atomicfile.DraftSuffix) // the pattern is sound
+	drafts, _ := fs.Glob(os.DirFS(dir), "*/*.wav"+atomicfile.DraftSuffix) // the pattern is valid
 	for _, draft := range drafts {
 		err = errors.Join(err, os.Remove(filepath.Join(dir, draft)))
 	}

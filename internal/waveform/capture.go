@@ -56,16 +56,16 @@ func (c Capture) isAlarm() bool {
 
 const timeLayout = "20060102T150405Z"
 
-var fileName = regexp.MustCompile(
-	`^(\d{6,18})_(\d{8}T\d{6}Z)_(baseline|stage|daily|requested)_([a-z]+)_life(\d{1,9})(?:_mount(\d{1,18}))?_seq(\d{1,18})\.wav$`)
+var fileName = regexp.MustCompile(`^(\d{6,18})_(\d{8}T\d{6}Z)_(baseline|stage|daily|requested)_([a-z]+)` +
+	`_life(\d{1,9})(?:_mount(\d{1,18}))?_seq(\d{1,18})\.wav$`)
 
 func (c Capture) name() string {
 	mount := ""
 	if c.mount > 0 {
 		mount = fmt.Sprint("_mount", c.mount)
 	}
-	return fmt.Sprintf("%06d_%s_%s_%s_life%d%s_seq%d.wav", c.number, c.Time.UTC().Format(timeLayout), c.Reason, c.Stage,
-		c.Life, mount, c.Seq)
+	return fmt.Sprintf("%06d_%s_%s_%s_life%d%s_seq%d.wav",
+		c.number, c.Time.UTC().Format(timeLayout), c.Reason, c.Stage, c.Life, mount, c.Seq)
 }
 
 func parseName(name string) (c Capture, ok bool) {

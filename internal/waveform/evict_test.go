@@ -22,7 +22,8 @@ func TestTheBudgetHoldsAndTheBaselineAndAlarmsStay(t *testing.T) {
 		precious := []map[string]Capture{{}, {}}
 		for seq := range int64(100) {
 			i := rapid.IntRange(0, 1).Draw(t, "bearing")
-			s, c := shelves[i], Capture{Seq: seq, Bytes: usualBytes,
+			s := shelves[i]
+			c := Capture{Seq: seq, Bytes: usualBytes,
 				Reason: rapid.SampledFrom([]string{Baseline, Stage, Daily, Requested}).Draw(t, "reason"),
 				Stage:  rapid.SampledFrom([]string{"healthy", "degrading", "critical"}).Draw(t, "stage")}
 			if rapid.IntRange(0, 40).Draw(t, "replaced") == 20 {

@@ -46,7 +46,7 @@ func block(from, frames, missed int) *acquire.Block {
 	return b
 }
 
-func tone(i int, share float64) float64 { return math.Sin(2 * math.Pi * share * float64(i)) }
+func tone(i int, fraction float64) float64 { return math.Sin(2 * math.Pi * fraction * float64(i)) }
 
 // listen puts a recorder behind the monitor's first half, as the gateway does.
 func listen(t testing.TB, r *Recorder, moments ...Moment) (add func(*acquire.Block)) {

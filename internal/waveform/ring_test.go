@@ -13,15 +13,16 @@ func TestAnExcerptHoldsTheNewestFramesWhateverComesAfter(t *testing.T) {
 		all, missed := []float32{0}, []bool{false}
 		add := func() {
 			for _, count := range rapid.SliceOfN(rapid.IntRange(0, 2*chunkFrames), 0, 8).Draw(t, "blocks") {
-				kind, samples := rapid.SampledFrom([]string{"measured", "bridged", "gap"}).Draw(t, "kind"),
-					[][]float64{nil, nil}
+				kind := rapid.SampledFrom([]string{"measured", "bridged", "gap"}).Draw(t, "kind")
+				samples := [][]float64{nil, nil}
 				for range count {
 					next := float32(len(all))
 					if kind == "gap" {
 						next = all[len(all)-1]
 					}
-					samples[1], all, missed = append(samples[1], float64(next)), append(all, next),
-						append(missed, kind != "measured")
+					samples[1] = append(samples[1], float64(next))
+					all = append(all, next)
+					missed = append(missed, kind != "measured")
 				}
 				if kind == "gap" {
 					samples = nil

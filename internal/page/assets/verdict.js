@@ -100,9 +100,9 @@ const measured = ({ resting }, now, last) => {
 };
 
 /** @type {(r: Reading) => HTMLElement} */
-const progress = ({ learning_progress: share }) => {
-	const shown = figure('Learning', `${Math.floor(100 * share)}%`);
-	shown.lastChild?.appendChild(html('progress', { value: share, 'aria-label': 'Learning' }));
+const progress = ({ learning_progress: fraction }) => {
+	const shown = figure('Learning', `${Math.floor(100 * fraction)}%`);
+	shown.lastChild?.appendChild(html('progress', { value: fraction, 'aria-label': 'Learning' }));
 	return shown;
 };
 

@@ -36,8 +36,8 @@ const nyquist = result.rate_hz / 2;
 const amount = (value, unit = '', digits = 3) =>
 	(typeof value === 'number' ? `${rounded(value, digits)}\u00a0${unit}`.trim() : '');
 
-/** @type {(share: number) => string} */
-const percent = (share) => `${(100 * share).toFixed(0)}%`;
+/** @type {(fraction: number) => string} */
+const percent = (fraction) => `${(100 * fraction).toFixed(0)}%`;
 
 /** @type {(text: string, note: string) => HTMLElement} */
 const noted = (text, note) => html('span', {}, text, html('small', {}, note));
@@ -48,7 +48,7 @@ const heardIn = ({ channel, band }) => noted(
 	`channel ${channel}${band.whitened ? ', whitened' : ''}`);
 
 /**
- * One recording cannot show that a bearing is sound, so no headline looks healthy.
+ * One recording cannot show that a bearing is healthy, so no headline says so.
  * @type {() => [Tone, string]}
  */
 const headline = () => {

@@ -28,7 +28,7 @@ const bases = {
 };
 
 /** @type {(r: Reading) => HTMLElement} */
-const hoursLeft = (r) => {
+const remainingLife = (r) => {
 	const name = 'Running hours left';
 	if (r.rul_hours === null) return figure(name, '–', inAlarm(r) ? 'not known now' : 'not estimated before an alarm');
 	const band = `80% band: ${rounded(r.rul_hours_low, 2)} to ${rounded(r.rul_hours_high, 2)}`;
@@ -61,7 +61,7 @@ const hiNote = (r) => {
 
 /** @type {(r: Reading, when?: string) => HTMLElement[]} when dates a level that is not the present one. */
 export const figures = (r, when) => [
-	hoursLeft(r),
+	remainingLife(r),
 	part(r),
 	figure('Vibration, RMS', r.rms_g === null ? '–' : `${rounded(r.rms_g)} g`,
 		r.level_ratio === null ? '' : `${r.level_ratio.toFixed(1)} times the usual`, when),

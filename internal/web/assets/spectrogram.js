@@ -12,21 +12,21 @@ const ramp = [[10, 14, 40], [42, 58, 140], [150, 66, 150], [236, 130, 84], [255,
 const leastSpanDB = 20;
 const mostSpanDB = 60;
 
-/** @type {(share: number) => number[]} */
-const colour = (share) => {
-	const at = Math.min(Math.max(share, 0), 0.9999) * (ramp.length - 1);
+/** @type {(fraction: number) => number[]} */
+const colour = (fraction) => {
+	const at = Math.min(Math.max(fraction, 0), 0.9999) * (ramp.length - 1);
 	const [below, above] = ramp.slice(Math.floor(at));
 	return [...below.map((part, i) => part + (above[i] - part) * (at % 1)), 255];
 };
 
 /**
- * A share of NaN leaves its pixel blank.
- * @type {(width: number, height: number, share: (x: number, y: number) => number) => HTMLCanvasElement}
+ * A fraction of NaN leaves its pixel blank.
+ * @type {(width: number, height: number, fraction: (x: number, y: number) => number) => HTMLCanvasElement}
  */
-const picture = (width, height, share) => {
+const picture = (width, height, fraction) => {
 	const image = new ImageData(width, height);
 	for (let i = 0; i < width * height; i++) {
-		const value = share(i % width, Math.floor(i / width));
+		const value = fraction(i % width, Math.floor(i / width));
 		if (!Number.isNaN(value)) image.data.set(colour(value), 4 * i);
 	}
 	const canvas = /** @type {HTMLCanvasElement} */ (html('canvas', { width, height }));

@@ -1,4 +1,4 @@
-// Draws the health indicator, the hours left and other figures against running time.
+// Draws the health indicator, the remaining useful life and other figures against running time.
 
 /** @import {Aim, Axis, Curve} from './chart.js' */
 /** @import {Marker} from './markers.js' */
@@ -45,7 +45,7 @@ export function drawHI(figure, { x, markers, hi, threshold }) {
 		curves.push({ label: 'HI onset threshold', style: 'limit', points: [[x.from, threshold], [x.to, threshold]] });
 	}
 	/**
-	 * A scale of at least 0.1 keeps a sound bearing's creep from looking like a climb.
+	 * A scale of at least 0.1 keeps a healthy bearing's creep from looking like a climb.
 	 * @type {(low: number, high: number) => [number, number]}
 	 */
 	const range = (low, high) => [0, Math.min(Math.max(0.1, 1.05 * high), 1)];

@@ -12,20 +12,20 @@ import (
 	"edged/systemd"
 )
 
-// mostHeldReadings take about 20 MB, and are five days of one bearing.
-const mostHeldReadings = 8640
+// mostBufferedReadings take about 20 MB, and are five days of one bearing.
+const mostBufferedReadings = 8640
 
-// held is what the disk has not taken yet.
-type held struct {
+// buffer is what the disk has not taken yet.
+type buffer struct {
 	changes []change
 	states  map[string]packed
 	// readings counts those in changes, and bare the first changes that have lost theirs.
 	readings, bare int
 }
 
-// startHolding begins a new stream. What is published from now on is not on the
+// startBuffering begins a new stream. What is published from now on is not on the
 // disk, so after a restart its sequence numbers would come again.
-func (s *Store) startHolding(cause error) {
+func (s *Store) startBuffering(cause error) {
 	s.trouble = cause
 	if s.opts.BufferOnError {
 		s.stream = newName()
@@ -37,43 +37,41 @@ func (s *Store) startHolding(cause error) {
 	}
 }
 
-func (s *Store) hold(c change) {
-	h := &s.held
-	if h.states == nil {
-		h.states = map[string]packed{}
+func (s *Store) keepInBuffer(c change) {
+	b := &s.buffer
+	if b.states == nil {
+		b.states = map[string]packed{}
 	}
-	maps.Copy(h.states, c.states)
+	maps.Copy(b.states, c.states)
 	c.states, c.latest = nil, nil
-	h.changes, h.readings = append(h.changes, c), h.readings+len(c.history)
-	for h.readings > mostHeldReadings {
-		oldest := &h.changes[h.bare]
-		h.readings -= len(oldest.history)
-		oldest.history, oldest.messages = nil, slices.DeleteFunc(oldest.messages, func(m publish.Message) bool {
+	b.changes = append(b.changes, c)
+	b.readings += len(c.history)
+	for b.readings > mostBufferedReadings {
+		oldest := &b.changes[b.bare]
+		b.readings -= len(oldest.history)
+		oldest.history = nil
+		oldest.messages = slices.DeleteFunc(oldest.messages, func(m publish.Message) bool {
 			return m.Topic == publish.Readings
 		})
 		// Only stage changes and the like are worth memory without end.
 		if oldest.notable || len(oldest.steps) > 0 {
-			h.bare++
+			b.bare++
 		} else {
-			h.changes = slices.Delete(h.changes, h.bare, h.bare+1)
+			b.changes = slices.Delete(b.changes, b.bare, b.bare+1)
 		}
-		s.opts.Log.Error(
-			fmt.Sprintf(
-				"%s still cannot be written, and memory holds only the newest %d readings: "+
-					"older ones are being lost.", s.name, mostHeldReadings),
-			systemd.Subject("disk"))
+		s.opts.Log.Error(fmt.Sprintf("%s still cannot be written, and memory holds only the newest %d readings: "+
+			"older ones are being lost.", s.name, mostBufferedReadings), systemd.Subject("disk"))
 	}
 }
 
-func (s *Store) stopHolding() {
+func (s *Store) stopBuffering() {
 	if s.trouble != nil {
-		s.opts.Log.Log(context.Background(), systemd.LevelNotice,
-			fmt.Sprintf("%s is being written again, with the %d readings that were held in memory.",
-				s.name, s.held.readings),
-			systemd.Subject("disk"))
+		message := fmt.Sprintf("%s is being written again, with the %d readings that were held in memory.",
+			s.name, s.buffer.readings)
+		s.opts.Log.Log(context.Background(), systemd.LevelNotice, message, systemd.Subject("disk"))
 		s.stateBackupDue = 0
 	}
-	s.trouble, s.held = nil, held{}
+	s.trouble, s.buffer = nil, buffer{}
 }
 
 // reconnect opens the file anew, since it may have been opened read-only or be damaged.

@@ -20,9 +20,9 @@ func (r *Reader) Holds() time.Duration {
 	return time.Duration(max(size, 0)) * time.Second / time.Duration(r.opts.RateHz*r.frameBytes())
 }
 
-// Nap implements adc.Holder. It ends when the writer does, which may be within a frame:
+// AwaitBatch implements adc.Holder. It ends when the writer does, which may be within a frame:
 // the next writer's bytes would otherwise follow unnoticed, and shift every sample.
-func (r *Reader) Nap(ctx context.Context, length time.Duration) {
+func (r *Reader) AwaitBatch(ctx context.Context, length time.Duration) {
 	if r.cancelled == nil {
 		cancelled, cancel, err := os.Pipe()
 		if err != nil {
@@ -32,7 +32,7 @@ func (r *Reader) Nap(ctx context.Context, length time.Duration) {
 		context.AfterFunc(ctx, func() { _ = cancel.Close() })
 	}
 	// With no events asked for, only a hang-up is reported.
-	watched, timeout := [2]unix.PollFd{{Fd: int32(r.fd)}, {Fd: int32(r.cancelled.Fd())}},
-		unix.NsecToTimespec(int64(length))
-	_, _ = unix.Ppoll(watched[:], &timeout, nil) // a shorter nap does no harm
+	watched := [2]unix.PollFd{{Fd: int32(r.fd)}, {Fd: int32(r.cancelled.Fd())}}
+	timeout := unix.NsecToTimespec(int64(length))
+	_, _ = unix.Ppoll(watched[:], &timeout, nil) // a shorter wait does no harm
 }

@@ -21,10 +21,10 @@ func (w *writer) SleepUntil(t time.Duration) { w.now = max(w.now, t) }
 func (*writer) Spec() Spec {
 	return Spec{Inputs: 1, RateHz: RateHz, MinV: -1, MaxV: 1}
 }
-func (*writer) Start([]int) (string, error)                   { return "", nil }
-func (*writer) Stop()                                         {}
-func (*writer) Holds() time.Duration                          { return time.Minute }
-func (w *writer) Nap(_ context.Context, length time.Duration) { w.now += length }
+func (*writer) Start([]int) (string, error)                          { return "", nil }
+func (*writer) Stop()                                                {}
+func (*writer) Holds() time.Duration                                 { return time.Minute }
+func (w *writer) AwaitBatch(_ context.Context, length time.Duration) { w.now += length }
 
 func (w *writer) waiting() int { return int(w.now.Truncate(w.period)*RateHz/time.Second) - w.taken }
 
@@ -37,7 +37,7 @@ func (w *writer) Read(b *acquire.Block, frames int) error {
 	return nil
 }
 
-func TestNapsDelayNoSnapshotAndLeaveTheRateRight(t *testing.T) {
+func TestBatchingDelaysNoSnapshotAndLeavesTheRateRight(t *testing.T) {
 	const snapshots, snapshot = 20, 50 * time.Second
 	for _, ms := range []time.Duration{10, 100, 103, 125, 341, 1000, 2048} {
 		t.Run(fmt.Sprint(ms*time.Millisecond), func(t *testing.T) {

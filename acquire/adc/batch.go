@@ -5,29 +5,29 @@ import (
 	"time"
 )
 
-// longestNap is how long a command or an outage may wait to be noticed.
-const longestNap = 3 * time.Second
+// longestBatch is how long a command or an outage may wait to be noticed.
+const longestBatch = 3 * time.Second
 
 // Holder is a Converter that keeps frames until they are read.
 type Holder interface {
 	// Holds returns how much signal fits.
 	Holds() time.Duration
-	// Nap waits for up to a time, whatever frames come. Every call has the same context.
-	Nap(context.Context, time.Duration)
+	// AwaitBatch waits for up to a time, whatever frames come. Every call has the same context.
+	AwaitBatch(context.Context, time.Duration)
 }
 
-// nap lets frames gather in a Holder, and returns for how long: waking for each
+// awaitBatch lets frames gather in a Holder, and returns for how long: waking for each
 // small write costs several times the signal's own work. It follows only a read that
 // ran dry, and so was timed by its last frame, and ends well before the snapshot does.
-func (s *Source) nap(ctx context.Context) time.Duration {
+func (s *Source) awaitBatch(ctx context.Context) time.Duration {
 	holder, holds := s.opts.Converter.(Holder)
 	if !holds || !s.trusted || !s.ranDry {
 		return 0
 	}
-	length := min(longestNap, holder.Holds()/4, s.duration(s.left())*3/4-liveBlock)
+	length := min(longestBatch, holder.Holds()/4, s.duration(s.left())*3/4-liveBlock)
 	if length < 2*liveBlock {
 		return 0
 	}
-	holder.Nap(ctx, length)
+	holder.AwaitBatch(ctx, length)
 	return length
 }
