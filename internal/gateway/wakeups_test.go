@@ -29,9 +29,9 @@ const (
 
 // What the gateway is doing at a wake-up.
 const (
-	reloading = "A bundle is reloaded"
-	learning  = "A snapshot of the baseline is learned"
-	resting   = "Nothing else is done"
+	reloading = "reload"
+	learning  = "learning"
+	resting   = "other"
 )
 
 // wakeUp has the times at which a thread was due and at which it ran.
@@ -93,15 +93,6 @@ func watchHost(b *testing.B) (stop func() []wakeUp) {
 	}
 }
 
-// keepCoresBusy runs another program on each core until the benchmark ends.
-func keepCoresBusy(b *testing.B) {
-	for range runtime.NumCPU() {
-		loop := exec.CommandContext(b.Context(), "sh", "-c", "while :; do :; done")
-		testkit.Check(b, loop.Start())
-		b.Cleanup(func() { _ = loop.Wait() }) // it was killed
-	}
-}
-
 // sampleThroughReloads wakes a real-time thread for each sample. Blocks come 20 times too fast, to reach
 // the end of learning soon. From then on, a reload follows each reading.
 func sampleThroughReloads(b *testing.B) []wakeUp {
@@ -147,31 +138,29 @@ func sampleThroughReloads(b *testing.B) []wakeUp {
 	return wakeUps
 }
 
-// BenchmarkMissedSamples counts the wake-ups that come too late for an ADS131M0x, with every core busy.
-// A virtual machine's cores stall by themselves, so it also counts without the times when a control was late.
+// BenchmarkMissedSamples counts the wake-ups that come too late for an ADS131M0x. A virtual machine's cores
+// stall by themselves, so the "unstalled" counts leave out the times when a control was late too.
 func BenchmarkMissedSamples(b *testing.B) {
-	keepCoresBusy(b)
 	stopControls := watchHost(b)
 	all := sampleThroughReloads(b)
 	stalls := stopControls()
 	inStall := func(w wakeUp) bool {
 		return slices.ContainsFunc(stalls, func(s wakeUp) bool { return s.due < w.ran && w.due < s.ran })
 	}
-	var rows []string
 	for _, during := range []string{reloading, learning, resting} {
 		these := slices.DeleteFunc(slices.Clone(all), func(w wakeUp) bool { return w.during != during })
-		row := during + " | " + describeLate(these)
-		rows = append(rows, row+" | "+describeLate(slices.DeleteFunc(these, inStall)))
+		reportLate(b, during, these)
+		reportLate(b, "unstalled-"+during, slices.DeleteFunc(these, inStall))
 	}
-	testkit.Table(b, "late-wake-ups", "While | Late | Late, outside the host's own stalls", rows...)
 }
 
-func describeLate(wakeUps []wakeUp) string {
+func reportLate(b *testing.B, name string, wakeUps []wakeUp) {
 	late := 0
 	for _, w := range wakeUps {
 		if w.ran-w.due > sampleKept {
 			late++
 		}
 	}
-	return fmt.Sprintf("%d of %d (%.2f%%)", late, len(wakeUps), 100*float64(late)/float64(len(wakeUps)))
+	b.ReportMetric(float64(len(wakeUps)), name+"-samples")
+	b.ReportMetric(float64(late), name+"-missed")
 }
