@@ -24,7 +24,7 @@ RACE_TESTS := AckAndReset|CommandsWorkOnceTheSource|SpeedComesFrom|AllAtOnce
 LIVES := $(addprefix "$$EDGED_DATA"/,pronostia/Learning_set pronostia/Full_Test_Set/Bearing1_3 \
 	pronostia/Full_Test_Set/Bearing3_3 ims/2nd_test:1 xjtu/35Hz12kN/Bearing1_1 xjtu/35Hz12kN/Bearing1_2 trends)
 
-.PHONY: build setup demo install deb test test-sweeps test-race test-packages fixtures test-boot soak converters page-timings detection scenarios months lint bench bench-go fuzz data figures reproduce models clean
+.PHONY: build setup demo install deb test test-sweeps test-race test-packages fixtures test-boot soak converters page-timings detection scenarios months lint bench bench-go fuzz data figures rul-figures reproduce models clean
 .DEFAULT_GOAL := build
 
 setup: $(LIBRARY)
@@ -143,16 +143,20 @@ fuzz: setup
 data:
 	@test -n "$$EDGED_DATA" || { echo "Set EDGED_DATA to the folder that holds pronostia/, ims/, xjtu/ and trends/." >&2; exit 1; }
 
-# The figures of docs/evidence/verdict.md and models.md, and of the model card.
+# The figures of docs/evidence/verdict.md.
 figures: data build
 	go test -count=1 -timeout=1h -v -run Figure ./internal/monitor -whole | $(EVIDENCE)
-	go test -count=1 -v -run Figure ./internal/training/learn
-	bin/train eval --leave-one-out $(LIVES) --predictor-steps 0 --ash-steps 0 --out .cache/report-hours
-	bin/train eval --leave-one-out $(LIVES) --folds 0 --out .cache/report-networks
 
-# The figures of docs/evidence/models.md.
+# The figures of docs/evidence/models.md on remaining useful life, each life left out in turn.
+rul-figures: data build
+	go test -count=1 -v -run Figure ./internal/training/learn | $(EVIDENCE)
+	bin/train eval --leave-one-out $(LIVES) --predictor-steps 0 --ash-steps 0 --out .cache/report-hours \
+		--evidence rul | $(EVIDENCE)
+	bin/train eval --leave-one-out $(LIVES) --folds 0 --out .cache/report-networks --evidence networks | $(EVIDENCE)
+
+# The papers' figures in docs/evidence/models.md. It resumes from .cache/reproduce: remove that when the code changes.
 reproduce: data build
-	bin/train reproduce "$$EDGED_DATA" --work .cache/reproduce
+	bin/train reproduce "$$EDGED_DATA" --work .cache/reproduce --only tasks,ash,indicators,xjtu --evidence | $(EVIDENCE)
 
 # Retrains the default bundle.
 models: data build

@@ -20,6 +20,7 @@ type evalCommand struct {
 	LeaveOneOut  bool          `xor:"bundle" help:"Score each bearing with a bundle trained on the others. The training flags are for this."`
 	ExpectedLife time.Duration `placeholder:"3h" help:"Median running life of such bearings (default: for each, that of the others of its rig)."`
 	Out          string        `default:"report" placeholder:"DIR" help:"Folder for report.json and report.html (default: ${default})."`
+	Evidence     string        `hidden:"" enum:",rul,networks" default:"" help:"Also print these means for docs/evidence."`
 
 	training `embed:""`
 }
@@ -67,6 +68,12 @@ func (c *evalCommand) Run(ctx context.Context) error {
 	fmt.Printf("\nScores of %s.\n", report.Method)
 	for _, table := range report.Tables() {
 		table.Print(os.Stdout)
+	}
+	switch c.Evidence {
+	case "rul":
+		report.RULEvidence().PrintEvidence(os.Stdout)
+	case "networks":
+		report.NetworkEvidence().PrintEvidence(os.Stdout)
 	}
 	if err := report.Write(c.Out); err != nil {
 		return err

@@ -96,16 +96,19 @@ func hoursColumn(name, format string, part func(*HoursScore) *metrics.Hours, pic
 }
 
 func hoursTable(rate string, p phase, scores []Score) Table {
-	const note = "Falls: the rank correlation with the truth is positive. Off by: " +
-		"exp of the mean absolute log error. " +
-		"The interval should hold the truth in 80%."
+	const note = "Falls: the rank correlation with the truth is positive. " +
+		"Off by: exp of the mean absolute log error. The interval should hold the truth in 80%."
+	return tabulate("rul_hours"+rate+": "+p.name, note, scores, hoursColumns(p))
+}
+
+func hoursColumns(p phase) []column {
 	offBy := func(h *metrics.Hours) float64 { return h.OffBy }
-	return tabulate("rul_hours"+rate+": "+p.name, note, scores, []column{
+	return []column{
 		hoursColumn("falls", "%.0f%%", p.model, func(h *metrics.Hours) float64 { return 100 * h.Falls }),
 		hoursColumn("correlation", "%.2f", p.model, func(h *metrics.Hours) float64 { return h.Correlation }),
 		hoursColumn("off by", "%.2f", p.model, offBy),
 		hoursColumn("high/low", "%.1f", p.model, func(h *metrics.Hours) float64 { return h.Ratio }),
 		hoursColumn("holds the truth", "%.0f%%", p.model, func(h *metrics.Hours) float64 { return 100 * h.Coverage }),
 		hoursColumn("age only: off by", "%.2f", p.ageOnly, offBy),
-	})
+	}
 }

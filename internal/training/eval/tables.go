@@ -59,6 +59,8 @@ var (
 	ageMAE         = ofHIWSAN(func(h *HIWSANScore) float64 { return h.AgeOnly.MAE })
 	informedMAE    = ofHIWSAN(func(h *HIWSANScore) float64 { return MAEOf(h.Informed) })
 	informedAgeMAE = ofHIWSAN(func(h *HIWSANScore) float64 { return MAEOf(h.InformedAgeOnly) })
+	ashMSE         = OfASH(func(a *ASHScore) float64 { return a.MSE })
+	ashAgeMSE      = OfASH(func(a *ASHScore) float64 { return a.AgeOnly.MSE })
 	ashAfterOnset  = OfASH(func(a *ASHScore) float64 { return a.AfterOnset })
 )
 
@@ -109,8 +111,8 @@ var hiwsanColumns = []column{
 }
 
 var ashColumns = []column{
-	meanColumn("MSE", "%.4f", OfASH(func(a *ASHScore) float64 { return a.MSE })),
-	meanColumn("age since onset", "%.4f", OfASH(func(a *ASHScore) float64 { return a.AgeOnly.MSE })),
+	meanColumn("MSE", "%.4f", ashMSE),
+	meanColumn("age since onset", "%.4f", ashAgeMSE),
 	meanColumn("0.5 after onset", "%.4f", OfASH(func(a *ASHScore) float64 { return a.Constant.MSE })),
 	meanColumn("MSE after onset", "%.4f", ashAfterOnset),
 	meanColumn("age since onset", "%.4f", OfASH(func(a *ASHScore) float64 { return a.AgeOnly.AfterOnset })),

@@ -100,7 +100,9 @@ func TestFigureFiveFailedLivesOfOneMachine(t *testing.T) {
 		scores = append(scores, h.judge(*model, h.damaged[len(h.damaged)/2:], 0))
 	}
 	h := metrics.MeanHours(scores)
-	t.Logf("last half of the damage phase, each of six left out: %+v", h)
+	testkit.Table(t, "rul-one-machine", "Simulated lives | correlation | off by | high/low | holds the truth",
+		fmt.Sprintf("Last half of the damage | %.2f | %.2f | %.1f | %.0f%%",
+			h.Correlation, h.OffBy, h.Ratio, 100*h.Coverage))
 	if h.Correlation < 0.8 || h.OffBy > 1.6 || h.Ratio > 5 {
 		t.Error("want a rank correlation of 0.8, off by 1.6, and ends 5 apart")
 	}

@@ -33,6 +33,11 @@ var (
 	ageMSEAfterOnset = ofASH(func(a *eval.ASHScore) float64 { return a.AgeOnly.AfterOnset })
 )
 
+func hiTrend(r result) float64  { return r.HI.Trendability }
+func rmsTrend(r result) float64 { return r.RMS.Trendability }
+func hiRob(r result) float64    { return r.HI.Rob }
+func rmsRob(r result) float64   { return r.RMS.Rob }
+
 func fpt(r result) float64 {
 	if r.ASH == nil {
 		return math.NaN()
@@ -46,10 +51,12 @@ func planASH(l *lab) func() []eval.Table {
 			return trial{Study: life.Study{Formula: formula}, Tests: ashBearings[c : c+1]}
 		})
 	}
-	held, unheld, uncorrected := indicators(health.RunningMax), indicators(health.Unbounded), indicators(health.Uncorrected)
+	held := indicators(health.RunningMax)
+	unheld := indicators(health.Unbounded)
+	uncorrected := indicators(health.Uncorrected)
 	folds := func(seeds int, changed change) grid {
-		return l.folds(true, ashBearings, slices.Concat(eleven, []string{"IMS 1-1", "IMS 1-2", "IMS 3"}), seeds,
-			changed)
+		pool := slices.Concat(eleven, []string{"IMS 1-1", "IMS 1-2", "IMS 3"})
+		return l.folds(true, ashBearings, pool, seeds, changed)
 	}
 	pretrained := folds(l.seeds(), unchanged)
 	byAge := folds(1, func(t *trial) { t.Settings.AgeOnly = true })
@@ -92,24 +99,26 @@ func planASH(l *lab) func() []eval.Table {
 		}
 		for _, row := range whole.spans(ashBearings, len(papersSix)) {
 			g, base := row.of(whole), row.of(pretrained)
-			main.Rows = append(main.Rows, []string{row.name, g.cell(1, fpt), g.cell(4, mse),
-				row.quote(whole, 4, paperMSE), base.cell(4, mse), g.cell(4, ageMSE),
-				row.of(byAge).cell(4, mse), g.cell(4, mseAfterOnset), g.cell(4, ageMSEAfterOnset), base.cell(4,
-					atGatewayRate(mse)), base.cell(1, atGatewayRate(fpt)), base.cell(4, atGatewayRate(ageMSE))})
+			main.Rows = append(main.Rows, []string{
+				row.name, g.cell(1, fpt), g.cell(4, mse), row.quote(whole, 4, paperMSE), base.cell(4, mse),
+				g.cell(4, ageMSE), row.of(byAge).cell(4, mse), g.cell(4, mseAfterOnset), g.cell(4, ageMSEAfterOnset),
+				base.cell(4, atGatewayRate(mse)), base.cell(1, atGatewayRate(fpt)), base.cell(4, atGatewayRate(ageMSE)),
+			})
 			others.Rows = append(others.Rows, []string{row.name, row.of(without).cell(1, fpt),
 				row.of(without).cell(4, mse), row.quote(whole, 4, paperUncorrectedMSE),
 				row.of(without).cell(4, mseAfterOnset), row.of(literal).cell(1, fpt), row.of(literal).cell(4, mse),
 				row.of(literal).cell(4, mseAfterOnset)})
 		}
+		six := span{to: len(papersSix)}
+		if g, base := six.of(whole), six.of(pretrained); !g.empty() {
+			l.headline("ASH: MSE", g.cell(4, mse), six.quote(whole, 4, paperMSE), g.cell(4, ageMSE))
+			l.headline("ASH, no transfer: MSE", base.cell(4, mse), "-", base.cell(4, ageMSE))
+			l.headline("The same, after the onset", base.cell(4, mseAfterOnset), "-", base.cell(4, ageMSEAfterOnset))
+			l.headline("ASH-HI: robustness", six.of(held).cell(2, hiRob), six.quote(held, 2, paperRob), "-")
+		}
 		return []eval.Table{
-			indicatorTable("ASH-HI's trendability (table 3)",
-				func(r result) float64 {
-					return r.HI.Trendability
-				}, func(r result) float64 { return r.RMS.Trendability }, paperTrend, paperRMSTrend),
-			indicatorTable("ASH-HI's robustness (table 4)",
-				func(r result) float64 {
-					return r.HI.Rob
-				}, func(r result) float64 { return r.RMS.Rob }, paperRob, paperRMSRob),
+			indicatorTable("ASH-HI's trendability (table 3)", hiTrend, rmsTrend, paperTrend, paperRMSTrend),
+			indicatorTable("ASH-HI's robustness (table 4)", hiRob, rmsRob, paperRob, paperRMSRob),
 			main, others,
 		}
 	}

@@ -19,6 +19,9 @@ type indicatorRow struct {
 	paper   string
 }
 
+// cmColumn is the place of the CM among the cells.
+const cmColumn = 4
+
 func (r indicatorRow) cells() []string {
 	results := r.trial.results
 	if r.only != nil {
@@ -98,6 +101,12 @@ func planIndicators(l *lab) func() []eval.Table {
 	const papers = "The paper's table 6 is the mean of 1_2, 1_3 and 1_5, and its table 15 is of 1_3."
 	xjtuAblations, xjtuNoise := l.encoderAblations("XJTU-SY", xjtuTests), l.noiseLevels("XJTU-SY", noisy)
 	return func() []eval.Table {
+		for _, row := range append(xjtuAblations, xjtuNoise[len(xjtuNoise)-1]) {
+			if row.trial != nil {
+				cells, quoted := row.cells(), strings.Split(row.paper, ", ")
+				l.headline("CM, "+row.name, cells[cmColumn], quoted[len(quoted)-1], "-")
+			}
+		}
 		return []eval.Table{
 			indicatorTable("HIWSAN's HI (table 8): mean of PRONOSTIA 1_3, 2_2 and 3_3, one seed",
 				"CM of other methods, quoted: MCAN-HI 0.563, MSMHA-HI 0.575.", general),

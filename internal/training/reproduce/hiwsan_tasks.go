@@ -73,10 +73,16 @@ func (s taskSet) plan(l *lab, title, note string) func() []eval.Table {
 		t := eval.Table{Title: title, Note: note,
 			Header: []string{"task", "MAE", "paper", "age only", "RMSE", "paper", "Score", "paper"}}
 		for _, row := range s.spans(g) {
-			t.Rows = append(t.Rows,
-				[]string{row.name, row.of(g).cell(3, mae), row.quote(g, 3, s.mae), row.of(g).cell(3, ageOnlyMAE),
-					row.of(g).cell(3, rmse), row.quote(g, 3, s.rmse), row.of(g).cell(3, phmScore),
-					row.quote(g, 3, s.score)})
+			of := row.of(g)
+			t.Rows = append(t.Rows, []string{
+				row.name, of.cell(3, mae), row.quote(g, 3, s.mae), of.cell(3, ageOnlyMAE),
+				of.cell(3, rmse), row.quote(g, 3, s.rmse), of.cell(3, phmScore), row.quote(g, 3, s.score),
+			})
+		}
+		if all := (span{to: len(g)}); !g.empty() {
+			name := "HIWSAN, tasks " + s.letter
+			l.headline(name+": MAE", g.cell(3, mae), all.quote(g, 3, s.mae), g.cell(3, ageOnlyMAE))
+			l.headline(name+": Score", g.cell(3, phmScore), all.quote(g, 3, s.score), "-")
 		}
 		return []eval.Table{t}
 	}
@@ -104,6 +110,7 @@ func planXJTU(l *lab) func() []eval.Table {
 				row.name, of.cell(3, mae), of.cell(3, atGatewayRate(mae)), of.cell(3, ageOnlyMAE),
 			})
 		}
+		l.headline("HIWSAN, XJTU-SY pair: MAE", g.cell(3, mae), "-", g.cell(3, ageOnlyMAE))
 		return append(tasks(), t)
 	}
 }

@@ -23,6 +23,7 @@ type Opts struct {
 	Schedule string   `default:"default" enum:"quick,default,paper" help:"Length of training: ${enum}. The quick one shows only that all runs; the papers' takes days."`
 	Seeds    int      `default:"3" help:"Seeds of each main figure. Ablations use one."`
 	Only     []string `placeholder:"PART" enum:"tasks,leave-one-out,ash,ablations,lambda,indicators,xjtu" help:"Run only these of: ${enum}."`
+	Evidence bool     `hidden:"" help:"Also print the main figures for docs/evidence."`
 }
 
 // Validate returns an error that names a bad option.
@@ -77,11 +78,20 @@ func Run(ctx context.Context, opts Opts, library string, progress life.Progress,
 			tables = append(tables, t)
 		}
 	}
+	if opts.Evidence {
+		header := []string{"Measure", "Ours", "Paper", "Age only"}
+		eval.Table{Title: "papers", Header: header, Rows: l.headlines}.PrintEvidence(out)
+	}
 	data, err := json.MarshalIndent(tables, "", "  ")
 	if err != nil {
 		return err
 	}
 	return os.WriteFile(filepath.Join(opts.Work, "tables.json"), append(data, '\n'), 0o644)
+}
+
+// headline notes one of the main figures, with the paper's and that of the age alone.
+func (l *lab) headline(name, ours, paper, ageOnly string) {
+	l.headlines = append(l.headlines, []string{name, ours, paper, ageOnly})
 }
 
 // settings returns those of HIWSAN alone, or of the ASH model alone, for a seed counted from 0.

@@ -48,9 +48,10 @@ type result struct {
 // lab gathers the trials that the parts need, and runs each once.
 type lab struct {
 	Opts
-	library  string
-	bearings *bearings
-	trials   []*trial
+	library   string
+	bearings  *bearings
+	trials    []*trial
+	headlines [][]string
 }
 
 // plan returns the trial to read the results from, or nil if a bearing is missing.
