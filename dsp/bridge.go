@@ -30,7 +30,8 @@ type Bridge struct {
 func (b *Bridge) Add(samples []float64) {
 	if b.history == nil {
 		b.history = make([]float64, 0, 2*bridgeHistory)
-		b.forward, b.backward = make([]float64, bridgeHistory), make([]float64, bridgeHistory)
+		b.forward = make([]float64, bridgeHistory)
+		b.backward = make([]float64, bridgeHistory)
 	}
 	b.fresh += len(samples)
 	samples = newest(samples, bridgeHistory)

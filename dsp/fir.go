@@ -86,7 +86,9 @@ func Equaliser(response func(float64) float64) []float64 {
 		// No symmetric filter still rises at the Nyquist frequency, so the fit stops short of it.
 		highest = 0.425
 	)
-	gains, normal, fit := make([]float64, half+1), make([]float64, (half+1)*(half+1)), make([]float64, half+1)
+	gains := make([]float64, half+1)
+	normal := make([]float64, (half+1)*(half+1))
+	fit := make([]float64, half+1)
 	for i := range points {
 		share := highest * float64(i) / (points - 1)
 		for k := range gains {

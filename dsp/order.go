@@ -20,7 +20,8 @@ func (d *Demodulator) SpectraByAngle(marks []Mark, trendSeconds float64) (spectr
 	for _, b := range d.bands {
 		perSample := float64(len(b.values)) / float64(d.block)
 		place := func(m Mark) float64 { return (m.Sample - float64(len(d.ramp))) * perSample }
-		places, angles := make([]float64, len(marks)), make([]float64, len(marks))
+		places := make([]float64, len(marks))
+		angles := make([]float64, len(marks))
 		for i, m := range marks {
 			places[i], angles[i] = place(m), m.Angle
 		}
@@ -34,7 +35,8 @@ func (d *Demodulator) SpectraByAngle(marks []Mark, trendSeconds float64) (spectr
 // byAngle takes places in the history. It returns nil if too little of that lies between them.
 func (b *bandEnvelope) byAngle(places, angles []float64, trendSeconds, meanSquare float64) *EnvelopeSpectrum {
 	// Interpolation needs a value before, and two after.
-	first, last := max(places[0], 1), min(places[len(places)-1], float64(len(b.history)-3))
+	first := max(places[0], 1)
+	last := min(places[len(places)-1], float64(len(b.history)-3))
 	if last-first < shortestEnvelopeSegment {
 		return nil
 	}
@@ -45,7 +47,8 @@ func (b *bandEnvelope) byAngle(places, angles []float64, trendSeconds, meanSquar
 	halves := max(int(math.Ceil(2*(last-first)/float64(b.finest)-0.25)), 2)
 	segment := powerOfTwoFrom(2 * (last - first) / float64(halves))
 	resampled := make([]float64, segment/2*halves)
-	angleAt, placeAt := interpolator(places, angles), interpolator(angles, places)
+	angleAt := interpolator(places, angles)
+	placeAt := interpolator(angles, places)
 	start := angleAt(first)
 	step := (angleAt(last) - start) / float64(len(resampled))
 	for i := range resampled {
@@ -64,7 +67,8 @@ func detrended(values []float32, width int) (relative []float64, mean float64) {
 	for i, value := range values {
 		sums[i+1] = sums[i] + float64(value)
 	}
-	relative, width = make([]float64, len(values)), min(width, len(values))
+	relative = make([]float64, len(values))
+	width = min(width, len(values))
 	for i, value := range values {
 		from := min(max(i-width/2, 0), len(values)-width)
 		relative[i] = float64(value) * float64(width) / (sums[from+width] - sums[from])

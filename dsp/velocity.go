@@ -9,7 +9,8 @@ const Gravity = 9.80665
 // acceleration in g²/Hz that starts at bin 1. A bin on an edge counts in part.
 func VelocityRMS(psd []float64, binHz, lowHz, highHz float64) float64 {
 	low, high, sum := lowHz/binHz, highHz/binHz, 0.0
-	first, last := max(int(low+0.5), 1), min(int(high+0.5), len(psd))
+	first := max(int(low+0.5), 1)
+	last := min(int(high+0.5), len(psd))
 	for k := first; k <= last; k++ {
 		bin := float64(k)
 		power := psd[k-1] / (bin * bin)

@@ -74,7 +74,7 @@ func TestEvalScoresWhatTheDaemonPublishes(t *testing.T) {
 		}
 	}
 	testkit.WantText(t, shown, "age only", "always 0.5", "age since onset", "rul_hours counts down in",
-		`alt="Hours left"`, `alt="HI against RMS" src="data:image/svg`, `alt="Share left after onset"`,
+		`alt="RUL in hours"`, `alt="HI against RMS" src="data:image/svg`, `alt="Share left after onset"`,
 		`alt="predictor"`)
 	if outside := regexp.MustCompile(`(src|href)="[^d]`).FindString(shown); outside != "" {
 		t.Errorf("the page is not self-contained: %s", outside)

@@ -49,7 +49,8 @@ func (b *Bundle) Clone() (*Bundle, error) {
 
 func (b *Bundle) load() error {
 	if model := b.Manifest.HIWSAN; model != nil {
-		state, past := StateWidth(model.Layers), PastWidth(model.Layers)
+		state := StateWidth(model.Layers)
+		past := PastWidth(model.Layers)
 		input := modelinput.Width + model.Evidence
 		if err := b.hiwsan.load(b.dir, model.Model, HIWSANSignature, input, past, 1, state, EncodingWidth); err != nil {
 			return err
@@ -64,8 +65,8 @@ func (b *Bundle) load() error {
 	}
 	if model := b.Manifest.ASH; model != nil {
 		probe := ProbeASHInput(model.Evidence)
-		if err := b.ash.load(b.dir, *model, ASHSignature, len(probe.HI), len(probe.System), len(probe.Context),
-			1); err != nil {
+		lengths := []int{len(probe.HI), len(probe.System), len(probe.Context), 1}
+		if err := b.ash.load(b.dir, *model, ASHSignature, lengths...); err != nil {
 			return err
 		}
 		return model.checkProbe(b.ASH(probe))
@@ -73,7 +74,7 @@ func (b *Bundle) load() error {
 	return nil
 }
 
-// ASH returns the share of the life after the onset that is left.
+// ASH returns the fraction of the life after the onset that is left.
 func (b *Bundle) ASH(input modelinput.ASHInput) (float32, error) {
 	copy(b.ash.values["hi"], input.HI)
 	copy(b.ash.values["system"], input.System)

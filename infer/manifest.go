@@ -98,8 +98,8 @@ func readManifest(dir string) (Manifest, error) {
 	// The version comes first: a later format may not fit the other fields.
 	var version struct{ Format int }
 	if json.Unmarshal(data, &version) == nil && version.Format != FormatVersion {
-		return m,
-			fmt.Errorf("%s has format %d, and this edged reads format %d", ManifestFile, version.Format, FormatVersion)
+		return m, fmt.Errorf("%s has format %d, and this edged reads format %d",
+			ManifestFile, version.Format, FormatVersion)
 	}
 	if err := json.Unmarshal(data, &m); err != nil {
 		return m, fmt.Errorf("%s is damaged: %w", ManifestFile, err)

@@ -62,7 +62,7 @@ func (s *session) run() (rul float32, err error) {
 	}
 	rul = s.values["rul"][0]
 	if !(rul >= 0 && rul <= 1) {
-		return 0, errors.New("its output is not a share from 0 to 1")
+		return 0, errors.New("its output is not a fraction from 0 to 1")
 	}
 	return rul, nil
 }

@@ -22,7 +22,7 @@ type Stream struct {
 
 // Output is what HIWSAN makes of a step.
 type Output struct {
-	// RUL is the share of the whole life that is left.
+	// RUL is the fraction of the whole life that is left.
 	RUL float32
 	// Distance is the Wasserstein distance of its representation from the first step's.
 	Distance float64

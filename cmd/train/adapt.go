@@ -15,7 +15,8 @@ import (
 
 const noSources = `both methods need labelled lives beside yours, and edged ships none. Give --source for each:
   - an earlier export of a bearing that ran until it failed: edged export FILE --failed BEARING
-  - PRONOSTIA's Learning_set, from the IEEE PHM 2012 challenge's data (the "FEMTO Bearing" set of NASA's prognostics data repository)
+  - PRONOSTIA's Learning_set, from the IEEE PHM 2012 challenge's data
+    (the "FEMTO Bearing" set of NASA's prognostics data repository)
   - IMS set 2 as 2nd_test:1, from the same repository ("Bearings"), or XJTU-SY, from its authors`
 
 type adaptCommand struct {

@@ -55,9 +55,9 @@ func (t *training) readFailures(ctx context.Context, paths []string) (failures [
 			}
 		}
 		if len(lives) > 0 && len(failures) == before {
-			return nil,
-				fmt.Errorf("%s holds no life that ended in failure: export one with `edged export --failed BEARING`, "+
-					"and for PRONOSTIA use Full_Test_Set, since Test_set stops short", path)
+			return nil, fmt.Errorf("%s holds no life that ended in failure: "+
+				"export one with `edged export --failed BEARING`, "+
+				"and for PRONOSTIA use Full_Test_Set, since Test_set stops short", path)
 		}
 	}
 	if len(failures) == 0 {
@@ -95,7 +95,8 @@ func (c *fitCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	job.SpareHours, job.SpareNetworks = modelbundle.DefaultRemainingLife(), install.Models()
+	job.FallbackHours = modelbundle.DefaultRemainingLife()
+	job.FallbackNetworks = install.Models()
 	job.Approve = func(b *modelbundle.Bundle) error {
 		record, err := learn.RecordOf(b)
 		if err != nil {

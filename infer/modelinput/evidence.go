@@ -30,6 +30,7 @@ func (e *Evidence) SetExpectedLife(age, expectedLife float64) {
 	const newest, oldest = -5, 2 // as logarithms; training seldom goes beyond them
 	e[ExpectedAt], e[UsedAt] = 0, 0
 	if expectedLife > 0 {
-		e[ExpectedAt], e[UsedAt] = 1, float32(min(max(math.Log(age/expectedLife), newest), oldest)/2)
+		e[ExpectedAt] = 1
+		e[UsedAt] = float32(min(max(math.Log(age/expectedLife), newest), oldest) / 2)
 	}
 }

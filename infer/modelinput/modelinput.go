@@ -30,10 +30,10 @@ type Observation struct {
 	// Level is ln(RMS / healthy RMS) of those segments.
 	Level float64
 	HI    float64
-	// Loudness is the logarithm of the level that the alarms go by, against the usual.
-	Loudness float64
-	// Sound is as in health.Verdict.
-	Sound bool
+	// LogLevelRatio is the logarithm of the level that the alarms go by, against the usual.
+	LogLevelRatio float64
+	// Healthy is as in health.Verdict.
+	Healthy bool
 }
 
 // Flatten returns the observation's values for storing, or nil for none.
@@ -41,11 +41,11 @@ func (o *Observation) Flatten() []float64 {
 	if o == nil {
 		return nil
 	}
-	sound := 0.0
-	if o.Sound {
-		sound = 1
+	healthy := 0.0
+	if o.Healthy {
+		healthy = 1
 	}
-	return append(o.Bands[:], o.Level, o.HI, o.Loudness, sound)
+	return append(o.Bands[:], o.Level, o.HI, o.LogLevelRatio, healthy)
 }
 
 // Unflatten undoes Flatten.
@@ -78,7 +78,7 @@ func Observe(v health.Verdict, carried *Observation) *Observation {
 	if v.Changes == nil {
 		return nil
 	}
-	o := &Observation{HI: v.HI, Loudness: math.Log(cmp.Or(v.LevelRatio, 1)), Sound: v.Healthy}
+	o := &Observation{HI: v.HI, LogLevelRatio: math.Log(cmp.Or(v.LevelRatio, 1)), Healthy: v.Healthy}
 	var power, healthyPower float64
 	for _, c := range v.Changes {
 		for i := range o.Bands {

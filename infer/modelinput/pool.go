@@ -25,7 +25,7 @@ const (
 	stepsPerAge = 32
 	// shortestAverage is the least time constant of the pooling, in snapshots.
 	shortestAverage = 4
-	// medianSnapshots keeps a knock or a run-up out of the held levels.
+	// medianSnapshots keeps a knock or a run-up out of the running extremes.
 	medianSnapshots = 5
 	// The bands are scaled down, so that 64 of them do not drown the other inputs.
 	bandScale = 0.075
@@ -44,7 +44,7 @@ type Pool struct {
 	Bands        [Bands]float64           `json:"bands"`
 	RecentLevels [medianSnapshots]float64 `json:"recent_levels"`
 	Level        float64                  `json:"level"`
-	// Lowest and Rise are held, like the HI. Given the level itself, a model
+	// Lowest and Rise never turn back, like the HI. Given the level itself, a model
 	// takes self-healing for a new lease of life.
 	Lowest float64 `json:"lowest"`
 	Rise   float64 `json:"rise"`

@@ -40,7 +40,8 @@ func NewASHInput(initial, toOnset, current []float64, sinceOnset, rise float64, 
 	const leastSpread, rootScale, logScale = 1e-3, 2, 0.3
 	squash := func(x float64) float32 { return float32(logScale * math.Asinh(x)) }
 	mean, deviation := stat.MeanStdDev(initial, nil)
-	lowest, span := floats.Min(initial), floats.Max(initial)-floats.Min(initial)
+	lowest := floats.Min(initial)
+	span := floats.Max(initial) - floats.Min(initial)
 	in := ASHInput{
 		HI:      make([]float32, 0, Window*Views),
 		System:  make([]float32, 0, Window*SystemViews),
@@ -61,7 +62,8 @@ func Spread[T float32 | float64](series []T) []float64 {
 	for i := range window {
 		at := float64(i) * float64(len(series)-1) / (Window - 1)
 		below := int(at)
-		from, to := float64(series[below]), float64(series[min(below+1, len(series)-1)])
+		from := float64(series[below])
+		to := float64(series[min(below+1, len(series)-1)])
 		window[i] = from + (at-float64(below))*(to-from)
 	}
 	return window

@@ -11,7 +11,7 @@ const (
 	// shortest is a second: no time that is taken the logarithm of may be 0.
 	shortest = 1.0 / 3600
 	// Damage is older than its alarm, which has therefore a head start: a share of the age, but at most so
-	// many hours more than it has grown. A defect that grows in days after a sound year then gets days.
+	// many hours more than it has grown. A defect that grows in days after a healthy year then gets days.
 	headStartShare, longestHeadStart = 0.1, 72
 )
 

@@ -62,7 +62,7 @@ func (m Moment) Damaged() bool { return m.Stage >= health.Degrading }
 func (m Moment) Sample() hours.Sample {
 	s := hours.Sample{Age: m.Hours, Stage: m.Stage, Kurtosis: m.Kurtosis}
 	if o := m.Observation; o != nil {
-		s.Measured, s.Level, s.Healthy = true, o.Level, o.Sound
+		s.Measured, s.Level, s.Healthy = true, o.Level, o.Healthy
 	}
 	return s
 }

@@ -40,7 +40,7 @@ func TestAStepOfTheRecipeThatChangesGetsANewName(t *testing.T) {
 		o := out.Observation
 		for step, values := range [][]float64{
 			{1e6 * floats.Sum(f.Channels[0].PSD), 1e6 * f.Channels[0].PSD[8]},
-			{o.HI, o.Loudness},
+			{o.HI, o.LogLevelRatio},
 			onset,
 			{o.Level, floats.Sum(o.Bands[:]), pooled[0], pooled[modelinput.Bands-1]},
 			pooled[modelinput.Bands:],

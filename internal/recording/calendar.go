@@ -64,7 +64,8 @@ func (c *calendar) seconds(cell []byte) (at, resolution float64, err error) {
 		if err := c.advance(cell, time.Duration(math.Round(fraction/scale*1e9))); err != nil {
 			return 0, 0, err
 		}
-		c.head, c.tail = append(c.head[:0], head...), append(c.tail[:0], tail...)
+		c.head = append(c.head[:0], head...)
+		c.tail = append(c.tail[:0], tail...)
 	}
 	return c.elapsed.Seconds() + fraction/scale, 1 / scale, nil
 }

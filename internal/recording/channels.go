@@ -61,7 +61,8 @@ func (s *channelSet) weigh(i int) (evidence, string) {
 // describe takes the channels with the best evidence for the usual ones.
 func (s *channelSet) describe() (all contents) {
 	best := doubtful
-	weights, reasons := make([]evidence, len(s.numbered)), make([]string, len(s.numbered))
+	weights := make([]evidence, len(s.numbered))
+	reasons := make([]string, len(s.numbered))
 	for n, i := range s.numbered {
 		if n+1 != s.tacho {
 			weights[n], reasons[n] = s.weigh(i)

@@ -52,7 +52,8 @@ func (c *column) summarise() {
 // counts reports whether it goes one way as a time or an index does, even one that
 // starts over or jitters. Vibration falls as often as it rises, and as far.
 func (c column) counts() bool {
-	most, fewest := max(c.rises, c.falls), min(c.rises, c.falls)
+	most := max(c.rises, c.falls)
+	fewest := min(c.rises, c.falls)
 	return most >= 2 && most > 20*fewest || c.rises >= minFrames/2 && c.up > 2*c.down
 }
 

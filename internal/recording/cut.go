@@ -220,7 +220,9 @@ func (c *cutFiles) placeFile() error {
 
 // settle stamps what was gathered, or else leaves it out and says so.
 func (c *cutFiles) settle(covered int, jump *gap, filled bool) (whole bool, err error) {
-	want, sampled, passed := c.format.SnapshotFrames, c.snapshot.Frames(), int64(covered)
+	want := c.format.SnapshotFrames
+	sampled := c.snapshot.Frames()
+	passed := int64(covered)
 	if jump != nil {
 		passed += int64(jump.frames)
 		if float64(c.position+passed)/c.format.RateHz > maxPause.Seconds() {

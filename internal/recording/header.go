@@ -125,7 +125,8 @@ func (t *table) listedUnits() (values []unit, time unit) {
 func (t *table) settings() (all []setting) {
 	texts := slices.Clone(t.preamble)
 	for i := 1; i < len(t.preamble); i++ {
-		above, cells := fields(t.preamble[i-1]), fields(t.preamble[i])
+		above := fields(t.preamble[i-1])
+		cells := fields(t.preamble[i])
 		for c := 1; c < len(cells) && len(above) == len(cells); c++ {
 			texts = append(texts, slices.Concat(above[c], []byte("="), cells[c]))
 		}

@@ -142,7 +142,8 @@ func (f *matForm) addSignals(a matfile.Array) {
 		if count > 1 && c.counts() { // the matrix is named for its samples, and not for their time
 			c.unit = unit{}
 		}
-		f.signals, f.columns = append(f.signals, s), append(f.columns, c)
+		f.signals = append(f.signals, s)
+		f.columns = append(f.columns, c)
 	}
 }
 

@@ -64,7 +64,7 @@ func mapStops(stopMap, text []byte, separator byte) []byte {
 
 // peekPlain returns the plain rows that come next, up to a count. skipPlain moves past them.
 func (t *table) peekPlain(most int) plainRows {
-	if len(t.held) > 0 || t.margin > 0 || t.columns == 0 || len(t.rest) == 0 {
+	if len(t.pending) > 0 || t.margin > 0 || t.columns == 0 || len(t.rest) == 0 {
 		return plainRows{}
 	}
 	text := t.lines.Bytes()
@@ -89,7 +89,8 @@ func (t *table) findPlain(text []byte) (added int) {
 		origin, ahead, ends := start, uint64(0), t.stops[added+1:added+1+t.columns]
 		for i := range ends {
 			if ahead == 0 {
-				origin, ahead = start, binary.LittleEndian.Uint64(t.stopMap[start/8:start/8+wordBytes])>>(start%8)
+				origin = start
+				ahead = binary.LittleEndian.Uint64(t.stopMap[start/8:start/8+wordBytes]) >> (start % 8)
 				if ahead == 0 {
 					return added
 				}

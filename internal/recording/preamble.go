@@ -48,7 +48,7 @@ func (t *table) skipPreamble() error {
 		}
 		if len(trim(bytes.Trim(line, separators))) == 0 {
 			// A word with numbers that is set apart is a setting, and no damaged row.
-			if last := len(shapes) - 1; last >= 0 && isWord(t.firstCell(t.held[last].text)) {
+			if last := len(shapes) - 1; last >= 0 && isWord(t.firstCell(t.pending[last].text)) {
 				shapes[last], run = shape{}, 0
 			}
 			continue
@@ -73,29 +73,30 @@ func (t *table) skipPreamble() error {
 		if s.whole || s.separator != 0 && !s.tagged && t.labelsMatch(line) {
 			run++
 		}
-		shapes, t.held = append(shapes, s), append(t.held, heldLine{slices.Clone(line), t.scanned})
+		shapes = append(shapes, s)
+		t.pending = append(t.pending, numberedLine{slices.Clone(line), t.scanned})
 	}
 	first, rows := firstRow(shapes)
 	switch {
 	case first < 0 && len(shapes) <= maxTextLines:
 		return fmt.Errorf("%s: no rows of numbers; the file is empty, cut off or not a table", t.file.Name())
 	case first < 0 || first > maxTextLines:
-		last := t.held[len(t.held)-1]
+		last := t.pending[len(t.pending)-1]
 		return fmt.Errorf("%s: no row of numbers in the first %d lines; line %d is %.40q",
 			t.file.Name(), maxTextLines, last.number, last.text)
 	}
 	t.separator = rows.separator
-	for first > 0 && t.isWreckedRow(t.held[first-1].text, t.held[first].text, rows) {
+	for first > 0 && t.isWreckedRow(t.pending[first-1].text, t.pending[first].text, rows) {
 		first--
 	}
-	if first+1 < len(t.held) && t.numbersColumns(t.held[first].text, t.held[len(t.held)-1].text) {
+	if first+1 < len(t.pending) && t.numbersColumns(t.pending[first].text, t.pending[len(t.pending)-1].text) {
 		first++
 	}
-	for _, line := range t.held[:first] {
+	for _, line := range t.pending[:first] {
 		t.preamble = append(t.preamble, line.text)
 	}
-	t.held = t.held[first:]
-	t.labelled = !slices.ContainsFunc(t.held, func(line heldLine) bool { return !isWord(t.firstCell(line.text)) })
+	t.pending = t.pending[first:]
+	t.labelled = !slices.ContainsFunc(t.pending, func(line numberedLine) bool { return !isWord(t.firstCell(line.text)) })
 	return nil
 }
 
@@ -136,7 +137,7 @@ func (t *table) numbersColumns(line, below []byte) bool {
 // labelsMatch reports whether a line starts with a value, or as the one before does.
 func (t *table) labelsMatch(line []byte) bool {
 	cell := t.firstCell(line)
-	return !isWord(cell) || len(t.held) > 0 && bytes.Equal(cell, t.firstCell(t.held[len(t.held)-1].text))
+	return !isWord(cell) || len(t.pending) > 0 && bytes.Equal(cell, t.firstCell(t.pending[len(t.pending)-1].text))
 }
 
 func (t *table) wordsIn(line []byte, separator byte) (words []string) {
@@ -174,7 +175,8 @@ func firstRow(shapes []shape) (first int, rows shape) {
 		return -1, rows
 	}
 	isRow := func(s shape) bool { return s.separator != 0 && (!s.tagged || rows.tagged) }
-	for first = slices.Index(shapes, rows); first > 0 && isRow(shapes[first-1]); {
+	first = slices.Index(shapes, rows)
+	for first > 0 && isRow(shapes[first-1]) {
 		first--
 	}
 	if shapes[first].columns > 1 && rows.columns == 1 {

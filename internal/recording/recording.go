@@ -128,9 +128,12 @@ func (r *Recording) findFiles() error {
 	if err != nil {
 		return err
 	}
-	if !info.IsDir() {
+	if info.IsDir() {
+		r.layout, r.files, err = list(r.path)
+	} else {
 		r.layout, r.files = single(r.path, info)
-	} else if r.layout, r.files, err = list(r.path); err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	r.snapshots = &wholeFiles{Recording: r}

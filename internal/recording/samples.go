@@ -51,7 +51,8 @@ func (d *tableDecoder) checkHeader() error {
 	if !d.form.plain {
 		return nil
 	}
-	rateHz, firstHz := sampleRate(d.settings()), sampleRate(d.form.settings)
+	rateHz := sampleRate(d.settings())
+	firstHz := sampleRate(d.form.settings)
 	if d.form.time == nil && rateHz*firstHz > 0 && agreed([]float64{rateHz, firstHz}) == 0 {
 		return fmt.Errorf("its rate is %g Hz, but that of %s is %g Hz", rateHz, d.form.path, firstHz)
 	}

@@ -99,7 +99,9 @@ func (f *tableForm) name(t *table) bool {
 	headings, complete := f.headings(t)
 	for i, h := range headings {
 		c := &f.columns[i]
-		c.heading, c.title, c.words = h, fmt.Sprintf("column %d", i+1), wordsOf(h.name)
+		c.heading = h
+		c.title = fmt.Sprintf("column %d", i+1)
+		c.words = wordsOf(h.name)
 		if h.name != "" {
 			c.title += fmt.Sprintf(" (%.40q)", h.name)
 		}

@@ -56,8 +56,8 @@ type table struct {
 	margin int
 	// labelled is true if each row starts with a word, as otherwise only a footer does.
 	labelled bool
-	// held are lines that were read to find the first row, and are still to be given.
-	held    []heldLine
+	// pending are lines that were read to find the first row, and are still to be given.
+	pending []numberedLine
 	scanned int
 	file    *os.File
 	input   *bufio.Reader
@@ -70,7 +70,7 @@ type table struct {
 	stops   []int32
 }
 
-type heldLine struct {
+type numberedLine struct {
 	text   []byte
 	number int
 }
@@ -104,7 +104,8 @@ func (t *table) openText(path string) error {
 		return err
 	}
 	if t.buffer == nil {
-		t.buffer, t.input = make([]byte, maxLineBytes), bufio.NewReaderSize(nil, readBytes)
+		t.buffer = make([]byte, maxLineBytes)
+		t.input = bufio.NewReaderSize(nil, readBytes)
 	}
 	t.input.Reset(f)
 	*t = table{
@@ -154,10 +155,11 @@ func (t *table) next() error {
 
 // nextCells splits the next line that is not empty.
 func (t *table) nextCells() error {
-	for t.cells = t.cells[:0]; len(t.cells) == 0; {
-		if len(t.held) > 0 {
-			t.split(t.held[0].text)
-			t.line, t.held = t.held[0].number, t.held[1:]
+	t.cells = t.cells[:0]
+	for len(t.cells) == 0 {
+		if len(t.pending) > 0 {
+			t.split(t.pending[0].text)
+			t.line, t.pending = t.pending[0].number, t.pending[1:]
 			continue
 		}
 		line, ok := t.nextLine()
@@ -249,7 +251,8 @@ func (t *table) split(line []byte) {
 		if end > 0 && min(line[0], line[end-1]) <= '"' { // most cells need no trimming
 			cell = trim(cell)
 		}
-		cells, line = append(cells, cell), line[min(end+1, len(line)):]
+		cells = append(cells, cell)
+		line = line[min(end+1, len(line)):]
 	}
 	if t.margin > 0 {
 		cells = append(cells[:0], cells[min(t.margin, len(cells)):]...)

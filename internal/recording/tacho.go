@@ -34,7 +34,8 @@ func (r *Recording) addTacho(channel int) error {
 	case slices.Contains(r.format.Channels, channel):
 		return fmt.Errorf("channel %d holds the tachometer's pulses: take it out of --channels", channel)
 	}
-	r.format.Channels, r.format.Tachos = slices.Concat(r.format.Channels, []int{channel}), []int{channel}
+	r.format.Channels = slices.Concat(r.format.Channels, []int{channel})
+	r.format.Tachos = []int{channel}
 	return nil
 }
 

@@ -41,7 +41,8 @@ func tallyRows(t *table, path string) (*tally, error) {
 
 func (s *tally) note(t *table) {
 	if s.rows == 0 {
-		s.columns, s.cells = make([]column, t.columns), make([]cellTally, t.columns)
+		s.columns = make([]column, t.columns)
+		s.cells = make([]cellTally, t.columns)
 		for i, cell := range t.cells {
 			s.columns[i] = column{isDate: dateOnly.Match(cell), isClock: moment.Match(cell), isText: true}
 		}

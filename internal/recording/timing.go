@@ -49,7 +49,8 @@ func (c *timeColumn) read(cells [][]byte) (at float64, err error) {
 			return 0, fmt.Errorf("column %d holds %.40q, which is not a time or an index", c.column+1, cell)
 		}
 		figures, place := precision(cell)
-		c.figures, resolution = max(c.figures, figures), math.Pow10(place)
+		c.figures = max(c.figures, figures)
+		resolution = math.Pow10(place)
 	}
 	if c.finest == 0 || resolution < c.finest {
 		c.finest = resolution

@@ -45,9 +45,14 @@ func (w *warnings) say(level slog.Level, format string, args ...any) {
 func (w *warnings) change(edit func()) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	for edit(); w.holds == 0 && len(w.waiting) > 0; w.waiting = w.waiting[1:] {
-		w.waiting[0]()
+	edit()
+	if w.holds > 0 {
+		return
 	}
+	for _, say := range w.waiting {
+		say()
+	}
+	w.waiting = nil
 }
 
 // sparing only counts the warnings after the first few.

@@ -89,12 +89,14 @@ func readWAVHeader(f *os.File) (h wavHeader, err error) {
 			err = decode(at, &sizes)
 		case "fmt ":
 			body := make([]byte, binary.Size(h.wavFormat))
-			if err = decode(at, body[:min(size, int64(len(body)))]); err == nil {
+			err = decode(at, body[:min(size, int64(len(body)))])
+			if err == nil {
 				err = h.parse(body)
 			}
 		case notesChunk:
 			body := make([]byte, min(size, maxNotesBytes))
-			if err = decode(at, body); err == nil {
+			err = decode(at, body)
+			if err == nil {
 				err = h.parseNotes(body)
 			}
 		case "data":

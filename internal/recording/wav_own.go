@@ -35,11 +35,13 @@ type wavNotes struct {
 
 func (h *wavHeader) parseNotes(body []byte) error {
 	err := json.Unmarshal(body, &h.notes)
-	sound, end := err == nil && h.notes.FullScaleG > 0 && len(h.notes.Numbers) == int(h.Channels), 0
+	valid := err == nil && h.notes.FullScaleG > 0 && len(h.notes.Numbers) == int(h.Channels)
+	end := 0
 	for _, g := range h.notes.Gaps {
-		sound, end = sound && g[0] >= end && g[1] > 0 && max(g[0], g[1]) < math.MaxInt32/2, g.End()
+		valid = valid && g[0] >= end && g[1] > 0 && max(g[0], g[1]) < math.MaxInt32/2
+		end = g.End()
 	}
-	if !sound {
+	if !valid {
 		return fmt.Errorf("its %q chunk, which gives its scale and its gaps, is damaged", notesChunk)
 	}
 	return nil
@@ -104,7 +106,8 @@ func EncodeWAV(w Waveform, comment string) (size int64, write func(io.Writer) er
 	le.PutUint32(header[4:], uint32(size-8))
 
 	return size, func(to io.Writer) error {
-		out, frame := bufio.NewWriterSize(to, readBytes), make([]byte, frameBytes)
+		out := bufio.NewWriterSize(to, readBytes)
+		frame := make([]byte, frameBytes)
 		_, _ = out.Write(header) // Flush reports any error
 		for p, piece := range w.Samples[0] {
 			for i := range piece {

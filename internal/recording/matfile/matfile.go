@@ -126,7 +126,9 @@ func (p *parser) elements(data []byte) (all []element, err error) {
 		if len(all) > maxArrays {
 			return nil, errTooMany
 		}
-		kind, size, start := p.order.Uint32(data), int64(p.order.Uint32(data[4:])), int64(tagBytes)
+		kind := p.order.Uint32(data)
+		size := int64(p.order.Uint32(data[4:]))
+		start := int64(tagBytes)
 		// Up to four bytes of data may share the tag's eight.
 		if kind>>16 != 0 {
 			kind, size, start = kind&0xFFFF, int64(kind>>16), tagBytes/2

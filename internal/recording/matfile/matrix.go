@@ -125,7 +125,9 @@ func (p *parser) addFields(parts []element, structs int, path string, depth int)
 	if len(parts) < 2 || len(parts[0].data) != 4 {
 		return errDamaged
 	}
-	length, names, values := int64(p.order.Uint32(parts[0].data)), parts[1].data, parts[2:]
+	length := int64(p.order.Uint32(parts[0].data))
+	names := parts[1].data
+	values := parts[2:]
 	fields := int64(len(names)) / max(length, 1)
 	if int64(len(values)) != fields*int64(structs) {
 		return errDamaged

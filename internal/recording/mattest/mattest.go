@@ -105,7 +105,10 @@ func (f File) matrix(name string, value any) []byte {
 		class, rows, columns, body = 4, 1, len(characters), f.element(4, characters)
 	case Matrix:
 		codes := numberCodes[reflect.TypeOf(v.Values).Elem().Kind()]
-		class, rows, columns, body = codes[0], v.Rows, v.Columns, f.element(codes[1], v.Values)
+		class = codes[0]
+		rows = v.Rows
+		columns = v.Columns
+		body = f.element(codes[1], v.Values)
 	case Cell:
 		class, rows, columns = 1, 1, len(v)
 		for _, each := range v {
@@ -116,7 +119,8 @@ func (f File) matrix(name string, value any) []byte {
 	default:
 		return f.matrix(name, Matrix{reflect.ValueOf(v).Len(), 1, v})
 	}
-	flags, dims := f.element(6, []uint32{class, 0}), f.element(5, []int32{int32(rows), int32(columns)})
+	flags := f.element(6, []uint32{class, 0})
+	dims := f.element(5, []int32{int32(rows), int32(columns)})
 	return f.element(14, bytes.Join([][]byte{flags, dims, f.element(1, []byte(name)), body}, nil))
 }
 

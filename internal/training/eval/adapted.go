@@ -47,7 +47,8 @@ func Compare(ctx context.Context, before, after *modelbundle.Bundle, lives []*li
 				c.Measure, c.Before, c.After)
 		}
 	}
-	was, is := meanHours(scores[0], unaidedPhase.model), meanHours(scores[1], unaidedPhase.model)
+	was := meanHours(scores[0], unaidedPhase.model)
+	is := meanHours(scores[1], unaidedPhase.model)
 	if was != nil && is != nil {
 		const measure = "share of readings in alarm whose interval holds the truth"
 		changes = append(changes, Change{measure, was.Coverage, is.Coverage})

@@ -84,7 +84,8 @@ func alarmTable(title string, scores []Score) Table {
 	for _, s := range scores {
 		a, name := s.Alarms, s.Name
 		if s.Failed {
-			critical, plain = append(critical, a.Critical), append(plain, a.Plain)
+			critical = append(critical, a.Critical)
+			plain = append(plain, a.Plain)
 		} else {
 			name += " [DID NOT FAIL]"
 		}
@@ -99,7 +100,9 @@ func alarmTable(title string, scores []Score) Table {
 
 // summarise counts a missed alarm as no warning at all.
 func summarise(alarms []*Alarm) string {
-	timely, hoursLeft, snapshots := 0, make([]float64, len(alarms)), make([]float64, len(alarms))
+	timely := 0
+	hoursLeft := make([]float64, len(alarms))
+	snapshots := make([]float64, len(alarms))
 	for i, a := range alarms {
 		if a.Timely() {
 			timely++

@@ -26,8 +26,10 @@ func (s Score) judgeHours() *HoursScore {
 	h := &HoursScore{Unaided: s.judgeEstimates(s.forecasts, true)}
 	if s.ExpectedLife > 0 {
 		byAge := s.ageOnlyForecasts()
-		h.Whole, h.Damage = s.judgeEstimates(s.informed, false), s.judgeEstimates(s.informed, true)
-		h.AgeOnly, h.AgeOnlyDamage = s.judgeEstimates(byAge, false), s.judgeEstimates(byAge, true)
+		h.Whole = s.judgeEstimates(s.informed, false)
+		h.Damage = s.judgeEstimates(s.informed, true)
+		h.AgeOnly = s.judgeEstimates(byAge, false)
+		h.AgeOnlyDamage = s.judgeEstimates(byAge, true)
 	}
 	return h
 }
@@ -37,7 +39,8 @@ func (s Score) judgeEstimates(forecasts []monitor.Forecast, onlyDamaged bool) *m
 	var truths []float64
 	for i, p := range s.life.Points {
 		if e := forecasts[i].Hours; e != nil && p.Hours < s.Hours && (p.Damaged() || !onlyDamaged) {
-			estimates, truths = append(estimates, *e), append(truths, s.Hours-p.Hours)
+			estimates = append(estimates, *e)
+			truths = append(truths, s.Hours-p.Hours)
 		}
 	}
 	return metrics.JudgeHours(estimates, truths)
@@ -45,7 +48,8 @@ func (s Score) judgeEstimates(forecasts []monitor.Forecast, onlyDamaged bool) *m
 
 // ageOnlyForecasts are those of the age against the expected life, which must be known.
 func (s Score) ageOnlyForecasts() []monitor.Forecast {
-	model, all := hours.Model{Life: hours.UsualLife}, make([]monitor.Forecast, len(s.life.Points))
+	model := hours.Model{Life: hours.UsualLife}
+	all := make([]monitor.Forecast, len(s.life.Points))
 	for i, p := range s.life.Points {
 		left := model.Estimate(hours.Evidence{Age: p.Hours, ExpectedLife: s.ExpectedLife})
 		all[i] = monitor.Forecast{Hours: left, RULHIWSAN: new(float32(left.Hours / (p.Hours + left.Hours)))}

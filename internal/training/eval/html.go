@@ -38,7 +38,8 @@ func (r *Report) Write(dir string) error {
 		s := section{Title: title}
 		for _, c := range charts {
 			drawn, err := c.picture()
-			s.Plots, chartErr = append(s.Plots, drawn), errors.Join(chartErr, err)
+			s.Plots = append(s.Plots, drawn)
+			chartErr = errors.Join(chartErr, err)
 		}
 		sections = append(sections, s)
 	}
@@ -74,7 +75,7 @@ func (s Score) charts() (charts []*chart) {
 	}
 	charts = append(charts, s.indicatorChart(ages))
 	if s.HIWSAN != nil {
-		c := newChart("Share of the life left", ageAxis)
+		c := newChart("Fraction of life left", ageAxis)
 		c.line("truth", grey, ages, s.each(s.Left))
 		c.line("rul_hiwsan", blue, ages, shares(s.forecasts, hiwsanOf))
 		if s.HIWSAN.Informed != nil {
@@ -92,7 +93,9 @@ func (s Score) charts() (charts []*chart) {
 }
 
 func (s Score) indicatorChart(ages []float64) *chart {
-	rms, hi, encoder := make([]float64, len(ages)), make([]float64, len(ages)), make([]float64, len(ages))
+	rms := make([]float64, len(ages))
+	hi := make([]float64, len(ages))
+	encoder := make([]float64, len(ages))
 	for i, p := range s.life.Points {
 		rms[i] = p.RMS
 		if p.Observation != nil {
@@ -118,14 +121,16 @@ func (s Score) hoursChart() *chart {
 	points := s.life.Points[:len(s.life.Points)-1]
 	for i, p := range points {
 		if e := s.informed[i].Hours; e != nil {
-			ages, medians = append(ages, p.Hours), append(medians, e.Hours)
-			lows, highs = append(lows, e.Low), append(highs, e.High)
+			ages = append(ages, p.Hours)
+			medians = append(medians, e.Hours)
+			lows = append(lows, e.Low)
+			highs = append(highs, e.High)
 		}
 	}
 	if ages == nil {
 		return nil
 	}
-	c := newChart("Hours left", ageAxis)
+	c := newChart("RUL in hours", ageAxis)
 	c.Y.Scale, c.Y.Tick.Marker = plot.LogScale{}, plot.LogTicks{Prec: -1}
 	c.band("80% interval", ages, lows, highs)
 	if s.Failed {

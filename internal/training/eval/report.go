@@ -113,7 +113,8 @@ func (r *Report) addPredictions(predictions ...Prediction) {
 		r.Challenge = new(Challenge)
 	}
 	c := r.Challenge
-	c.Predictions, c.Score = append(c.Predictions, predictions...), 0
+	c.Predictions = append(c.Predictions, predictions...)
+	c.Score = 0
 	for _, p := range c.Predictions {
 		c.Score += p.Accuracy / float64(len(c.Predictions))
 	}
@@ -129,7 +130,8 @@ func LeaveOneOut(ctx context.Context, job learn.Job, lives []*life.Life, progres
 	}
 	defer os.RemoveAll(work)
 
-	done, reports := progress("training and scoring the folds", len(folds)), make([]*Report, len(folds))
+	done := progress("training and scoring the folds", len(folds))
+	reports := make([]*Report, len(folds))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for i, fold := range folds {
@@ -156,7 +158,8 @@ func LeaveOneOut(ctx context.Context, job learn.Job, lives []*life.Life, progres
 	all := reports[0]
 	all.Method = fmt.Sprintf("a bundle for each bearing, trained on the others with seed %d", job.Settings.Seed)
 	for _, r := range reports[1:] {
-		all.Lives, all.Slow = append(all.Lives, r.Lives...), append(all.Slow, r.Slow...)
+		all.Lives = append(all.Lives, r.Lives...)
+		all.Slow = append(all.Slow, r.Slow...)
 		if r.Challenge != nil {
 			all.addPredictions(r.Challenge.Predictions...)
 		}

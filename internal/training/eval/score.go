@@ -16,7 +16,7 @@ import (
 	"edged/internal/training/metrics"
 )
 
-// missedAfter is the share of a life after which an onset comes too late to count.
+// missedAfter is the fraction of a life after which an onset comes too late to count.
 const missedAfter = 0.98
 
 // Score is how a bundle did on one life, over every running snapshot. A share that
@@ -44,7 +44,7 @@ type Score struct {
 	forecasts, informed []monitor.Forecast
 }
 
-// HIWSANScore is for the share of the whole life that is left.
+// HIWSANScore is for the fraction of the whole life that is left.
 type HIWSANScore struct {
 	metrics.Errors
 	AgeOnly metrics.Errors `json:"age_only"`
@@ -55,9 +55,9 @@ type HIWSANScore struct {
 	InformedAgeOnly *metrics.Errors `json:"age_only_with_expected_life"`
 }
 
-// ASHScore is for the share of the life after onset that is left.
+// ASHScore is for the fraction of the life after onset that is left.
 type ASHScore struct {
-	// FPT is the onset as a share of the life, and 1 if there was none.
+	// FPT is the onset as a fraction of the life, and 1 if there was none.
 	FPT float64 `json:"fpt"`
 	// Missed is true if the onset came too late. Its MSE is then small for any model.
 	Missed bool `json:"missed"`
@@ -82,10 +82,12 @@ func Run(ctx context.Context, bundle *modelbundle.Bundle, lives ...*life.Life) (
 		return nil, err
 	}
 	known := slices.Concat(life.Infos(lives), record.Labelled)
-	twice, expected := slices.Clone(lives), make([]float64, len(lives))
+	twice := slices.Clone(lives)
+	expected := make([]float64, len(lives))
 	for _, l := range lives {
 		if hours := cmp.Or(l.Expected, l.ExpectedLife(known)); hours > 0 {
-			twice, expected = append(twice, l), append(expected, hours)
+			twice = append(twice, l)
+			expected = append(expected, hours)
 		}
 	}
 	forecasts, err := life.ForecastEach(ctx, bundle, twice, expected)
@@ -120,9 +122,12 @@ func Judge(l *life.Life, forecasts []monitor.Forecast, training []life.Info) Sco
 	s := Score{Info: l.Info, Alarms: JudgeAlarms(l), life: l, forecasts: forecasts, informed: forecasts}
 	var hi, rms []float64
 	for _, p := range l.Observed() {
-		hi, rms = append(hi, p.Observation.HI), append(rms, p.RMS)
+		hi = append(hi, p.Observation.HI)
+		rms = append(rms, p.RMS)
 	}
-	s.HI, s.RMS, s.HIEncoder = metrics.Judge(hi), metrics.Judge(rms), s.EncoderQuality(metrics.MinMax)
+	s.HI = metrics.Judge(hi)
+	s.RMS = metrics.Judge(rms)
+	s.HIEncoder = s.EncoderQuality(metrics.MinMax)
 	if last := forecasts[len(forecasts)-1]; l.Failed && last.RULHIWSAN != nil {
 		truths := s.each(l.Left)
 		s.HIWSAN = &HIWSANScore{
@@ -164,7 +169,9 @@ func (s Score) onsetIndex() int {
 }
 
 func (s Score) judgeASH(training []life.Info) *ASHScore {
-	onset, first, truths := s.Hours, s.onsetIndex(), s.each(s.LeftAfterOnset)
+	onset := s.Hours
+	first := s.onsetIndex()
+	truths := s.each(s.LeftAfterOnset)
 	if s.OnsetHours != nil {
 		onset = *s.OnsetHours
 	}
@@ -210,7 +217,7 @@ func (s Score) each(of func(hours float64) float64) []float64 {
 	return values
 }
 
-// leftByAge is the median share of life left among the lives that outlived this
+// leftByAge is the median fraction of life left among the lives that outlived this
 // age, and 0 if none did.
 func leftByAge(hours float64, lives []life.Info) float64 {
 	var shares []float64

@@ -43,9 +43,11 @@ func concludeHours(scores []Score) (sentences []string) {
 
 // concludeHIWSAN goes by the expected life where there is one.
 func concludeHIWSAN(rate string, scores []Score) string {
-	mae, byAge := mean(scores, informedMAE), mean(scores, informedAgeMAE)
+	mae := mean(scores, informedMAE)
+	byAge := mean(scores, informedAgeMAE)
 	if math.IsNaN(mae) {
-		mae, byAge = mean(scores, hiwsanMAE), mean(scores, ageMAE)
+		mae = mean(scores, hiwsanMAE)
+		byAge = mean(scores, ageMAE)
 	}
 	if math.IsNaN(mae) {
 		return ""

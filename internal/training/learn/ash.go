@@ -91,8 +91,11 @@ func (c *curve) paperInput(index int) modelinput.ASHInput {
 // drawLabelled returns a moment after an onset, with its label (section 4.1). A
 // blend of two lives' wear is spliced onto another's start, with yet others' length and level.
 func (n *ash) drawLabelled(curves []*curve) (modelinput.ASHInput, float32) {
-	start, wear, timing, level, passed := pick(n.rng, curves), pick(n.rng, curves), pick(n.rng, curves),
-		pick(n.rng, curves), n.rng.Float64()
+	start := pick(n.rng, curves)
+	wear := pick(n.rng, curves)
+	timing := pick(n.rng, curves)
+	level := pick(n.rng, curves)
+	passed := n.rng.Float64()
 	if n.settings.Paper {
 		return wear.paperInput(wear.indexAt(passed)), float32(1 - passed)
 	}
@@ -100,19 +103,26 @@ func (n *ash) drawLabelled(curves []*curve) (modelinput.ASHInput, float32) {
 		passed = 1 - endShare*(1-passed)*(1-passed)
 	}
 	if n.rng.Float64() < slowVariants {
-		start, wear, level = cmp.Or(start.slow, start), cmp.Or(wear.slow, wear), cmp.Or(level.slow, level)
+		start = cmp.Or(start.slow, start)
+		wear = cmp.Or(wear.slow, wear)
+		level = cmp.Or(level.slow, level)
 	}
 	length := float64(len(timing.roots)-timing.onset) * n.spread(maxStretchLog)
 	if n.rng.Float64() < ashLongVariants {
 		length = float64(n.drawLongLife())
 	}
-	startGain, wearGain, blend := n.spread(maxStartGainLog), n.spread(maxWearGainLog), n.rng.Float64()
-	initial, toOnset := scaled(start.initial, startGain), scaled(start.toOnset, startGain)
+	startGain := n.spread(maxStartGainLog)
+	wearGain := n.spread(maxWearGainLog)
+	blend := n.rng.Float64()
+	initial := scaled(start.initial, startGain)
+	toOnset := scaled(start.toOnset, startGain)
 	current := scaled(wear.growth(passed), wearGain*(1-blend))
 	floats.AddScaled(current, wearGain*blend, pick(n.rng, curves).growth(passed))
 	floats.AddConst(toOnset[len(toOnset)-1], current)
-	at, gain := level.indexAt(passed), n.spread(maxRiseGainLog)
-	rise, evidence := gain*level.rises[at], varied(level.evidence[at], float32(gain))
+	at := level.indexAt(passed)
+	gain := n.spread(maxRiseGainLog)
+	rise := gain * level.rises[at]
+	evidence := varied(level.evidence[at], float32(gain))
 	return modelinput.NewASHInput(initial, toOnset, current, 1+passed*length, rise, evidence), float32(1 - passed)
 }
 
@@ -165,7 +175,8 @@ func (n *ash) train(labelled, unlabelled []*life.Life, adapting bool) error {
 			return graph.Add(regression(left, inputs[3], !n.settings.Paper), regression(system, inputs[1], false))
 		},
 		draw: func() []*tensors.Tensor {
-			inputs, labels := make([]modelinput.ASHInput, ashBatch), make([]float32, ashBatch)
+			inputs := make([]modelinput.ASHInput, ashBatch)
+			labels := make([]float32, ashBatch)
 			for i := range inputs {
 				inputs[i], labels[i] = n.drawLabelled(sources)
 			}

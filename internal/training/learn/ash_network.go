@@ -73,7 +73,7 @@ func (n *ash) encode(hi *graph.Node, f form) (memory, system *graph.Node) {
 	return memory, graph.Reshape(n.systemHead.apply(memory), batch, -1)
 }
 
-// predict returns the share of the life after onset that is left, and the predicted
+// predict returns the fraction of the life after onset that is left, and the predicted
 // system HI.
 func (n *ash) predict(hi, system, context *graph.Node, f form) (left, predicted *graph.Node) {
 	batch := hi.Shape().Dim(0)
@@ -112,7 +112,9 @@ func (n *ash) withHoles(inputs []*graph.Node) []*graph.Node {
 	var operands []*graph.Node
 	results := inputs[len(infer.ASHSignature.Inputs):]
 	hole := func(l lstm, x *graph.Node, _ int) (result *graph.Node) {
-		operands, result, results = append(operands, l.operands(x)...), results[0], results[1:]
+		operands = append(operands, l.operands(x)...)
+		result = results[0]
+		results = results[1:]
 		return graph.Reshape(result, -1, ashWidth)
 	}
 	left, _ := n.predict(inputs[0], inputs[1], inputs[2], form{hole, mixColumns})
@@ -122,7 +124,8 @@ func (n *ash) withHoles(inputs []*graph.Node) []*graph.Node {
 func (n *ash) stack(inputs ...modelinput.ASHInput) []*tensors.Tensor {
 	var hi, system, context []float32
 	for _, in := range inputs {
-		hi, system = append(hi, in.HI...), append(system, in.System...)
+		hi = append(hi, in.HI...)
+		system = append(system, in.System...)
 		context = append(context, in.Context[:n.contextWidth]...)
 	}
 	return []*tensors.Tensor{
@@ -134,7 +137,8 @@ func (n *ash) stack(inputs ...modelinput.ASHInput) []*tensors.Tensor {
 
 func (n *ash) export(dir string) (*infer.Model, error) {
 	evidence := n.contextWidth - modelinput.ContextWidth
-	input, exec := infer.ProbeASHInput(evidence), model.MustNewExec(n.backend, n.store, n.left)
+	input := infer.ProbeASHInput(evidence)
+	exec := model.MustNewExec(n.backend, n.store, n.left)
 	defer exec.Finalize()
 	probe, err := call(exec, n.stack(input)...)
 	if err != nil {

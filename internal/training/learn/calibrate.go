@@ -70,10 +70,10 @@ func (job Job) histories(ctx context.Context, dir string) (all []history, err er
 	return all, nil
 }
 
-// calibrate fits the model of remaining life, or takes the spare one. It adds how long the user's own bearings last.
+// calibrate fits the model of remaining life, or takes the fallback. It adds how long the user's own bearings last.
 func (job Job) calibrate(ctx context.Context, dir string) (*hours.Model, *Ablation, error) {
 	if job.Settings.Folds == 0 {
-		return job.SpareHours, nil, nil
+		return job.FallbackHours, nil, nil
 	}
 	all, err := job.histories(ctx, dir)
 	if err != nil {
@@ -81,7 +81,7 @@ func (job Job) calibrate(ctx context.Context, dir string) (*hours.Model, *Ablati
 	}
 	model, ablation := fitHours(all)
 	if model == nil {
-		return job.SpareHours, nil, nil
+		return job.FallbackHours, nil, nil
 	}
 	if median, count := life.TypicalLife(life.OwnRig, life.Infos(job.Labelled)); count >= FewestToCalibrate {
 		model.MedianHours = median
@@ -99,7 +99,7 @@ func (job Job) recalibrate(ctx context.Context, adapted *modelbundle.Bundle) (*h
 	}
 	defer base.Close()
 	if base.RemainingLife() == nil {
-		return job.SpareHours, nil
+		return job.FallbackHours, nil
 	}
 	model := *base.RemainingLife()
 	if !model.Damage.UsesNetworks() {

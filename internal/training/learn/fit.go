@@ -27,10 +27,10 @@ type Job struct {
 	// Base is the folder of a bundle to go on from, if any.
 	Base    string
 	Library string
-	// SpareHours, if set, stands in where the hours cannot be calibrated.
-	SpareHours *hours.Model
-	// SpareNetworks, if set, is the folder of a bundle whose networks serve if every life is a trend table.
-	SpareNetworks string
+	// FallbackHours, if set, stands in where the hours cannot be calibrated.
+	FallbackHours *hours.Model
+	// FallbackNetworks, if set, is the folder of a bundle whose networks serve if every life is a trend table.
+	FallbackNetworks string
 	// Progress may be nil.
 	Progress life.Progress
 	// Approve, if set, can refuse the finished bundle.
@@ -136,8 +136,8 @@ func (job Job) write(ctx context.Context, dir string) error {
 	}
 	maps.Copy(losses[0], losses[1])
 	record.Settings, record.Losses = r.Settings, losses[0]
-	record.Labelled, record.Unlabelled = merged(record.Labelled, job.Labelled),
-		merged(record.Unlabelled, job.Unlabelled)
+	record.Labelled = merged(record.Labelled, job.Labelled)
+	record.Unlabelled = merged(record.Unlabelled, job.Unlabelled)
 	record.Ablation = nil
 	var remainingLife *hours.Model
 	if job.Base == "" {
@@ -172,7 +172,7 @@ func (r *run) plan() error {
 	case r.Base != "" && (len(r.Labelled) == 0 || len(life.WithSpectra(r.Unlabelled)) < len(r.Unlabelled)):
 		return errors.New("adapting needs spectra, and a trend table has none: give it to `train fit`")
 	case len(r.Labelled) == 0:
-		r.Base, r.Settings.PredictorSteps = r.SpareNetworks, 0
+		r.Base, r.Settings.PredictorSteps = r.FallbackNetworks, 0
 	case !r.Settings.trainsNetworks():
 		return errors.New("no life has an onset, so there is nothing to train the ASH model on")
 	}

@@ -26,8 +26,8 @@ func (s Settings) variantCounts(targets int) (int, int) {
 // train runs both stages, and returns the distance at which a source typically ends.
 func (n *hiwsan) train(labelled, unlabelled []*life.Life, adapting bool) (distanceScale float64, err error) {
 	sourceCount, targetCount := n.settings.variantCounts(len(unlabelled))
-	sources, targets := n.sequences(labelled, sourceCount, n.drawSource),
-		n.sequences(unlabelled, targetCount, n.drawTarget)
+	sources := n.sequences(labelled, sourceCount, n.drawSource)
+	targets := n.sequences(unlabelled, targetCount, n.drawTarget)
 	encoder, predictor := n.settings.hiwsanParts()
 	if err := n.pretrain(encoder, slices.Concat(sources, targets)); err != nil {
 		return 0, err

@@ -111,8 +111,8 @@ func (n *hiwsan) align(p part, sources, targets []encoded) error {
 			predictions := graph.Reshape(n.predict(inputs[2]), alignPairs, 2*alignMoments)
 			if !n.settings.Paper {
 				// If both sides could move, the LMMD would be least for one constant answer.
-				source, target := graph.StopGradient(columns(predictions, 0, alignMoments)),
-					columns(predictions, alignMoments, 2*alignMoments)
+				source := graph.StopGradient(columns(predictions, 0, alignMoments))
+				target := columns(predictions, alignMoments, 2*alignMoments)
 				predictions = graph.Concatenate([]*graph.Node{source, target}, 1)
 				loss = graph.Add(loss, graph.MulScalar(rises(target), risePenalty*n.settings.Lambda))
 			}
@@ -128,11 +128,13 @@ func (n *hiwsan) align(p part, sources, targets []encoded) error {
 }
 
 func (n *hiwsan) drawLabelled(sources []encoded) []*tensors.Tensor {
-	encodings, labels := make([]float32, 0, labelledMoments*n.predictorInputs()), make([]float32, labelledMoments)
+	encodings := make([]float32, 0, labelledMoments*n.predictorInputs())
+	labels := make([]float32, labelledMoments)
 	for i := range labels {
 		e := pick(n.rng, sources)
 		step := e.stepAt(n.rng.Float64())
-		encodings, labels[i] = append(encodings, e.encodings[step]...), float32(1-e.passed[step])
+		encodings = append(encodings, e.encodings[step]...)
+		labels[i] = float32(1 - e.passed[step])
 	}
 	return []*tensors.Tensor{tensor(encodings, labelledMoments, n.predictorInputs()),
 		tensor(labels, labelledMoments, 1)}
@@ -142,7 +144,8 @@ func (n *hiwsan) drawPairs(sources, targets []encoded) []*tensors.Tensor {
 	encodings := make([]float32, 0, alignPairs*2*alignMoments*n.predictorInputs())
 	var weights []float32
 	for range alignPairs {
-		source, target := pick(n.rng, sources), pick(n.rng, targets)
+		source := pick(n.rng, sources)
+		target := pick(n.rng, targets)
 		var hi [2][]float64
 		for side, e := range []encoded{source, target} {
 			upTo := 1.0
@@ -152,7 +155,8 @@ func (n *hiwsan) drawPairs(sources, targets []encoded) []*tensors.Tensor {
 			var distances []float64
 			for moment := range alignMoments {
 				step := e.stepAt(upTo * (float64(moment) + n.rng.Float64()) / alignMoments)
-				encodings, distances = append(encodings, e.encodings[step]...), append(distances, e.distance(step))
+				encodings = append(encodings, e.encodings[step]...)
+				distances = append(distances, e.distance(step))
 			}
 			hi[side] = n.settings.Scaling.Apply(distances)
 		}
@@ -165,7 +169,7 @@ func (n *hiwsan) drawPairs(sources, targets []encoded) []*tensors.Tensor {
 }
 
 // passedAsFarAs returns how much of a source it takes to wear as far as a target
-// has. Aligned with whole lives, a sound bearing would be taught that it is dying.
+// has. Aligned with whole lives, a healthy bearing would be taught that it is dying.
 func (s sequence) passedAsFarAs(target sequence) float64 {
 	if !target.unfinished {
 		return 1

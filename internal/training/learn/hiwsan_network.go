@@ -57,7 +57,8 @@ func newHIWSAN(t *trainer, inputWidth, evidence int) *hiwsan {
 	if !t.settings.NoDilation {
 		n.projection = t.newDense("projection", hiddenWidth, encodingWidth)
 	}
-	n.centre, n.scale = t.newConstant("centre", n.predictorInputs()), t.newConstant("scale", n.predictorInputs())
+	n.centre = t.newConstant("centre", n.predictorInputs())
+	n.scale = t.newConstant("scale", n.predictorInputs())
 	n.hidden = t.newDense("hidden", n.predictorInputs(), predictorWidth)
 	n.output = t.newDense("output", predictorWidth, 1)
 	n.whole = model.MustNewExec(t.backend, t.store,
@@ -128,7 +129,7 @@ func (n *hiwsan) encode(input *graph.Node, convolve convolver) *graph.Node {
 	return graph.Concatenate([]*graph.Node{x, columns(input, n.inputWidth, n.stepWidth())}, 1)
 }
 
-// predict maps such rows to the share of life left. The sigmoid is ours: it keeps
+// predict maps such rows to the fraction of life left. The sigmoid is ours: it keeps
 // a share between 0 and 1 on machines unlike any in training.
 func (n *hiwsan) predict(encoding *graph.Node) *graph.Node {
 	encoding = graph.Mul(graph.Sub(encoding, n.centre.NodeValue(encoding)), n.scale.NodeValue(encoding))
@@ -139,12 +140,13 @@ func (n *hiwsan) predict(encoding *graph.Node) *graph.Node {
 	return graph.Sigmoid(left)
 }
 
-// run passes a whole sequence through, and returns each step's encoding and share of life left.
+// run passes a whole sequence through, and returns each step's encoding and fraction of life left.
 func (n *hiwsan) run(inputs [][]float32) (encodings [][]float32, left []float32, err error) {
 	// Each length compiles a graph, so there are few of them.
 	const granule = 96
 	rows := (len(inputs) + granule - 1) / granule * granule
-	flat, mask := make([]float32, rows*n.stepWidth()), make([]float32, rows)
+	flat := make([]float32, rows*n.stepWidth())
+	mask := make([]float32, rows)
 	for i, input := range inputs {
 		copy(flat[i*n.stepWidth():][:n.stepWidth()], input)
 		mask[i] = 1

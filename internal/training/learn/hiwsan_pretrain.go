@@ -45,7 +45,8 @@ func (n *hiwsan) pretrain(p part, sequences []sequence) error {
 // One view starts before the overlap, and the other may end after it.
 func (n *hiwsan) drawCrops(c cropping, sequences []sequence) []*tensors.Tensor {
 	width, window := n.stepWidth(), c.reach+c.ahead
-	views, mask := make([]float32, 2*c.pairs*window*width), make([]float32, 2*c.pairs*window)
+	views := make([]float32, 2*c.pairs*window*width)
+	mask := make([]float32, 2*c.pairs*window)
 	overlap := pick(n.rng, c.overlaps)
 	for pair := range c.pairs {
 		seq := pick(n.rng, sequences)

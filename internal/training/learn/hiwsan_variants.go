@@ -67,7 +67,8 @@ func newCourse(l *life.Life) *course {
 	for i, p := range points {
 		pool.Add(p.Observation)
 		if (len(points)-1-i)%(len(points)/coursePoints+1) == 0 {
-			c.inputs, c.evidence = append(c.inputs, pool.Input()), append(c.evidence, evidence[i])
+			c.inputs = append(c.inputs, pool.Input())
+			c.evidence = append(c.evidence, evidence[i])
 		}
 	}
 	if l.Slow != nil {
@@ -119,8 +120,8 @@ func (t *trainer) drawSource(courses []*course) sequence {
 	if t.rng.Float64() < longVariants && !t.settings.NoLongLives {
 		m.length = t.drawLongLife()
 		if t.rng.Float64() < quietVariants {
-			m.quiet, m.quietRoot = int64(maxQuietShare*t.rng.Float64()*float64(m.length)),
-				float32(2*math.Sqrt(maxQuietHI)*t.rng.Float64())
+			m.quiet = int64(maxQuietShare * t.rng.Float64() * float64(m.length))
+			m.quietRoot = float32(2 * math.Sqrt(maxQuietHI) * t.rng.Float64())
 		}
 	}
 	if t.rng.Float64() < expectedVariants {
@@ -135,7 +136,8 @@ func (t *trainer) drawLongLife() int64 {
 
 func (t *trainer) drawTarget(courses []*course) sequence {
 	m, c := t.drawGains(), pick(t.rng, courses)
-	m.courses, m.length = [4]*course{c, c, c, c}, int64(float64(c.snapshots)*t.spread(maxTargetStretchLog))
+	m.courses = [4]*course{c, c, c, c}
+	m.length = int64(float64(c.snapshots) * t.spread(maxTargetStretchLog))
 	return m.sequence()
 }
 
@@ -161,8 +163,8 @@ func (m mixture) sequence() sequence {
 				}
 			}
 		}
-		input[modelinput.HIAt], input[modelinput.AgeAt] = max(input[modelinput.HIAt], m.quietRoot),
-			modelinput.Clock(float64(age))
+		input[modelinput.HIAt] = max(input[modelinput.HIAt], m.quietRoot)
+		input[modelinput.AgeAt] = modelinput.Clock(float64(age))
 		evidence := m.evidence(age)
 		seq.inputs = append(seq.inputs, append(input, evidence[:]...))
 		seq.passed = append(seq.passed, float64(age+baselineSnapshots)/float64(m.length+baselineSnapshots))
@@ -188,8 +190,8 @@ func (m mixture) evidence(age int64) (e modelinput.Evidence) {
 func rawSequence(l *life.Life) sequence {
 	seq := sequence{unfinished: !l.Failed}
 	for _, p := range l.Points {
-		seq.inputs, seq.passed = append(seq.inputs, append(p.Raw[:len(p.Raw):len(p.Raw)], 0)),
-			append(seq.passed, p.Hours/l.Hours)
+		seq.inputs = append(seq.inputs, append(p.Raw[:len(p.Raw):len(p.Raw)], 0))
+		seq.passed = append(seq.passed, p.Hours/l.Hours)
 	}
 	return seq
 }

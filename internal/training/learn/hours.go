@@ -42,7 +42,8 @@ func newHistory(l *life.Life, forecasts []monitor.Forecast) history {
 			h.damaged = append(h.damaged, e)
 		}
 	}
-	h.whole, h.damaged = sampled(h.whole), sampled(h.damaged)
+	h.whole = sampled(h.whole)
+	h.damaged = sampled(h.damaged)
 	return h
 }
 
@@ -60,7 +61,8 @@ func (h history) judge(m hours.Model, readings []hours.Evidence, expectedLife fl
 	var truths []float64
 	for _, e := range readings {
 		e.ExpectedLife = expectedLife
-		estimates, truths = append(estimates, *m.Estimate(e)), append(truths, h.Hours-e.Age)
+		estimates = append(estimates, *m.Estimate(e))
+		truths = append(truths, h.Hours-e.Age)
 	}
 	return metrics.JudgeHours(estimates, truths)
 }

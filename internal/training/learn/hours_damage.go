@@ -76,7 +76,8 @@ func fitDamage(all []history) (hours.Damage, Ablation) {
 	var sizes, weights []float64
 	for _, h := range all {
 		for _, miss := range h.misses(settings.fit(h.others(all))) {
-			sizes, weights = append(sizes, math.Abs(miss)), append(weights, 1/float64(len(h.damaged)))
+			sizes = append(sizes, math.Abs(miss))
+			weights = append(weights, 1/float64(len(h.damaged)))
 		}
 	}
 	stat.SortWeighted(sizes, weights)
@@ -111,7 +112,8 @@ func (s damageSettings) newPhase(h history, d hours.Damage) (p phase) {
 			e.HIWSAN, e.ASH = nil, nil
 		}
 		terms, base := d.Terms(e)
-		p.terms, p.targets = append(p.terms, terms), append(p.targets, math.Log(h.Hours-e.Age)-base)
+		p.terms = append(p.terms, terms)
+		p.targets = append(p.targets, math.Log(h.Hours-e.Age)-base)
 		// A reading's part in the fall of a least-squares line through them all.
 		part := 12 * ((count-1)/2 - float64(i)) / (count*count - 1)
 		floats.AddScaled(p.fall[:], part, terms[:])
@@ -141,7 +143,8 @@ func (s damageSettings) fit(all []history) (d hours.Damage) {
 		levels = append(levels, h.failureLevel)
 	}
 	mean, spread := stat.PopMeanStdDev(levels, nil)
-	d.FailureLevel, d.FailureSpread = mean, math.Hypot(spread, leastFailureSpread)
+	d.FailureLevel = mean
+	d.FailureSpread = math.Hypot(spread, leastFailureSpread)
 
 	var phases []phase
 	for _, h := range all {

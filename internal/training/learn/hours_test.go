@@ -78,7 +78,7 @@ func TestTheNetworksCountOnlyIfTheyHelp(t *testing.T) {
 
 func TestTrendTablesTrainTheHoursAndBorrowTheNetworks(t *testing.T) {
 	lives := madeUp(4, 0.1)
-	job := Job{Settings: Defaults(), Labelled: lives, SpareNetworks: testkit.Models()}
+	job := Job{Settings: Defaults(), Labelled: lives, FallbackNetworks: testkit.Models()}
 	_, bundle := fit(t, job)
 	typical, _ := life.TypicalLife(life.OwnRig, life.Infos(lives))
 	if m := bundle.Manifest; bundle.RemainingLife().MedianHours != typical || m.HIWSAN == nil || m.ASH == nil {

@@ -52,7 +52,7 @@ func lmmd(predictions, weights *graph.Node) *graph.Node {
 }
 
 // regression is the mean squared error of equation 5 or, if absolute, the mean
-// absolute error. That is what a share of life is scored by.
+// absolute error. That is what a fraction of life is scored by.
 func regression(estimates, truths *graph.Node, absolute bool) *graph.Node {
 	if absolute {
 		return graph.ReduceAllMean(graph.Abs(graph.Sub(estimates, truths)))

@@ -24,12 +24,13 @@ type Record struct {
 
 // RecordOf returns a bundle's record, which is empty if it has none.
 func RecordOf(bundle *modelbundle.Bundle) (r Record, err error) {
-	if data := bundle.Manifest.Training; data != nil {
-		if err = json.Unmarshal(data, &r); err != nil {
-			err = fmt.Errorf("the training record of model %s is damaged: %w", bundle.ID(), err)
-		}
+	if bundle.Manifest.Training == nil {
+		return r, nil
 	}
-	return r, err
+	if err := json.Unmarshal(bundle.Manifest.Training, &r); err != nil {
+		return r, fmt.Errorf("the training record of model %s is damaged: %w", bundle.ID(), err)
+	}
+	return r, nil
 }
 
 // Saw says how training saw a life: "labelled", "unlabelled", or "" if it did not.

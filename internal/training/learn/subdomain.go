@@ -14,7 +14,8 @@ const subdomains = 2
 // counts the same and lies in the first subdomain, which makes it an MMD.
 func appendWeights(weights []float32, sourceHI, targetHI []float64, plain bool) []float32 {
 	if plain {
-		sourceHI, targetHI = slices.Repeat([]float64{1}, len(sourceHI)), slices.Repeat([]float64{1}, len(targetHI))
+		sourceHI = slices.Repeat([]float64{1}, len(sourceHI))
+		targetHI = slices.Repeat([]float64{1}, len(targetHI))
 	}
 	for subdomain := range subdomains {
 		for side, hi := range [][]float64{sourceHI, targetHI} {

@@ -145,7 +145,8 @@ func drawAhead(steps int, objectives []objective) (batches <-chan []*tensors.Ten
 		}
 	}()
 	return drawn, func() {
-		for stopped.Store(true); <-drawn != nil; {
+		stopped.Store(true)
+		for range drawn {
 			continue
 		}
 	}

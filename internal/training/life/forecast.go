@@ -14,7 +14,9 @@ import (
 )
 
 // Forecasts returns what the daemon's forecaster says at each point, given an expected life in hours or 0.
-func (l *Life) Forecasts(ctx context.Context, bundle *modelbundle.Bundle, expectedLife float64) ([]monitor.Forecast, error) {
+func (l *Life) Forecasts(
+	ctx context.Context, bundle *modelbundle.Bundle, expectedLife float64,
+) ([]monitor.Forecast, error) {
 	var memory monitor.Memory
 	if l.Trend {
 		bundle = bundle.WithoutNetworks()

@@ -39,7 +39,7 @@ func (i Info) SharesSignalWith(other Info) bool {
 	return slices.ContainsFunc(i.Marks, func(mark string) bool { return slices.Contains(other.Marks, mark) })
 }
 
-// Left returns the share of a failed life that is left at an age.
+// Left returns the fraction of a failed life that is left at an age.
 func (i Info) Left(hours float64) float64 { return 1 - hours/i.Hours }
 
 // LeftAfterOnset is the ASH label: 1 up to the onset, and then falling to 0.

@@ -49,7 +49,7 @@ func (r Reader) Read(ctx context.Context, paths ...string) (all []*Life, err err
 		for _, l := range lives {
 			if l.Failed && !l.ShowsDamage() {
 				r.Warn(l.Name + " is taken to end in failure, but shows no damage at its end. " +
-					"If it did not fail, leave it out: it would teach that sound bearings are about to.")
+					"If it did not fail, leave it out: it would teach that healthy bearings are about to.")
 			}
 		}
 		all = append(all, lives...)

@@ -42,7 +42,8 @@ func (r Reader) readRecordings(ctx context.Context, path, columns string) (lives
 	progress := sync.OnceValue(func() func(int) {
 		return r.Progress("reading "+filepath.Base(path), stepsEach*len(dirs))
 	})
-	read, errs := make([]*Life, len(dirs)), make([]error, len(dirs))
+	read := make([]*Life, len(dirs))
+	errs := make([]error, len(dirs))
 	readers, ctx := errgroup.WithContext(ctx)
 	readers.SetLimit(recordingsAtOnce)
 	for i, dir := range dirs {

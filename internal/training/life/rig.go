@@ -28,7 +28,8 @@ func TypicalLife(rig string, lives []Info) (hours float64, count int) {
 	var lengths []float64
 	for _, l := range lives {
 		if l.Failed && l.Rig == rig && !slices.ContainsFunc(counted, l.SharesSignalWith) {
-			counted, lengths = append(counted, l), append(lengths, l.Hours)
+			counted = append(counted, l)
+			lengths = append(lengths, l.Hours)
 		}
 	}
 	if len(lengths) == 0 {

@@ -42,11 +42,13 @@ func FromSource(
 ) (*Life, error) {
 	format := src.Format()
 	bearing.Channels = format.Channels
-	full, slow := newWatcher(bearing, format, study), newSlowWatcher(bearing, format, study)
+	full := newWatcher(bearing, format, study)
+	slow := newSlowWatcher(bearing, format, study)
 	noise := rand.New(rand.NewPCG(1, 0))
 	frames := 0
 	err := acquire.Stream(ctx, src, func(b *acquire.Block) error {
-		for frames += b.Missed + b.Frames(); frames >= format.SnapshotFrames; frames -= format.SnapshotFrames {
+		frames += b.Missed + b.Frames()
+		for ; frames >= format.SnapshotFrames; frames -= format.SnapshotFrames {
 			tick()
 		}
 		if full.life.Marks == nil {

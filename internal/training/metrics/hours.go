@@ -82,7 +82,8 @@ func RankCorrelation(x, y []float64) float64 {
 
 // ranks gives equal values the mean of their ranks.
 func ranks(values []float64) []float64 {
-	sorted, all := slices.Sorted(slices.Values(values)), make([]float64, len(values))
+	sorted := slices.Sorted(slices.Values(values))
+	all := make([]float64, len(values))
 	for i, value := range values {
 		below := sort.SearchFloat64s(sorted, value)
 		upTo := sort.Search(len(sorted), func(j int) bool { return sorted[j] > value })

@@ -30,7 +30,8 @@ func Compare(estimates, truths []float64) (e Errors) {
 			e.Score, scored = e.Score+Accuracy(estimates[i], truth), scored+1
 		}
 	}
-	e.RMSE, e.Score = math.Sqrt(e.MSE), e.Score/max(scored, 1)
+	e.RMSE = math.Sqrt(e.MSE)
+	e.Score = e.Score / max(scored, 1)
 	return e
 }
 
@@ -70,7 +71,8 @@ func Judge(hi []float64) (q Quality) {
 			q.Rob += math.Exp(-math.Abs((value-trend[i])/value)) / float64(len(hi))
 		}
 	}
-	q.Mon, q.Trendability = math.Abs(q.Mon)/float64(len(hi)-1), stat.Correlation(times, hi, nil)
+	q.Mon = math.Abs(q.Mon) / float64(len(hi)-1)
+	q.Trendability = stat.Correlation(times, hi, nil)
 	q.Corr = math.Abs(q.Trendability)
 	q.CM = 0.4*q.Mon + 0.3*q.Corr + 0.3*q.Rob
 	return q

@@ -30,7 +30,9 @@ func (s Scaling) Apply(distances []float64) []float64 {
 	if len(distances) == 0 {
 		return hi
 	}
-	lowest, highest, mean := floats.Min(distances), floats.Max(distances), stat.Mean(distances, nil)
+	lowest := floats.Min(distances)
+	highest := floats.Max(distances)
+	mean := stat.Mean(distances, nil)
 	for i, d := range distances {
 		switch span := highest - lowest; {
 		case span == 0:

@@ -93,17 +93,20 @@ func planIndicators(l *lab) func() []eval.Table {
 		{"min-max, raw and two-sided", l.indicatorTrial("PRONOSTIA", tests, asHIWSANsPaper), nil, metrics.MinMax,
 			paper},
 	}
-	ablations, noise := l.encoderAblations("PRONOSTIA", tests), l.noiseLevels("PRONOSTIA", "1_3")
+	ablations := l.encoderAblations("PRONOSTIA", tests)
+	noise := l.noiseLevels("PRONOSTIA", "1_3")
 	xjtuTests, noisy := []string{"1_2", "1_3", "1_5"}, "1_3"
 	if len(l.bearings.among(named("XJTU-SY", xjtuTests...)...)) < len(xjtuTests) {
 		xjtuTests, noisy = xjtuTests[:1], xjtuTests[0]
 	}
 	const papers = "The paper's table 6 is the mean of 1_2, 1_3 and 1_5, and its table 15 is of 1_3."
-	xjtuAblations, xjtuNoise := l.encoderAblations("XJTU-SY", xjtuTests), l.noiseLevels("XJTU-SY", noisy)
+	xjtuAblations := l.encoderAblations("XJTU-SY", xjtuTests)
+	xjtuNoise := l.noiseLevels("XJTU-SY", noisy)
 	return func() []eval.Table {
 		for _, row := range append(xjtuAblations, xjtuNoise[len(xjtuNoise)-1]) {
 			if row.trial != nil {
-				cells, quoted := row.cells(), strings.Split(row.paper, ", ")
+				cells := row.cells()
+				quoted := strings.Split(row.paper, ", ")
 				l.headline("CM, "+row.name, cells[cmColumn], quoted[len(quoted)-1], "-")
 			}
 		}

@@ -48,7 +48,8 @@ func firstSeed(g grid) (first grid) {
 
 func planLeaveOneOut(l *lab) func() []eval.Table {
 	ageOnly := func(t *trial) { t.Settings.AgeOnly, t.Settings.EncoderSteps = true, 0 }
-	g, byAge := l.folds(false, eleven, eleven, l.seeds(), unchanged), l.folds(false, eleven, eleven, l.seeds(), ageOnly)
+	g := l.folds(false, eleven, eleven, l.seeds(), unchanged)
+	byAge := l.folds(false, eleven, eleven, l.seeds(), ageOnly)
 	byBenchAge := l.folds(false, eleven, eleven, 1, func(t *trial) {
 		ageOnly(t)
 		t.Settings.NoLongLives = true
