@@ -92,8 +92,9 @@ test-boot: deb-arm64
 # Kills, power cuts, a month's backlog and a year's readings.
 soak: setup
 	@scripts/need mosquitto:mosquitto mosquitto_sub:mosquitto-clients
-	go test -count=1 -timeout=3h -v ./e2e -run Soak -soak | $(EVIDENCE)
 	go test -count=1 -v ./publish -run PaceStays | $(EVIDENCE)
+	go test -count=1 -timeout=1h -v ./e2e -run '^TestSoak' -soak | $(EVIDENCE)
+	go test -count=1 -timeout=3h -v ./e2e -run SweepAYear -soak | $(EVIDENCE)
 
 # The emulated converters' accuracy, and what their faults and missed samples do.
 converters: data setup

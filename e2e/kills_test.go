@@ -17,7 +17,7 @@ import (
 	"edged/internal/testkit"
 )
 
-var soak = flag.Bool("soak", false, "run the long forms of the Soak tests")
+var soak = flag.Bool("soak", false, "run the long forms of the tests, as `make soak` does")
 
 // sized returns the first count, or the second under -soak.
 func sized(quick, long int) int {

@@ -113,7 +113,7 @@ func partEnd(seq, readings int) int {
 // Each reading stands for 50 s, and is made from 4 s of a rig in service whose
 // bearing wears out. The broker is away throughout, so the outbox is always full.
 // It runs alone, since the other long tests would count as its writes.
-func TestSweepOrSoakAYear(t *testing.T) {
+func TestSweepAYear(t *testing.T) {
 	const step = 500
 	readings, budgetMB, outboxDays := sized(12_000, 365*readingsADay), sized(20, 500), float64(sized(1, 90))
 	config := configWith(t, `disk_budget_mb = %d
