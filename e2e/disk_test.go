@@ -30,8 +30,8 @@ func newCard(t *testing.T, config string) card {
 }
 
 func (c card) start(command ...string) *process {
-	p := prepare(c.T, "nsenter", append([]string{"--user", "--mount", "--preserve-credentials", "--target",
-		fmt.Sprint(c.holder.Process.Pid)}, command...)...)
+	inside := []string{"--user", "--mount", "--preserve-credentials", "--target", fmt.Sprint(c.holder.Process.Pid)}
+	p := prepare(c.T, "nsenter", append(inside, command...)...)
 	p.Env = os.Environ()
 	return p.start(c.T)
 }

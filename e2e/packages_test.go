@@ -141,8 +141,8 @@ func TestPackageForArm64AgreesUnderEmulation(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			args := args(t)
-			emulated := launch(t, "qemu-aarch64-static", append([]string{"-cpu", "cortex-a72", "-L", root,
-				filepath.Join(root, "usr/bin/edged"), "replay"}, args...)...)
+			qemu := []string{"-cpu", "cortex-a72", "-L", root, filepath.Join(root, "usr/bin/edged"), "replay"}
+			emulated := launch(t, "qemu-aarch64-static", append(qemu, args...)...)
 			want, got, worst := replay(t, args...), parseReadings(t, emulated.printed(t)), 0.0
 			approximate := []string{"hi", "hi_threshold", "hi_encoder", "rul_hiwsan", "rul_ash", "rms_g",
 				"rul_hours", "rul_hours_low", "rul_hours_high", "level_ratio", "kurtosis", "speed_ratio"}

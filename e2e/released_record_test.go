@@ -30,7 +30,7 @@ func TestRecordWhatAReleaseStores(t *testing.T) {
 		if s.before != nil {
 			live.run(t, s.before...)
 		}
-		daemon := live.start(t, away, s.seq)
+		daemon := live.start(t, away, s.seq, "--stay")
 		stage := (technician{t, live.config}).sees(reading{"seq": float64(s.seq)})["stage"]
 		if stage != s.name && s.before == nil {
 			t.Fatalf("the %s scene is %s", s.name, stage)
@@ -95,8 +95,8 @@ func (s plant) run(t *testing.T, command ...string) {
 	launch(t, s.edged, append(command, "--config", s.config)...).succeeds(t)
 }
 
-func (s plant) start(t testing.TB, from, to int) *process {
-	daemon := prepare(t, s.edged, "run", "--config", s.config)
+func (s plant) start(t testing.TB, from, to int, flags ...string) *process {
+	daemon := prepare(t, s.edged, append([]string{"run", "--config", s.config}, flags...)...)
 	daemon.Stdin = bytes.NewReader(releasedSignal(from, to))
 	return daemon.start(t)
 }

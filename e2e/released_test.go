@@ -101,8 +101,8 @@ func TestReleasedStoresGoOnAsTheirReleaseDid(t *testing.T) {
 				wantSame(t, got.received(t, mainReadings)[:s.seq], readings[:s.seq])
 				wantCarriedOver(t, got.received(t, mainReadings)[s.seq:], readings[s.seq:])
 				later := func(e reading) bool { return e["seq"].(float64) > float64(s.seq) }
-				wantGolden(t, slices.DeleteFunc(got.eventsOnce(t), later), slices.DeleteFunc(want.eventsOnce(t), later),
-					"reason")
+				earlier := slices.DeleteFunc(want.eventsOnce(t), later)
+				wantGolden(t, slices.DeleteFunc(got.eventsOnce(t), later), earlier, "reason")
 			})
 		}
 	})
@@ -113,13 +113,13 @@ func TestAReleasedSpareOrBackupBringsAWornBearingBack(t *testing.T) {
 		critical, readings := scenes[3], golden(t, stored, "critical").received(t, mainReadings)
 		restored := t.TempDir()
 		edged(t, "restore", filepath.Join(stored, "backup.db"), "--state", restored).succeeds(t)
-		wantCarriedOver(t, critical.goOn(t, binary("edged"), restored).received(t, mainReadings)[critical.seq:],
-			readings[critical.seq:], "stream")
+		got := critical.goOn(t, binary("edged"), restored).received(t, mainReadings)
+		wantCarriedOver(t, got[critical.seq:], readings[critical.seq:], "stream")
 
 		// The spare was last written at the change of stage.
 		critical.seq = slices.IndexFunc(readings, func(r reading) bool { return r["stage"] == "critical" }) + 1
 		testkit.WriteFile(t, filepath.Join(stored, "critical", "edged.db"), "a worn-out card")
-		got := critical.goOn(t, binary("edged"), filepath.Join(stored, "critical")).received(t, mainReadings)
+		got = critical.goOn(t, binary("edged"), filepath.Join(stored, "critical")).received(t, mainReadings)
 		wantCarriedOver(t, got, readings[critical.seq:][:snapshotsAfter], "stream")
 	})
 }

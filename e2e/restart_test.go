@@ -119,8 +119,8 @@ func TestAClockThatHasGoneBackIsLogged(t *testing.T) {
 	if log := run() + run(); strings.Contains(log, "The clock") {
 		t.Error(log)
 	}
-	inStore(t, config, `UPDATE history SET reading = json_set(reading, '$.time', strftime('%Y-%m-%dT%H:%M:%fZ', `+
-		`'now', '+630 minutes'))`)
+	inStore(t, config, `UPDATE history
+		SET reading = json_set(reading, '$.time', strftime('%Y-%m-%dT%H:%M:%fZ', 'now', '+630 minutes'))`)
 	if log := run(); strings.Count(log, "The clock has gone back by 10h") != 1 {
 		t.Error(log)
 	}

@@ -25,8 +25,8 @@ source = { kind = "simulated", simulated = { life = %q, speedup = %s } }
 func configWith(t testing.TB, format string, args ...any) string {
 	// Longer than a Unix socket's address can be.
 	path := filepath.Join(t.TempDir(), strings.Repeat("long", 30), "edged.toml")
-	testkit.WriteFile(t, path, "gateway = 'rig'\nstate_dir = 'state'\nsnapshot = '1s'\npage.listen = '127.0.0.1:0'\n"+
-		fmt.Sprintf(format, args...))
+	const common = "gateway = 'rig'\nstate_dir = 'state'\nsnapshot = '1s'\npage.listen = '127.0.0.1:0'\n"
+	testkit.WriteFile(t, path, common+fmt.Sprintf(format, args...))
 	return path
 }
 

@@ -134,8 +134,8 @@ source = { kind = "mcc172", spi = "/dev/spidev99.0" }
 bearing = [{ name = "slewing", channels = [1] }]`, newBroker(t).url())
 	daemon, states := notified(t, config)
 	states.waitFor(t, "READY=1")
-	states.waitFor(t,
-		"STATUS=slewing: learning, sensor_fault, 0.0 running hours; /dev/spidev99.0 does not exist: turn SPI on")
+	const line = "slewing: learning, sensor_fault, 0.0 running hours; /dev/spidev99.0 does not exist: turn SPI on"
+	states.waitFor(t, "STATUS="+line)
 	waitForStatus(t, config, "a reading each period", func(s status) bool {
 		return s.Bearings[0].Latest["seq"].(float64) >= 3
 	})

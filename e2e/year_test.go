@@ -32,8 +32,8 @@ func diskWrittenMB(t *testing.T, dir string) (mb float64) {
 	const sectorsWritten, sectorBytes = 6, 512
 	var folder unix.Stat_t
 	testkit.Check(t, unix.Stat(dir, &folder))
-	counters, err := os.ReadFile(fmt.Sprintf("/sys/dev/block/%d:%d/stat",
-		unix.Major(folder.Dev), unix.Minor(folder.Dev)))
+	device := fmt.Sprintf("%d:%d", unix.Major(folder.Dev), unix.Minor(folder.Dev))
+	counters, err := os.ReadFile(filepath.Join("/sys/dev/block", device, "stat"))
 	if err == nil {
 		_, err = fmt.Sscan(strings.Fields(string(counters))[sectorsWritten], &mb)
 		testkit.Check(t, err)
