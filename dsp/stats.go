@@ -22,7 +22,7 @@ func MedianOfFive(x *[5]float64) float64 {
 }
 
 // selectRank returns what sorting would put at x[k], and moves the smaller values before it. It is quickselect,
-// with no branch for noise to mispredict: slices.Sort in its place adds 5% to a replay's CPU time.
+// with no branch for noise to mispredict: slices.Sort in its place adds 3% to a replay's CPU time.
 func selectRank(x []float64, k int) float64 {
 	for len(x) > 1 {
 		last := len(x) - 1

@@ -46,5 +46,7 @@ def every_core_busy() -> Iterator[None]:
 def wakeups(setup: Setup) -> Results:
     with every_core_busy():
         output = benchmark("./internal/gateway", "BenchmarkMissedSamples", "-benchtime=1x", f"-count={setup.runs}")
-    late = sum(figures(output, "reload-missed")) / sum(figures(output, "reload-samples"))
-    yield Row("Late wake-ups in a reload, %", 100 * late, limit=targets.LATE_PERCENT)
+    rows = {"Late wake-ups in a reload, %": "reload", "The same, outside stalls, %": "unstalled-reload"}
+    for name, metric in rows.items():
+        late = sum(figures(output, f"{metric}-missed")) / sum(figures(output, f"{metric}-samples"))
+        yield Row(name, 100 * late, limit=targets.LATE_PERCENT)
