@@ -16,6 +16,8 @@ from .table import Check, Results, Row
 BUNDLE = "bundle"
 # The sides' random draws differ, so their losses agree only within a factor.
 LOSS_FACTORS = {"encoder": 1.25, "predictor": 1.15, "ASH model": 1.3}
+# edged's verdict keeps unsteady snapshots from the HI, and the peer takes them all.
+ONSET_TOLERANCE = 0.1
 
 
 def read_manifest(folder: Path) -> Any:
@@ -38,13 +40,11 @@ def final(losses: list[float]) -> float:
 
 def compare(name: str, record: dict[str, Any], parameters: int, theirs: dict[str, Any]) -> Check:
     onsets = {life["name"].split()[-1]: life["onset_hours"] for life in record["labelled"]}
-    pairs = [(hours or math.inf, theirs["onset_hours"][life] or math.inf) for life, hours in onsets.items()]
-    same_onsets = sum(math.isclose(*pair) for pair in pairs)
-    # A critical alarm may bring edged's onset forward, and the peer has no alarms.
-    onsets_agree = same_onsets > 0 and all(a < b or math.isclose(a, b) for a, b in pairs)
-    agrees = onsets_agree and parameters == theirs["parameters"]
+    pairs = [(hours or 0, theirs["onset_hours"][life] or 0) for life, hours in onsets.items()]
+    alike = sum(math.isclose(*pair, rel_tol=ONSET_TOLERANCE) for pair in pairs)
+    agrees = alike == len(onsets) and parameters == theirs["parameters"]
     details = [
-        f"same onset in {same_onsets} of {len(onsets)} lives, and {'no' if onsets_agree else 'some'} later one",
+        f"onsets within {ONSET_TOLERANCE:.0%} in {alike} of {len(onsets)} lives",
         f"{parameters} and {theirs['parameters']} parameters",
     ]
     for part, losses in theirs["losses"].items():

@@ -96,7 +96,8 @@ func (t *table) skipPreamble() error {
 		t.preamble = append(t.preamble, line.text)
 	}
 	t.pending = t.pending[first:]
-	t.labelled = !slices.ContainsFunc(t.pending, func(line numberedLine) bool { return !isWord(t.firstCell(line.text)) })
+	unlabelled := func(line numberedLine) bool { return !isWord(t.firstCell(line.text)) }
+	t.labelled = !slices.ContainsFunc(t.pending, unlabelled)
 	return nil
 }
 

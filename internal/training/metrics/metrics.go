@@ -31,7 +31,7 @@ func Compare(estimates, truths []float64) (e Errors) {
 		}
 	}
 	e.RMSE = math.Sqrt(e.MSE)
-	e.Score = e.Score / max(scored, 1)
+	e.Score /= max(scored, 1)
 	return e
 }
 
