@@ -23,7 +23,7 @@ const Recipe = "sorted-log-segments-64/log-time-32/spread-200"
 // Bands is the number of equal bands from 0 Hz to the Nyquist frequency.
 const Bands = 64
 
-// An Observation is one snapshot against the baseline.
+// An Observation is one snapshot against the baseline. Its JSON keys are stored, and must not change.
 type Observation struct {
 	// Bands holds ln(power / healthy power) of the HI's segments, spread over so many, and averaged over the channels.
 	Bands [Bands]float64
@@ -31,9 +31,9 @@ type Observation struct {
 	Level float64
 	HI    float64
 	// LogLevelRatio is the logarithm of the level that the alarms go by, against the usual.
-	LogLevelRatio float64
+	LogLevelRatio float64 `json:"Loudness"`
 	// Healthy is as in health.Verdict.
-	Healthy bool
+	Healthy bool `json:"Sound"`
 }
 
 // Flatten returns the observation's values for storing, or nil for none.
