@@ -149,7 +149,7 @@ func TestTheLSTMFollowsItsEquations(t *testing.T) {
 	}
 }
 
-func TestTransferLearnsATargetsSystemHI(t *testing.T) {
+func TestSweepTransferLearnsATargetsSystemHI(t *testing.T) {
 	source, target := simulatedLife(t, 1, 600), simulatedLife(t, 2, 600).BeforeOnset()
 	for _, p := range target.Observed() {
 		p.Observation.HI += 0.5
@@ -196,7 +196,7 @@ func TestFitLearnsAndRepeats(t *testing.T) {
 	}
 }
 
-func TestAdaptingToASoundBearingDoesNotCondemnIt(t *testing.T) {
+func TestSweepAdaptingToASoundBearingDoesNotCondemnIt(t *testing.T) {
 	target := simulatedLife(t, 5, 3000)
 	sound := target.BeforeOnset()
 	truth := float32(target.Left(sound.Hours))
