@@ -68,7 +68,7 @@ test-sweeps: setup
 # The race detector, on the packages where goroutines meet and on the daemon itself.
 test-race: setup
 	@scripts/need mosquitto:mosquitto mosquitto_sub:mosquitto-clients
-	go test -race -count=1 ./acquire ./acquire/adc ./acquire/pipe ./publish ./systemd
+	go test -race -count=1 ./acquire ./acquire/adc ./acquire/pipe ./internal/speedtopic ./publish ./systemd
 	go test -race -count=1 -short ./internal/gateway ./internal/store ./internal/waveform ./internal/page ./internal/exporter
 	go test -race -count=1 ./e2e -run '$(RACE_TESTS)'
 
