@@ -57,6 +57,15 @@ func TestCheckGivesAHintForEachFailure(t *testing.T) {
 	}
 }
 
+func TestCheckTellsOfADaemonThatIsNotConnected(t *testing.T) {
+	t.Parallel()
+	gone, moved := newBroker(t).url(), newBroker(t).start(t).url()
+	config := configWith(t, twoSlowBearings, gone)
+	edged(t, "run", "--config", config).stderr.waitFor(t, "is watching")
+	edit(t, config, gone, moved)
+	testkit.WantText(t, edged(t, "check", "--config", config).printed(t), "warn  broker", "the running daemon has none")
+}
+
 func TestCheckProposesThresholds(t *testing.T) {
 	config := configWith(t, `source = { kind = "pipe", pipe = { format = "f32le", channels = 2, live = false } }
 sensors.settle = "0s"

@@ -35,6 +35,9 @@ func (r *report) broker(ctx context.Context, cfg *config.Config, daemon *control
 		r.fail("broker", "%v. Check mqtt.broker, the network and that the broker is running", err)
 	case daemon == nil:
 		r.ok("broker", "%s accepts a connection, and the gateway's messages", cfg.Broker)
+	case len(daemon.DeliveryTroubles) == 0 && !daemon.Connected:
+		r.warn("broker", "%s accepts a connection, but the running daemon has none. "+
+			"If that lasts, its journal says why; restart it if the config has changed", cfg.Broker)
 	case len(daemon.DeliveryTroubles) == 0:
 		r.ok("broker", "%s accepts a connection", cfg.Broker)
 	default:
