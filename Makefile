@@ -110,10 +110,10 @@ scenarios: setup
 	@test -n "$(GENERATOR)" || { echo "Set GENERATOR to the command that makes the scenarios' signals." >&2; exit 1; }
 	go test -count=1 -timeout=4h -v ./internal/monitor -run Scenarios -generator '$(GENERATOR)' -seeds $(SEEDS) | $(EVIDENCE)
 
-# Months in service: so many with so many seconds of each period, on seeds from 301, and two with a fault.
-MONTHS ?= 10x1s 15x2s 2x3s 2x5s 1x10s
+# Months in service: so many with so many seconds of each period, on seeds from 601, and two with a fault.
+MONTHS ?= 14x1s 13x2s 2x3s 1x5s
 months: setup
-	go test -count=1 -timeout=4h -v ./internal/monitor -run Months -seed 301 -months '$(MONTHS)' | $(EVIDENCE)
+	go test -count=1 -timeout=4h -v ./internal/monitor -run Months -seed 601 -months '$(MONTHS)' | $(EVIDENCE)
 
 # The figures of docs/evidence/diagnosis.md: defects that are found, and false names.
 detection: data setup

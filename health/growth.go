@@ -29,6 +29,9 @@ func threshold(i int, variance measures) float64 {
 
 // add returns the measure that has grown most, or 0 until any has for long enough.
 func (g *growth) add(d deviation, variance measures, bands int, span, persistence time.Duration) (grown int) {
+	if d.loadVaries(variance) {
+		persistence = max(persistence, parameters.loadPersistence)
+	}
 	step := 1 / parameters.growthSnapshots
 	if persistence > 0 {
 		step = min(step, float64(span)/float64(persistence))

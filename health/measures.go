@@ -78,19 +78,31 @@ type deviation struct {
 	// broadband is the rise of the floors in the sensor's band, together.
 	broadband float64
 	// load is the rise that all the drive's lines share, or 0.
-	load float64
+	load     float64
+	hasLines bool
 	// least is true beyond the learned speeds, where the true rise may be higher.
 	least bool
 }
 
 func (a analysed) against(u usual) deviation {
-	d := deviation{rise: a.measures.minus(u.measures), least: !u.inRange}
+	d := deviation{rise: a.measures.minus(u.measures), least: !u.inRange, hasLines: a.hasLines}
 	d.broadband = a.measures.broadband(a.watched) - u.broadband(a.watched)
 	clear(d.rise.floors()[:a.crowded])
 	if a.hasLines {
 		d.load = max(slices.Min(d.rise[firstLine:]), 0)
 	}
 	return d
+}
+
+// loadVaries reports whether most of the drive's lines have risen, or have varied before.
+func (d deviation) loadVaries(variance measures) bool {
+	varied := 0
+	for i := firstLine; i < measureCount; i++ {
+		if max(d.rise[i], math.Sqrt(variance[i])) > math.Log(parameters.loadRatio) {
+			varied++
+		}
+	}
+	return d.hasLines && varied > loadLines/2
 }
 
 // smear allows for a speed that varied. The drive's lines, at these bins and up to half as high again,

@@ -44,6 +44,9 @@ var parameters = struct {
 	// A bearing in its firstShift is on a bench or failing early, and cannot wait. After
 	// that a change must outlast the machine's daily round, up to longestPersistence.
 	firstShift, longestPersistence time.Duration
+	// A bench keeps its load. Where the drive's lines vary by loadRatio, a change must last loadPersistence.
+	loadRatio       float64
+	loadPersistence time.Duration
 
 	// The limits, as multiples of the usual.
 
@@ -74,6 +77,7 @@ var parameters = struct {
 	levelSnapshots: 240, floorTime: 24 * time.Hour, outlierRatio: 2, unexplainedRatio: 1.5,
 	floorRatio: 1.5, kurtosisRatio: 1.6, deviations: 3, mostRatio: 2.25, lossWeight: 2, growthSnapshots: 5,
 	firstShift: 8 * time.Hour, longestPersistence: 24 * time.Hour,
+	loadRatio: 1.1, loadPersistence: 4 * time.Hour,
 	violentRatio: 3, channelRatio: 3.5, wholeBandRatio: 5, tonesRatio: 8, clippedRatio: 2, clippingRatio: 1.5,
 	severeRatio: 2.25, wornSevereRatio: 1.5, impactsRatio: 2, limitSnapshots: 3, tonalSnapshots: 16, releaseShare: 0.8,
 	looseRatio: 0.3, looseTilt: 0.4,

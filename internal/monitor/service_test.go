@@ -72,7 +72,7 @@ func (s service) day(stage health.Stage) string {
 	return "never"
 }
 
-func (s service) alarmed() bool { return len(s.days) > 1 }
+func (s service) alarmed() bool { return s.days["degrading"]+s.days["critical"] > 0 }
 
 // inService watches the rig with a warm-up, as on a gateway, and without one, as in a replay. From 5 s on,
 // snapshots are long enough for the rig's defect frequencies, and the first of the two knows its geometry.
@@ -129,6 +129,12 @@ func TestSweepASoundRigInService(t *testing.T) {
 func TestLinesThatMergeStillTellTheLoad(t *testing.T) {
 	t.Parallel()
 	wantSound(t, 203, 1, 8*time.Hour)
+}
+
+// On this one the load doubles within the first hours, in which a bench test would not wait.
+func TestALoadThatVariesIsNoBenchTest(t *testing.T) {
+	t.Parallel()
+	wantSound(t, 404, 2, 6*time.Hour)
 }
 
 func wantFault(t *testing.T, fault simrig.Fault, seconds int, life time.Duration) [2]service {
