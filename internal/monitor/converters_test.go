@@ -148,22 +148,23 @@ const quietTone = "source.emulator.tone_hz = 17\nsource.emulator.tone_g = 0.03"
 
 func TestEachDriverReportsAndSurvivesItsFaults(t *testing.T) {
 	forEach(t, []string{"ads131m02", "mcc172", "mcp3208"}, func(t *testing.T, kind string) {
-		wantFaultsSurvived(t, kind, quietTone)
+		wantFaultsSurvived(t, kind, quietTone, "1000")
 	})
 }
 
 func TestSweepEachChipSurvivesItsFaultsOnTheRig(t *testing.T) {
-	forEach(t, kinds, func(t *testing.T, kind string) { wantFaultsSurvived(t, kind, "") })
+	forEach(t, kinds, func(t *testing.T, kind string) { wantFaultsSurvived(t, kind, "", "500") })
 }
 
-func wantFaultsSurvived(t *testing.T, kind, signal string) {
+// wantFaultsSurvived takes the gain at which the signal clips on every chip, and still leaves the rails.
+func wantFaultsSurvived(t *testing.T, kind, signal, shake string) {
 	want := func(pattern, cause, faults string) monitor.Sampling {
 		t.Helper()
 		return wantStory(t, kind, pattern, cause, faults, signal)
 	}
 	want(outage, "channel 2 is silent", faults(midway+`kind = "unplug"`))
 	want("rr1{6,7}r+", "channel 2 was clipping without a break", faults(midway+`kind = "short", channel = 2`))
-	want(outage, "channel 1 is clipping on", faults(midway+`kind = "shake", amount = 1000`))
+	want(outage, "channel 1 is clipping on", faults(midway+`kind = "shake", amount = `+shake))
 	want("rrF{2,3}r+", "stalled", faults(`kind = "stall", at = "40s", for = "20s"`))
 
 	// Only the MCC 172 has a buffer for this.
