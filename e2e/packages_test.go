@@ -59,7 +59,7 @@ func wantTheMainJob(t *testing.T, script string, args ...string) string {
 	p.Env = append(os.Environ(), "BROKER="+b.url(), "CHECKOUT="+testkit.Root(), "DEBIAN_FRONTEND=noninteractive")
 	p.start(t).succeeds(t)
 	sub.stdout.waitFor(t, "edged/rig/status offline")
-	readings := sub.received(t, "edged/rig/slewing/readings")
+	readings := withoutRepeats(t, sub.received(t, "edged/rig/slewing/readings"))
 	stages := valuesOf(readings, "stage")
 	if stages != "learning healthy degrading critical" || readings[500]["rul_hiwsan"] == nil {
 		t.Errorf("stages %s; %v", stages, readings[500])

@@ -157,9 +157,7 @@ func (old stateV1) knots(profiles []speedV1, channel, bins int) (knots []object)
 			floats.Sub(floors[:], carried)
 		}
 		mean = append(mean, toFloors(floors[:])...)
-		// No line can have been stronger than this, so none passes for more load.
-		strongest := (slices.Max(bands[:]) + math.Log(max(float64(bins)/64, 1))) / 2
-		mean = append(mean, slices.Repeat([]float64{strongest}, linesV2)...)
+		mean = append(mean, slices.Repeat([]float64{lineLevel(bands, bins)}, linesV2)...)
 
 		knot := object{"log_speed": math.Log(s.Ratio), "count": max(c.Level.Count, 20), "mean": mean}
 		// Only a bearing with no added energy goes on to learn how much its floors vary.
@@ -169,6 +167,17 @@ func (old stateV1) knots(profiles []speedV1, channel, bins int) (knots []object)
 		knots = append(knots, knot)
 	}
 	return knots
+}
+
+// lineLevel returns a level that no line can have passed, so that none passes for more load.
+// In a short spectrum the lines are measured together, as the sum of its lowest bins.
+func lineLevel(bands [64]float64, bins int) float64 {
+	const humpBins = 16
+	power := slices.Max(bands[:])
+	if bins < humpBins*floorsV2 {
+		power = floats.LogSumExp(bands[:min(humpBins*len(bands)/bins, len(bands))])
+	}
+	return (power + math.Log(max(float64(bins)/64, 1))) / 2
 }
 
 // withoutMaskedLines takes the logarithms of equal bands' powers. One that holds a masked
