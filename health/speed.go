@@ -8,8 +8,8 @@ import (
 	"edged/motion"
 )
 
-// Sources of the speed disagree beyond this ratio.
-const disputedRatio = 1.1
+// DisputedRatio is that beyond which sources of the speed disagree.
+const DisputedRatio = 1.1
 
 // followSpeed takes the speed from its most trusted source, or else from the lines that were learned.
 // Vibration outranks a speed of 0.
@@ -38,7 +38,7 @@ func dispute(speeds []motion.Speed) string {
 		if s.RPM == 0 {
 			return fmt.Sprintf("%s gives 0 rpm, but the vibration is that of a turning machine", s.Source)
 		}
-		if first := speeds[0]; max(s.RPM/first.RPM, first.RPM/s.RPM) > disputedRatio {
+		if first := speeds[0]; max(s.RPM/first.RPM, first.RPM/s.RPM) > DisputedRatio {
 			return fmt.Sprintf("the speed is %.3g rpm by %s, but %.3g by %s", first.RPM, first.Source, s.RPM, s.Source)
 		}
 	}

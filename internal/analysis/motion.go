@@ -3,7 +3,6 @@ package analysis
 import (
 	"cmp"
 	"fmt"
-	"math"
 
 	"edged/diagnosis"
 	"edged/dsp"
@@ -12,12 +11,8 @@ import (
 	"edged/motion"
 )
 
-const (
-	// With no stopped_below_g, the threshold is at most this share of the recording's RMS, so that a quiet one turns.
-	stoppedShare = 0.2
-	// Two sources' speeds that differ by more than this share are reported.
-	speedTolerance = 0.05
-)
+// With no stopped_below_g, the threshold is at most this share of the recording's RMS, so that a quiet one turns.
+const stoppedShare = 0.2
 
 var sourceKeys = map[motion.Source]string{motion.FromTachometer: "tachometer", motion.FromLines: "lines", "": "given"}
 
@@ -76,7 +71,7 @@ func doubts(moved *motion.Motion, hasTacho bool) (all []string) {
 		all = append(all, "The tachometer gave no speed: check --tacho-channel and its pulses.")
 	}
 	for _, s := range moved.Speeds {
-		if s.RPM > 0 && math.Abs(s.RPM/trusted.RPM-1) > speedTolerance {
+		if s.RPM > 0 && max(s.RPM/trusted.RPM, trusted.RPM/s.RPM) > health.DisputedRatio {
 			all = append(all, fmt.Sprintf("The speed is %.4g rpm from %s, but %.4g from %s: "+
 				"check --tacho-pulses-per-turn and --drive-hz.", trusted.RPM, trusted.Source, s.RPM, s.Source))
 		}
