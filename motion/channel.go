@@ -67,7 +67,7 @@ type Channel struct {
 
 type frame struct {
 	level dsp.Level
-	// psd is the sum over the segments, from bin 1, and stale without any. broadband is that of their power in g².
+	// psd is the sum over the segments, from bin 1, and broadband that of their broadband power in g².
 	psd       []float32
 	broadband float64
 	segments  int
@@ -109,9 +109,6 @@ func (c *Channel) Skip(samples int) {
 
 func (c *Channel) addSegment(power []float64, scale float64, unread int) {
 	f, power := &c.frames[c.frameOf(c.position-unread-c.segment/2)], power[1:]
-	if f.segments == 0 {
-		clear(f.psd) // here, where no reading waits for it
-	}
 	for i, p := range power {
 		f.psd[i] += float32(scale * p)
 	}
@@ -140,6 +137,7 @@ func (c *Channel) Reset() {
 	c.Welch.Reset()
 	c.Level, c.position = dsp.NewLevel(c.samples), 0
 	for i, f := range c.frames {
+		clear(f.psd)
 		c.frames[i] = frame{level: dsp.NewLevel(c.start(i+1) - c.start(i)), psd: f.psd}
 	}
 }
@@ -167,8 +165,8 @@ func (c *Channel) Moving(m *Motion) Figures {
 	var levels []float64
 	for _, k := range m.measured {
 		frame := &c.frames[k]
-		for i := 0; frame.segments > 0 && i < len(frame.psd); i++ {
-			f.PSD[i] += float64(frame.psd[i])
+		for i, power := range frame.psd {
+			f.PSD[i] += float64(power)
 		}
 		rms := frame.level.RMS()
 		segments += float64(frame.segments)
